@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.25)
+project(
+  dnadice
+  VERSION 0.1.0
+  DESCRIPTION "Hidden Markov models, parametric alignment and exact likelihoods for DNA"
+  LANGUAGES CXX)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+option(BUILD_TESTING "Build the tests" ON)
+option(DNADICE_WERROR "Treat compiler warnings as errors" OFF)
+
+# A fused multiply-add is asked for by name, so that results do not depend on the optimiser.
+# Vectors cross no library boundary, so GCC's notes on their calling convention do not apply.
+add_compile_options(-Wall -Wextra -Wno-psabi -ffp-contract=off $<$<BOOL:${DNADICE_WERROR}>:-Werror>)
+
+include(GNUInstallDirs)
+add_subdirectory(lib)
+add_subdirectory(apps)
+
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

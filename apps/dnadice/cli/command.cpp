@@ -1,0 +1,97 @@
+#include "cli/command.hpp"
+
+#include <charconv>
+#include <cmath>
+#include <optional>
+#include <ranges>
+
+#include "dnadice/support/error.hpp"
+
+namespace dnadice::cli {
+namespace {
+
+std::map<std::string_view, command>& registry() {
+  static std::map<std::string_view, command> all;
+  return all;
+}
+
+template <class Number>
+std::optional<Number> parse_number(std::string_view text) {
+  Number value{};
+  const auto [end, failure] = std::from_chars(text.begin(), text.end(), value);
+  return failure == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
+}
+
+}  // namespace
+
+options operator+(options first, const options& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+std::string arguments::text(std::string_view name) const {
+  if (const auto typed = given.find(name); typed != given.end()) return typed->second.back();
+  if (const auto fallback = defaults.find(name); fallback != defaults.end())
+    return fallback->second;
+  throw usage_error("--{} is required", name);
+}
+
+std::vector<std::string> arguments::texts(std::string_view name) const {
+  return has(name) ? given.find(name)->second : std::vector<std::string>{};
+}
+
+std::vector<std::string> arguments::list(std::string_view name) const {
+  std::vector<std::string> items;
+  if (!has(name) && !defaults.contains(name)) return items;
+  const std::string value = text(name);
+  for (const auto item : std::views::split(value, ','))
+    items.emplace_back(item.begin(), item.end());
+  return items;
+}
+
+std::int64_t arguments::integer(std::string_view name, std::int64_t lowest,
+                                std::int64_t highest) const {
+  const std::string typed = text(name);
+  std::optional<std::int64_t> value = parse_number<std::int64_t>(typed);
+  // Lengths are often typed as 1e6.
+  if (const auto real = parse_number<double>(typed);
+      !value && real && std::abs(*real) < 0x1p53 && *real == std::floor(*real)) {
+    value = static_cast<std::int64_t>(*real);
+  }
+  if (value && *value >= lowest && *value <= highest) return *value;
+  if (highest == INT64_MAX)
+    throw usage_error("--{} takes a whole number, at least {}, not '{}'", name, lowest, typed);
+  throw usage_error("--{} takes a whole number from {} to {}, not '{}'", name, lowest, highest,
+                    typed);
+}
+
+double arguments::number(std::string_view name, double lowest, double highest) const {
+  const std::optional<double> value = parse_number<double>(text(name));
+  if (value && *value >= lowest && *value <= highest) return *value;
+  throw usage_error("--{} takes a number from {:g} to {:g}, not '{}'", name, lowest, highest,
+                    text(name));
+}
+
+void arguments::forbid(std::initializer_list<std::string_view> names, std::string_view when) const {
+  for (const std::string_view name : names) {
+    if (has(name)) throw usage_error("--{} cannot be used {}", name, when);
+  }
+}
+
+const options& common_options() {
+  static const options common{
+      {"output,o", "FILE", "write the result here, replacing the file only on success"},
+      {"threads,t", "N", "threads to use (default: all); never changes the result"},
+      {"quiet,q", "", "print no progress or notes"},
+      {"help,h", "", "show this help"}};
+  return common;
+}
+
+registration::registration(command definition) {
+  const std::string_view name = definition.name;
+  registry().emplace(name, std::move(definition));
+}
+
+const std::map<std::string_view, command>& commands() { return registry(); }
+
+}  // namespace dnadice::cli

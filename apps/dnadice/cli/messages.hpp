@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+
+namespace dnadice::cli {
+
+void set_quiet(bool quiet);
+
+/// Shows a passing line on standard error, if that is a terminal. Fits `dnadice::progress`.
+void show_progress(std::string_view line);
+void clear_progress();
+
+/// Writes "dnadice: TEXT" to standard error, unless quiet.
+void note(std::string_view text);
+
+}  // namespace dnadice::cli

@@ -1,0 +1,88 @@
+#include "cli/parse.hpp"
+
+#include <boost/program_options/options_description.hpp>
+#include <boost/program_options/parsers.hpp>
+
+#include <sstream>
+
+#include "dnadice/support/error.hpp"
+
+namespace dnadice::cli {
+namespace {
+
+namespace po = boost::program_options;
+
+po::options_description describe_options(const options& all) {
+  po::options_description description("Options", 100, 60);
+  for (const option& each : all) {
+    const std::string name(each.name);
+    std::string text(each.help);
+    if (!each.fallback.empty()) text += fmt::format(" (default: {})", each.fallback);
+    if (each.value.empty()) {
+      description.add_options()(name.c_str(), text.c_str());
+    } else {
+      description.add_options()(name.c_str(),
+                                po::value<std::string>()->value_name(std::string(each.value)),
+                                text.c_str());
+    }
+  }
+  return description;
+}
+
+void check(const option& definition, std::string_view name,
+           const std::vector<std::string>& values) {
+  if (values.size() > 1 && !definition.repeats && !definition.value.empty()) {
+    throw usage_error("--{} is given more than once", name);
+  }
+  if (definition.value.find('|') == std::string_view::npos) return;
+  const std::string choices = fmt::format("|{}|", definition.value);
+  for (const std::string& value : values) {
+    if (value.find('|') != std::string::npos ||
+        choices.find('|' + value + '|') == std::string::npos) {
+      throw usage_error("--{} takes {}, not '{}'", name, definition.value, value);
+    }
+  }
+}
+
+}  // namespace
+
+arguments parse(const command& chosen, const std::vector<std::string>& words) {
+  const options all = chosen.own_options + common_options();
+  const po::options_description description = describe_options(all);
+  arguments result;
+  try {
+    // Abbreviations would break scripts whenever an option is added.
+    const int style =
+        po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
+    const po::parsed_options parsed =
+        po::command_line_parser(words).options(description).style(style).run();
+    for (const po::option& word : parsed.options) {
+      const std::string value = word.value.empty() ? "" : word.value.front();
+      (word.string_key.empty() ? result.inputs : result.given[word.string_key]).push_back(value);
+    }
+  } catch (const po::error& failure) {
+    throw usage_error("{}", failure.what());
+  }
+  for (const option& each : all) {
+    const std::string_view name = each.name.substr(0, each.name.find(','));
+    check(each, name, result.texts(name));
+    if (!each.fallback.empty()) result.defaults.emplace(name, each.fallback);
+  }
+  return result;
+}
+
+std::string help(const command& chosen) {
+  std::ostringstream table;
+  table << describe_options(chosen.own_options + common_options());
+  return fmt::format("Usage: dnadice {} {}\n\n{}.\n{}\n\n{}\nExample:\n  {}\n", chosen.name,
+                     chosen.usage, chosen.summary, chosen.details, table.str(), chosen.example);
+}
+
+std::string overview() {
+  std::string text = "Usage: dnadice COMMAND [options] INPUT...\n\nCommands:\n";
+  for (const auto& [name, each] : commands())
+    text += fmt::format("  {:12}{}\n", name, each.summary);
+  return text + "\n'dnadice COMMAND --help' gives a command's options and an example.\n";
+}
+
+}  // namespace dnadice::cli

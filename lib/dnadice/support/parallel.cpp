@@ -1,0 +1,46 @@
+#include "dnadice/support/parallel.hpp"
+
+#include <tbb/global_control.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <mutex>
+
+namespace dnadice {
+
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& work) {
+  if (count < 2 || thread_count() == 1) {
+    for (std::size_t index = 0; index < count; ++index) work(index);
+    return;
+  }
+  std::mutex mutex;
+  std::atomic<std::size_t> first_failure = count;
+  std::exception_ptr failure;
+  // Isolation keeps a waiting thread from starting outer work on its thread-local buffers.
+  tbb::this_task_arena::isolate([&] {
+    tbb::parallel_for(std::size_t{0}, count, [&](std::size_t index) {
+      if (index > first_failure) return;
+      try {
+        work(index);
+      } catch (...) {
+        const std::scoped_lock lock(mutex);
+        if (index < first_failure) {
+          first_failure = index;
+          failure = std::current_exception();
+        }
+      }
+    });
+  });
+  if (failure) std::rethrow_exception(failure);
+}
+
+std::size_t thread_count() {
+  return std::min<std::size_t>(
+      tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism),
+      tbb::this_task_arena::max_concurrency());
+}
+
+}  // namespace dnadice
