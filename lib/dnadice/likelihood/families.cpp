@@ -1,0 +1,99 @@
+// Every family of models that `open_model` knows. A new one is a line in one of the two lists.
+
+#include <algorithm>
+#include <charconv>
+#include <filesystem>
+
+#include "dnadice/likelihood/model.hpp"
+#include "dnadice/likelihood/polynomial_model.hpp"
+#include "dnadice/support/error.hpp"
+
+namespace dnadice::likelihood {
+namespace {
+
+struct named_family {
+  std::string_view example;  ///< Up to its first colon, this is the family's name.
+  model (*open)(std::string_view whole_name);
+};
+
+struct file_family {
+  std::string_view kind;
+  model (*open)(const model_value& file);
+};
+
+model open_polynomial(const model_value& file) {
+  const polynomial_model read = read_polynomial_model(file);
+  if (read.linear()) file.fail("no solver takes this linear model");
+  file.fail("no solver takes this polynomial model");
+}
+
+const std::vector<named_family> named_families{
+    // Closed forms.
+
+    // Solved by homotopy.
+};
+
+const std::vector<file_family> file_families{
+    {"polynomial", open_polynomial},
+};
+
+std::string_view family_of(std::string_view name) { return name.substr(0, name.find(':')); }
+
+model open_file(const model_value& file) {
+  const std::string kind = file["kind"].text();
+  std::string kinds;
+  for (const file_family& family : file_families) {
+    if (family.kind == kind) return family.open(file);
+    kinds += fmt::format("{}{}", kinds.empty() ? "" : ", ", family.kind);
+  }
+  file["kind"].fail(fmt::format("\"{}\" is no model of counts; expected one of {}", kind, kinds));
+}
+
+}  // namespace
+
+model open_model(const std::string& path_or_name) {
+  std::error_code ignored;
+  if (std::filesystem::exists(path_or_name, ignored) &&
+      !std::filesystem::is_directory(path_or_name, ignored)) {
+    return open_file(model_value::open(path_or_name));
+  }
+  std::string examples;
+  for (const named_family& family : named_families) {
+    if (family_of(family.example) == family_of(path_or_name)) return family.open(path_or_name);
+    examples += fmt::format("{}{}", examples.empty() ? "" : ", ", family.example);
+  }
+  std::optional<model_value> built_in;
+  try {
+    built_in = model_value::open(path_or_name);
+  } catch (const error& failure) {
+    throw error("{}, or one of a family, such as {}", failure.what(), examples);
+  }
+  return open_file(*built_in);
+}
+
+std::vector<std::size_t> numbers_in(std::string_view name) {
+  std::vector<std::size_t> numbers;
+  for (const char* at = name.begin() + family_of(name).size(); at != name.end();) {
+    std::uint32_t number = 0;
+    const auto [end, failure] = std::from_chars(at + 1, name.end(), number);
+    if (failure != std::errc() || (*at != ':' && *at != 'x')) {
+      const auto known = std::ranges::find(named_families, family_of(name), [](const auto& each) {
+        return family_of(each.example);
+      });
+      throw usage_error("'{}' is not a model's name; expected one like {}", name,
+                        known == named_families.end() ? "rank:4x4:2" : known->example);
+    }
+    numbers.push_back(number);
+    at = end;
+  }
+  return numbers;
+}
+
+tally tally::for_outcomes(std::size_t outcomes) {
+  for (std::size_t length = 1, words = 4; words <= outcomes; ++length, words *= 4) {
+    if (words == outcomes) return {.of = unit::words, .length = length};
+  }
+  return {};
+}
+
+}  // namespace dnadice::likelihood
