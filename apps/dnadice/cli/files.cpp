@@ -1,0 +1,148 @@
+#include "cli/files.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <filesystem>
+
+#include "dnadice/support/error.hpp"
+
+namespace dnadice::cli {
+namespace {
+
+/// The device and inode of a regular file, which are the same under all its names.
+std::optional<std::pair<dev_t, ino_t>> file_identity(const std::string& path, int standard_stream) {
+  struct stat status{};
+  const int failed = path == "-" ? fstat(standard_stream, &status) : stat(path.c_str(), &status);
+  if (failed != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return std::pair(status.st_dev, status.st_ino);
+}
+
+/// Whether an option's value is a file's name. `--format bed -o bed` is no clash.
+bool names_a_file(std::string_view name) {
+  for (const auto& [command_name, each] : commands()) {
+    for (const option& known : each.own_options + common_options()) {
+      if (known.name.substr(0, known.name.find(',')) != name) continue;
+      for (const std::string_view kind : {"FILE", "BED", "MODEL"}) {
+        if (known.value.find(kind) != std::string_view::npos) return true;
+      }
+    }
+  }
+  return name == "model";
+}
+
+void refuse_overwriting_input(const arguments& given, std::string_view option,
+                              const std::string& path) {
+  const auto identity = file_identity(path, STDOUT_FILENO);
+  if (!identity) return;
+  const auto refuse = [&](const std::string& other, std::string_view role) {
+    if (file_identity(other, STDIN_FILENO) != identity) return;
+    throw error("{}: the output is also {}; write the result to another file",
+                path == "-" ? display_name(other) : path, role);
+  };
+  for (const std::string& input : given.inputs) refuse(input, "an input");
+  for (const auto& [name, values] : given.given) {
+    if (name == option || !names_a_file(name)) continue;
+    for (const std::string& value : values)
+      refuse(value, fmt::format("the input or output of --{}", name));
+  }
+}
+
+/// Two outputs can collide before either exists.
+void refuse_second_use(const std::string& path) {
+  static std::vector<std::filesystem::path> opened;
+  std::error_code ignored;
+  const auto place = std::filesystem::weakly_canonical(
+      std::filesystem::absolute(path == "-" ? "/dev/stdout" : path, ignored), ignored);
+  if (place == "/dev/null") return;
+  if (std::ranges::count(opened, place) > 0) {
+    throw error("{}: two outputs would be written here; give each its own file",
+                path == "-" ? "standard output" : path);
+  }
+  opened.push_back(place);
+}
+
+void clean_up_and_die(int signal) {
+  output::remove_unfinished_outputs();
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void clean_up_at_signals() {
+  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU,
+                           SIGVTALRM, SIGABRT, SIGSEGV, SIGBUS, SIGILL, SIGFPE}) {
+    // What nohup ignores stays ignored.
+    struct sigaction old{};
+    sigaction(signal, nullptr, &old);
+    if (old.sa_handler == SIG_DFL) std::signal(signal, clean_up_and_die);
+  }
+  std::signal(SIGPIPE, clean_up_and_die);  // `| head` ends the run without a word.
+  std::signal(SIGXFSZ, SIG_IGN);           // A file size limit becomes an ordinary write error.
+}
+
+}  // namespace
+
+options genome_options() {
+  return {{"region,r",
+           "REGION",
+           "read only NAME or NAME:FROM-TO (from 1, inclusive); may repeat",
+           {},
+           true},
+          {"regions,R", "FILE", "read only the regions of this BED file", {}, true},
+          {"skip-masked", "", "treat lower-case (repeat-masked) letters as gaps"}};
+}
+
+read_options reading_options(const arguments& given) {
+  read_options chosen{.skip_masked = given.has("skip-masked")};
+  std::vector<std::string> bed_files = given.texts("regions");
+  for (const std::string& text : given.texts("region")) {
+    const bool bed = text.ends_with(".bed") || text.ends_with(".bed.gz");
+    if (bed && access(text.c_str(), F_OK) == 0) {
+      bed_files.push_back(text);
+    } else {
+      chosen.regions.push_back(parse_region(text));
+    }
+  }
+  for (const std::string& path : bed_files) {
+    const std::vector<region> listed = read_bed(path);
+    // No regions at all would mean the whole genome.
+    if (listed.empty()) throw error("{}: this BED file holds no regions", display_name(path));
+    chosen.regions.insert(chosen.regions.end(), listed.begin(), listed.end());
+  }
+  return chosen;
+}
+
+const std::vector<std::string>& input_paths(const arguments& given) {
+  if (given.inputs.empty()) throw usage_error("no input given; '-' is standard input");
+  for (const std::string& path : given.inputs) {
+    // Opening gives the cause. A pipe that is there is left alone, since it opens only once.
+    if (path != "-" && access(path.c_str(), R_OK) != 0) const raw_file missing(path);
+  }
+  return given.inputs;
+}
+
+genome read_inputs(const arguments& given) {
+  return read_genome(input_paths(given), reading_options(given));
+}
+
+void stream_inputs(const arguments& given, const std::function<void(genome&)>& visit) {
+  stream_genome(input_paths(given), reading_options(given), visit);
+}
+
+output::output_file open_output(const arguments& given, std::string_view option) {
+  const std::string path = given.has(option) ? given.text(option) : "-";
+  refuse_overwriting_input(given, option, path);
+  refuse_second_use(path);
+  clean_up_at_signals();
+  return output::output_file(path);
+}
+
+std::optional<output::output_file> open_optional_output(const arguments& given,
+                                                        std::string_view option) {
+  if (!given.has(option)) return std::nullopt;
+  return open_output(given, option);
+}
+
+}  // namespace dnadice::cli

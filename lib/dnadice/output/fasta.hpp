@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "dnadice/output/output_file.hpp"
+
+namespace dnadice::output {
+
+/// Writes one FASTA record piece by piece, in lines of 60 letters.
+class fasta_writer {
+ public:
+  /// `title` is the name, and any description after a space.
+  fasta_writer(output_file& out, std::string_view title);
+  void write(std::string_view letters);
+  /// Ends the last line.
+  void finish();
+
+ private:
+  output_file& out_;
+  std::size_t column_ = 0;
+};
+
+void write_fasta(output_file& out, std::string_view title, std::string_view letters);
+
+}  // namespace dnadice::output

@@ -1,0 +1,104 @@
+#include "dnadice/sequence/genome.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <new>
+
+#include "dnadice/sequence/genome_builder.hpp"
+#include "dnadice/support/error.hpp"
+
+namespace dnadice {
+
+packed_bases::packed_bases(const packed_bases& other) {
+  std::memcpy(extend(other.size_), other.data(), (other.size_ + 3) / 4);
+}
+
+packed_bases::~packed_bases() { std::free(bytes_); }
+
+void packed_bases::swap(packed_bases& other) noexcept {
+  std::swap(bytes_, other.bytes_);
+  std::swap(size_, other.size_);
+  std::swap(capacity_, other.capacity_);
+}
+
+std::uint8_t* packed_bases::extend(std::uint64_t count) {
+  const std::size_t used = (size_ + count + 3) / 4;
+  if (used + padding > capacity_) {
+    // realloc moves a large block by remapping its pages, where a vector would hold two copies.
+    const std::size_t capacity = std::max(used + padding, 2 * capacity_);
+    void* grown = std::realloc(bytes_, capacity);
+    if (grown == nullptr) throw std::bad_alloc();
+    bytes_ = static_cast<std::uint8_t*>(grown);
+    capacity_ = capacity;
+  }
+  std::memset(bytes_ + used, 0, padding);
+  return bytes_ + std::exchange(size_, size_ + count) / 4;
+}
+
+genome make_genome(const std::vector<std::pair<std::string, std::string>>& sequences,
+                   bool skip_masked) {
+  genome_builder builder(skip_masked, /*keep_dashes=*/true);
+  for (const auto& [name, text] : sequences) {
+    builder.begin_record(name);
+    const std::size_t taken = builder.add_text(text).characters;
+    if (taken < text.size()) throw error("{}", not_a_nucleotide(text[taken], name));
+    builder.end_record();
+  }
+  return builder.take();
+}
+
+std::span<const contig> contigs_of(const genome& sequences, std::size_t record, std::uint64_t start,
+                                   std::uint64_t end) {
+  const auto first = std::ranges::partition_point(sequences.contigs, [&](const contig& each) {
+    return each.record < record || (each.record == record && each.start + each.length <= start);
+  });
+  const auto last = std::partition_point(first, sequences.contigs.end(), [&](const contig& each) {
+    return each.record == record && each.start < end;
+  });
+  return {first, last};
+}
+
+std::span<const ambiguous_letter> ambiguous_in(const genome& sequences, std::uint64_t first,
+                                               std::uint64_t length) {
+  const auto from = [&](std::uint64_t index) {
+    return std::ranges::partition_point(
+        sequences.ambiguous, [&](const ambiguous_letter& each) { return each.index < index; });
+  };
+  return {from(first), from(first + length)};
+}
+
+std::span<const dash_run> dashes_of(const genome& sequences, std::size_t record) {
+  return std::ranges::equal_range(sequences.dashes, record, {}, &dash_run::record);
+}
+
+std::string letters(const genome& sequences, std::size_t record, std::uint64_t start,
+                    std::uint64_t end) {
+  const auto& whole = sequences.records.at(record);
+  start = std::max(start, whole.start);
+  end = std::min(end, whole.start + whole.length);
+  if (start >= end) return {};
+  std::string text(end - start, 'N');
+  for (const contig& each : contigs_of(sequences, record, start, end)) {
+    const contig part = each.within(start, end);
+    char* const to = text.data() + (part.start - start);
+    for (std::uint64_t i = 0; i < part.length; ++i) to[i] = "ACGT"[sequences.bases[part.first + i]];
+    for (const ambiguous_letter& letter : ambiguous_in(sequences, part.first, part.length)) {
+      to[letter.index - part.first] = letter_of(letter.bases);
+    }
+  }
+  return text;
+}
+
+std::string aligned_letters(const genome& sequences, std::size_t record) {
+  const std::string plain = letters(sequences, record);
+  std::string row;
+  std::size_t copied = 0;
+  for (const dash_run& run : dashes_of(sequences, record)) {
+    const std::size_t before = run.before - sequences.records[record].start;
+    row.append(plain, copied, before - copied).append(run.length, '-');
+    copied = before;
+  }
+  return row.append(plain, copied);
+}
+
+}  // namespace dnadice

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "dnadice/sequence/genome.hpp"
+#include "dnadice/sequence/packer.hpp"
+
+namespace dnadice {
+
+/// The coordinates [start, end), from 0.
+struct interval {
+  std::uint64_t start = 0;
+  std::uint64_t end = UINT64_MAX;
+
+  auto operator<=>(const interval&) const = default;
+};
+
+/// The four bases, 0 to 3, that each value of a byte stands for.
+using byte_code = std::array<std::array<std::uint8_t, 4>, 256>;
+
+/// Makes a genome record by record. What letters, case and runs of N mean is decided here alone.
+class genome_builder {
+ public:
+  explicit genome_builder(bool skip_masked = false, bool keep_dashes = false);
+
+  /// Letters outside `needed` may be stored as gaps, to save their memory.
+  void begin_record(std::string_view name, std::uint64_t start = 0, interval needed = {});
+  void end_record();
+
+  /// Takes IUPAC letters, dashes and LF or CRLF line ends, and stops at any other character.
+  scanned_run add_text(std::string_view text);
+  /// Adds the bases [first, first + count) of `bytes`.
+  void add_packed(const std::uint8_t* bytes, std::uint64_t first, std::uint64_t count,
+                  const byte_code& code, bool masked = false);
+  /// Adds a run of N.
+  void add_unknown(std::uint64_t count, bool masked);
+  /// Adds a part of another genome's record as a record.
+  void add_record(const genome& source, std::size_t record, interval part);
+
+  /// The coordinate of the next letter.
+  std::uint64_t position() const { return position_ + unknown_; }
+  std::uint64_t base_count() const { return built_.bases.size() + staged_; }
+  std::size_t record_count() const { return built_.records.size(); }
+
+  /// The records ended so far. The builder starts afresh.
+  genome take();
+
+ private:
+  static constexpr std::size_t stage_size = 16384;
+
+  scanned_run add_run(std::string_view text);
+  void add_letter(base_set bases, bool masked);
+  void add_gap(std::uint64_t count);
+  void add_dashes(std::uint64_t before, std::uint64_t count);
+  void settle_unknown();
+  std::uint8_t* stage_end() { return stage_.data() + staged_; }
+  bool accept_staged(std::size_t count);
+  void pack_stage();
+
+  bool skip_masked_;
+  bool keep_dashes_;
+  genome built_;
+  interval needed_;
+  std::uint64_t position_ = 0;
+  bool in_contig_ = false;
+  // A run of N waits here until it is known whether it is long enough to be a gap.
+  std::uint64_t unknown_ = 0;
+  std::array<bool, shortest_gap> unknown_masked_{};
+  // Bases wait here, one to a byte, until they are packed in bulk. Never more than half full.
+  std::size_t staged_ = 0;
+  alignas(64) std::array<std::uint8_t, 2 * stage_size + packer_slack> stage_{};
+};
+
+/// Says why `character` cannot be part of the record `name`.
+std::string not_a_nucleotide(char character, std::string_view name);
+
+}  // namespace dnadice

@@ -1,0 +1,106 @@
+#include "dnadice/sequence/reader.hpp"
+
+#include <algorithm>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+#include "dnadice/sequence/formats.hpp"
+#include "dnadice/support/error.hpp"
+#include "dnadice/support/parallel.hpp"
+
+namespace dnadice {
+namespace {
+
+/// Unwinds the reading thread when its batches are no longer wanted.
+struct reading_stopped {};
+
+void read_input(const std::string& path, record_sink& sink, const std::stop_token& stop) {
+  input_file file(path);
+  const block_source blocks = [&] {
+    if (stop.stop_requested()) throw reading_stopped();
+    return file.next();
+  };
+  sink.begin_input(path);
+  parse_fasta(blocks, sink);
+  sink.end_input();
+}
+
+genome read_inputs(const std::vector<std::string>& inputs, const read_options& options,
+                   const std::function<void(genome&)>& deliver, const std::stop_token& stop = {}) {
+  if (std::ranges::count(inputs, "-") > 1) throw usage_error("'-' can be read only once");
+  record_sink sink(options, deliver);
+  for (const std::string& path : inputs) read_input(path, sink, stop);
+  return sink.finish();
+}
+
+/// Passes batches from one thread to another. A batch is accepted only when the one before has
+/// been dealt with, so that at most two are in memory.
+class batch_relay {
+ public:
+  void put(genome& batch, const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    if (!changed_.wait(lock, stop, [&] { return !batch_; })) throw reading_stopped();
+    batch_ = std::move(batch);
+    changed_.notify_all();
+  }
+
+  void close(const std::exception_ptr& failure) {
+    const std::scoped_lock lock(mutex_);
+    closed_ = true;
+    failure_ = failure;
+    changed_.notify_all();
+  }
+
+  void drain(const std::function<void(genome&)>& visit) {
+    std::unique_lock lock(mutex_);
+    for (;;) {
+      changed_.wait(lock, [&] { return batch_ || closed_; });
+      if (!batch_) break;
+      lock.unlock();
+      visit(*batch_);
+      lock.lock();
+      batch_.reset();
+      changed_.notify_all();
+    }
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::optional<genome> batch_;
+  bool closed_ = false;
+  std::exception_ptr failure_;
+};
+
+}  // namespace
+
+genome read_genome(const std::vector<std::string>& inputs, const read_options& options) {
+  return read_inputs(inputs, options, {});
+}
+
+void stream_genome(const std::vector<std::string>& inputs, const read_options& options,
+                   const std::function<void(genome&)>& visit) {
+  const auto read_into = [&](const std::function<void(genome&)>& deliver,
+                             const std::stop_token& stop) {
+    genome last = read_inputs(inputs, options, deliver, stop);
+    if (!last.records.empty()) deliver(last);
+  };
+  if (thread_count() == 1) return read_into(visit, {});
+  batch_relay relay;
+  // A thread of its own, not a task: it blocks on pipes and on the relay.
+  const std::jthread reader([&](const std::stop_token& stop) {
+    try {
+      read_into([&](genome& batch) { relay.put(batch, stop); }, stop);
+      relay.close(nullptr);
+    } catch (...) {
+      relay.close(std::current_exception());
+    }
+  });
+  relay.drain(visit);
+}
+
+}  // namespace dnadice

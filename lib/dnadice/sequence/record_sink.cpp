@@ -1,0 +1,130 @@
+#include "dnadice/sequence/record_sink.hpp"
+
+#include <filesystem>
+
+#include "dnadice/support/error.hpp"
+
+namespace dnadice {
+namespace {
+
+constexpr std::uint64_t batch_bases = 8 << 20;
+constexpr std::size_t batch_records = 1 << 15;
+
+bool is_blank_or_control(char character) { return static_cast<unsigned char>(character) <= ' '; }
+
+std::string stem_of(const std::string& path) {
+  if (path == "-" || path == "/dev/stdin") return "stdin";
+  std::filesystem::path name = std::filesystem::path(path).filename();
+  if (name.extension() == ".gz" || name.extension() == ".bgz") name = name.stem();
+  std::string stem = name.stem();
+  std::ranges::replace_if(stem, is_blank_or_control, '_');
+  return stem;
+}
+
+}  // namespace
+
+record_sink::record_sink(const read_options& options, std::function<void(genome&)> deliver)
+    : options_(options),
+      deliver_(std::move(deliver)),
+      selector_(options.regions, options.merge_overlaps),
+      batch_(options.skip_masked, options.keep_dashes),
+      uncut_(options.skip_masked, options.keep_dashes) {}
+
+void record_sink::begin_input(const std::string& path) {
+  inputs_.push_back({display_name(path), names_.size()});
+  stem_ = stem_of(path);
+  records_in_input_ = 0;
+  input_has_letters_ = false;
+}
+
+void record_sink::end_input() {
+  if (input_has_letters_) return;
+  fail(0, records_in_input_ == 0 ? "no sequence found; the input is empty, or holds no bases"
+                                 : "no sequence found; every record is empty");
+}
+
+void record_sink::fail(std::uint64_t line, std::string_view problem) const {
+  if (line == 0) throw error("{}: {}", source(), problem);
+  throw error("{}:{}: {}", source(), line, problem);
+}
+
+void record_sink::set_name(std::string_view name, std::uint64_t line) {
+  ++records_in_input_;
+  if (name.size() > longest_name) {
+    fail(line, fmt::format("a record's name is longer than {} bytes", longest_name));
+  }
+  if (std::ranges::any_of(name, is_blank_or_control)) {
+    fail(line, "a record's name holds a blank or a control character; the file may be damaged");
+  }
+  name_ = name;
+  if (name.empty()) name_ = fmt::format("{}_{}", stem_, records_in_input_);
+  if (!options_.unique_names && options_.regions.empty()) return;
+  const std::optional<std::size_t> earlier = names_.insert(name_);
+  if (!earlier || !(options_.unique_names || selector_.hull(name_))) return;
+  const input& first =
+      *std::prev(std::ranges::upper_bound(inputs_, *earlier, std::less<>(), &input::first_name));
+  fail(line, fmt::format("duplicate record name '{}', which {} has already; rename one of the two",
+                         name_, &first == &inputs_.back() ? "this file" : first.name));
+}
+
+genome_builder& record_sink::begin_record(std::string_view name, std::uint64_t line) {
+  close_batch_if_full();
+  set_name(name, line);
+  const bool whole = options_.regions.empty() || selector_.wants_only_whole(name_);
+  current_ = whole ? &batch_ : &uncut_;
+  current_->begin_record(name_, 0,
+                         whole ? interval{} : selector_.hull(name_).value_or(interval{0, 0}));
+  return *current_;
+}
+
+void record_sink::end_record() {
+  current_->end_record();
+  const std::uint64_t length = current_->position();
+  input_has_letters_ = input_has_letters_ || length > 0;
+  const std::vector<interval> parts = selector_.select(name_, length);
+  if (current_ == &batch_) return;
+  const genome whole = uncut_.take();
+  for (const interval& part : parts) {
+    close_batch_if_full();
+    batch_.add_record(whole, 0, part);
+  }
+}
+
+void record_sink::add_indexed_record(std::string_view name, std::uint64_t length,
+                                     const fetcher& fetch) {
+  set_name(name, 0);
+  input_has_letters_ = input_has_letters_ || length > 0;
+  const auto build = [&](genome_builder& builder, interval part) {
+    builder.begin_record(name_, part.start);
+    fetch(builder, part);
+    builder.end_record();
+  };
+  for (const interval& part : options_.regions.empty() ? std::vector{interval{0, length}}
+                                                       : selector_.select(name_, length)) {
+    close_batch_if_full();
+    if (part == interval{0, length}) {
+      build(batch_, part);
+    } else {
+      // Whether the N at a region's edge are a gap depends on the letters beyond it.
+      build(uncut_, {part.start - std::min(part.start, shortest_gap),
+                     std::min(part.end + shortest_gap, length)});
+      batch_.add_record(uncut_.take(), 0, part);
+    }
+  }
+}
+
+/// Called only when another record follows, so that the last batch waits for all checks.
+void record_sink::close_batch_if_full() {
+  if (!deliver_ || (batch_.base_count() < batch_bases && batch_.record_count() < batch_records)) {
+    return;
+  }
+  genome batch = batch_.take();
+  deliver_(batch);
+}
+
+genome record_sink::finish() {
+  selector_.check_all_found(names_);
+  return batch_.take();
+}
+
+}  // namespace dnadice

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "dnadice/sequence/genome_builder.hpp"
+#include "dnadice/sequence/name_set.hpp"
+#include "dnadice/sequence/reader.hpp"
+#include "dnadice/sequence/region_selector.hpp"
+
+namespace dnadice {
+
+/// Where the parsers of all formats put their records. It checks names, cuts out regions and
+/// closes batches.
+class record_sink {
+ public:
+  /// Adds the letters at the given coordinates of one record to the builder.
+  using fetcher = std::function<void(genome_builder&, interval)>;
+
+  /// Without `deliver`, all records make one batch. `options` must outlive the sink.
+  explicit record_sink(const read_options& options, std::function<void(genome&)> deliver = {});
+
+  void begin_input(const std::string& path);
+  void end_input();
+  /// The current input's name in messages.
+  const std::string& source() const { return inputs_.back().name; }
+  /// The name for the sequence of a file without a header.
+  const std::string& file_stem() const { return stem_; }
+  /// Throws "FILE:LINE: problem". Line 0 is left out.
+  [[noreturn]] void fail(std::uint64_t line, std::string_view problem) const;
+
+  /// For a format that is read through: the caller adds all the record's letters to the builder.
+  genome_builder& begin_record(std::string_view name, std::uint64_t line);
+  void end_record();
+  /// The name of the record that was begun last.
+  const std::string& record_name() const { return name_; }
+
+  /// For a format with an index: `fetch` is called for what is needed of the record.
+  void add_indexed_record(std::string_view name, std::uint64_t length, const fetcher& fetch);
+
+  /// Checks that every region was found, and returns the last batch.
+  genome finish();
+
+ private:
+  struct input {
+    std::string name;
+    std::size_t first_name;  ///< Index in `names_` of its first record.
+  };
+
+  void set_name(std::string_view name, std::uint64_t line);
+  void close_batch_if_full();
+
+  const read_options& options_;
+  std::function<void(genome&)> deliver_;
+  region_selector selector_;
+  name_set names_;
+  std::vector<input> inputs_;
+  std::string stem_;
+  std::string name_;
+  std::uint64_t records_in_input_ = 0;
+  bool input_has_letters_ = false;
+  genome_builder* current_ = nullptr;
+  genome_builder batch_;
+  genome_builder uncut_;  ///< Holds one record, until its regions are cut out of it.
+};
+
+}  // namespace dnadice
