@@ -11,6 +11,7 @@ add_library(dnadice STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/resources.cpp)
 add_library(dnadice::dnadice ALIAS dnadice)
 target_sources(dnadice PUBLIC FILE_SET HEADERS FILES ${headers})
 target_compile_features(dnadice PUBLIC cxx_std_20)
+target_include_directories(dnadice SYSTEM PRIVATE ${DNADICE_SEQAN3_HEADERS} ${DNADICE_SDSL_HEADERS})
 target_link_libraries(dnadice PUBLIC ${DNADICE_DEPENDENCIES})
 
 install(TARGETS dnadice EXPORT dnadice FILE_SET HEADERS)

@@ -10,6 +10,11 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(htslib REQUIRED QUIET IMPORTED_TARGET GLOBAL htslib)
 pkg_check_modules(isal REQUIRED QUIET IMPORTED_TARGET GLOBAL libisal)
 
+# SeqAn3's CMake package would pass its flags, and zlib and bzip2, on to every user of the library.
+find_path(DNADICE_SEQAN3_HEADERS seqan3/version.hpp REQUIRED)
+find_path(DNADICE_SDSL_HEADERS sdsl/version.hpp REQUIRED
+          HINTS ${DNADICE_SEQAN3_HEADERS}/seqan3/submodules/sdsl-lite/include)
+
 find_library(DNADICE_FLINT flint REQUIRED)
 find_library(DNADICE_GMP gmp REQUIRED)
 # Arb is part of FLINT from version 3.
