@@ -43,7 +43,7 @@ void genome_builder::end_record() {
 scanned_run genome_builder::add_text(std::string_view text) {
   scanned_run total;
   while (total.characters < text.size()) {
-    const scanned_run run = add_run(text.substr(total.characters, stage_size));
+    const scanned_run run = add_run(text.substr(total.characters, longest_run));
     if (run.characters == 0) break;
     total.characters += run.characters;
     total.letters += run.letters;
@@ -94,7 +94,7 @@ void genome_builder::add_packed(const std::uint8_t* bytes, std::uint64_t first, 
   if (masked && skip_masked_) return add_gap(count);
   for (const std::uint64_t end = first + count; first < end;) {
     const std::size_t skipped = first % 4;
-    const std::size_t piece = std::min<std::uint64_t>(end - first, stage_size - skipped);
+    const std::size_t piece = std::min<std::uint64_t>(end - first, longest_run - skipped);
     const std::uint8_t* const from = bytes + first / 4;
     std::uint8_t* const to = stage_end();
     std::memcpy(to, code[*from].data() + skipped, 4 - skipped);
@@ -183,7 +183,7 @@ bool genome_builder::accept_staged(std::size_t count) {
   built_.contigs.back().length += count;
   position_ += count;
   staged_ += count;
-  if (staged_ >= stage_size / 2) pack_stage();
+  if (staged_ >= longest_run / 2) pack_stage();
   return true;
 }
 

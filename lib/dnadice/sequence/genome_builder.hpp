@@ -47,7 +47,8 @@ class genome_builder {
   genome take();
 
  private:
-  static constexpr std::size_t stage_size = 16384;
+  /// Letters are taken in runs of at most this many, so that they stay in the first-level cache.
+  static constexpr std::size_t longest_run = 16384;
 
   scanned_run add_run(std::string_view text);
   void add_letter(base_set bases, bool masked);
@@ -67,9 +68,9 @@ class genome_builder {
   // A run of N waits here until it is known whether it is long enough to be a gap.
   std::uint64_t unknown_ = 0;
   std::array<bool, shortest_gap> unknown_masked_{};
-  // Bases wait here, one to a byte, until they are packed in bulk. Never more than half full.
+  // Bases wait here, one to a byte, until they are packed in bulk.
   std::size_t staged_ = 0;
-  alignas(64) std::array<std::uint8_t, 2 * stage_size + packer_slack> stage_{};
+  alignas(64) std::array<std::uint8_t, 2 * longest_run + packer_slack> stage_{};
 };
 
 /// Says why `character` cannot be part of the record `name`.

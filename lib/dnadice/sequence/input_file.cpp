@@ -177,6 +177,20 @@ std::size_t line_length(std::string_view text) {
   return text.size();
 }
 
+std::string_view trimmed(std::string_view text, std::string_view blanks) {
+  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+  text.remove_suffix(text.size() - (text.find_last_not_of(blanks) + 1));
+  return text;
+}
+
+std::string_view take_word(std::string_view& text) {
+  const auto blank = [](char each) { return each == ' ' || each == '\t'; };
+  const char* const start = std::ranges::find_if_not(text, blank);
+  const char* const end = std::find_if(start, text.end(), blank);
+  text = {end, text.end()};
+  return {start, end};
+}
+
 void for_each_line(const std::string& path,
                    const std::function<void(std::string_view, std::uint64_t)>& visit) {
   input_file file(path);

@@ -72,6 +72,11 @@ inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 /// The number of characters before the first LF or CR.
 std::size_t line_length(std::string_view text);
 
+/// `text` without the given characters at either end.
+std::string_view trimmed(std::string_view text, std::string_view blanks = " \t");
+/// Removes from `text`, and returns, its first word: what is between blanks.
+std::string_view take_word(std::string_view& text);
+
 /// Cuts blocks into lines at LF, CRLF or CR, and drops byte-order marks.
 class line_reader {
  public:

@@ -17,14 +17,34 @@ namespace {
 /// Unwinds the reading thread when its batches are no longer wanted.
 struct reading_stopped {};
 
-void read_input(const std::string& path, record_sink& sink, const std::stop_token& stop) {
-  input_file file(path);
+/// Corrupt gzip can inflate to garbage long before its checksum shows the true cause.
+void throw_if_corrupt_soon(input_file& file) {
+  constexpr std::size_t patience = 64 << 20;
+  for (std::size_t read = 0; read < patience && !file.peek().empty();) read += file.next().size();
+}
+
+void read_through(input_file& file, record_sink& sink, const std::stop_token& stop) {
   const block_source blocks = [&] {
     if (stop.stop_requested()) throw reading_stopped();
     return file.next();
   };
+  try {
+    parse_any_format(blocks, sink);
+  } catch (const format_error&) {
+    if (file.compressed() && file.stored().seekable()) throw_if_corrupt_soon(file);
+    throw;
+  }
+}
+
+void read_input(const std::string& path, record_sink& sink, const std::stop_token& stop) {
+  input_file file(path);
   sink.begin_input(path);
-  parse_fasta(blocks, sink);
+  const bool seekable = file.stored().seekable();
+  if (seekable && !file.compressed() && is_two_bit(file.peek())) {
+    parse_two_bit({}, &file.stored(), sink);
+  } else if (!seekable || sink.options().regions.empty() || !read_indexed_fasta(path, file, sink)) {
+    read_through(file, sink, stop);
+  }
   sink.end_input();
 }
 

@@ -2,8 +2,6 @@
 
 #include <filesystem>
 
-#include "dnadice/support/error.hpp"
-
 namespace dnadice {
 namespace {
 
@@ -44,8 +42,8 @@ void record_sink::end_input() {
 }
 
 void record_sink::fail(std::uint64_t line, std::string_view problem) const {
-  if (line == 0) throw error("{}: {}", source(), problem);
-  throw error("{}:{}: {}", source(), line, problem);
+  if (line == 0) throw format_error("{}: {}", source(), problem);
+  throw format_error("{}:{}: {}", source(), line, problem);
 }
 
 void record_sink::set_name(std::string_view name, std::uint64_t line) {
@@ -90,6 +88,20 @@ void record_sink::end_record() {
   }
 }
 
+bool record_sink::wants(std::string_view name) const {
+  return options_.regions.empty() || name.empty() || selector_.hull(name);
+}
+
+std::vector<interval> record_sink::parts_of(std::string_view name, std::uint64_t length) {
+  return options_.regions.empty() ? std::vector{interval{0, length}}
+                                  : selector_.select(name, length);
+}
+
+void record_sink::skip_indexed_record(std::string_view name) {
+  set_name(name, 0);
+  input_has_letters_ = true;
+}
+
 void record_sink::add_indexed_record(std::string_view name, std::uint64_t length,
                                      const fetcher& fetch) {
   set_name(name, 0);
@@ -99,8 +111,7 @@ void record_sink::add_indexed_record(std::string_view name, std::uint64_t length
     fetch(builder, part);
     builder.end_record();
   };
-  for (const interval& part : options_.regions.empty() ? std::vector{interval{0, length}}
-                                                       : selector_.select(name_, length)) {
+  for (const interval& part : parts_of(name_, length)) {
     close_batch_if_full();
     if (part == interval{0, length}) {
       build(batch_, part);

@@ -4,8 +4,15 @@
 #include "dnadice/sequence/name_set.hpp"
 #include "dnadice/sequence/reader.hpp"
 #include "dnadice/sequence/region_selector.hpp"
+#include "dnadice/support/error.hpp"
 
 namespace dnadice {
+
+/// Content that is not what its format says, as opposed to a failure to get at the content.
+class format_error : public error {
+ public:
+  using error::error;
+};
 
 /// Where the parsers of all formats put their records. It checks names, cuts out regions and
 /// closes batches.
@@ -23,7 +30,7 @@ class record_sink {
   const std::string& source() const { return inputs_.back().name; }
   /// The name for the sequence of a file without a header.
   const std::string& file_stem() const { return stem_; }
-  /// Throws "FILE:LINE: problem". Line 0 is left out.
+  /// Throws a `format_error`, "FILE:LINE: problem". Line 0 is left out.
   [[noreturn]] void fail(std::uint64_t line, std::string_view problem) const;
 
   /// For a format that is read through: the caller adds all the record's letters to the builder.
@@ -32,6 +39,14 @@ class record_sink {
   /// The name of the record that was begun last.
   const std::string& record_name() const { return name_; }
 
+  const read_options& options() const { return options_; }
+  /// Whether any letters of such a record are needed.
+  bool wants(std::string_view name) const;
+  /// The parts of a record that are needed.
+  std::vector<interval> parts_of(std::string_view name, std::uint64_t length);
+
+  /// For a format with an index: notes a record that the sink does not want.
+  void skip_indexed_record(std::string_view name);
   /// For a format with an index: `fetch` is called for what is needed of the record.
   void add_indexed_record(std::string_view name, std::uint64_t length, const fetcher& fetch);
 

@@ -49,24 +49,9 @@ bool parse_range(std::string_view range, std::string_view whole, region& into) {
   return true;
 }
 
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  text.remove_suffix(text.size() - (text.find_last_not_of(" \t") + 1));
-  return text;
-}
-
-/// Removes a BED line's first field. Names and numbers hold no blanks, so any blanks end them.
-std::string_view take_field(std::string_view& line) {
-  const std::string_view field(line.begin(), std::ranges::find_if(line, [](char character) {
-                                 return character == ' ' || character == '\t';
-                               }));
-  line.remove_prefix(field.size());
-  return field;
-}
-
 /// A label in a tab-separated line may hold spaces.
 std::string_view bed_label(std::string_view rest) {
-  if (!rest.starts_with('\t')) return take_field(rest = trimmed(rest));
+  if (!rest.starts_with('\t')) return take_word(rest);
   return trimmed(rest.substr(1, rest.find('\t', 1) - 1));
 }
 
@@ -119,10 +104,10 @@ std::vector<region> read_bed(const block_source& blocks, const std::string& sour
   std::vector<region> regions;
   line_reader lines(blocks, source, 16 << 20);
   for (std::string_view line; lines.next(line);) {
-    std::string_view rest = trimmed(line);
-    const std::string_view name = take_field(rest);
-    const auto start = parse_coordinate(take_field(rest = trimmed(rest)));
-    const auto end = parse_coordinate(take_field(rest = trimmed(rest)));
+    std::string_view rest = line;
+    const std::string_view name = take_word(rest);
+    const auto start = parse_coordinate(take_word(rest));
+    const auto end = parse_coordinate(take_word(rest));
     if (name.empty() || name.starts_with('#')) continue;
     if (!start && (name == "track" || name == "browser")) continue;
     if (!start || !end) {

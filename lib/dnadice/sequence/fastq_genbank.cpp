@@ -1,0 +1,168 @@
+// SeqAn3 parses the records. What is here gives it clean lines, keeps count of them, and makes
+// the checks that it lacks.
+
+#include <algorithm>
+#include <charconv>
+#include <streambuf>
+
+#include "dnadice/sequence/formats.hpp"
+#include "dnadice/sequence/seqan_formats.hpp"
+
+namespace dnadice {
+namespace {
+
+/// Serves the lines that are not blank, one at a time, each ended by LF.
+class line_buffer : public std::streambuf {
+ public:
+  line_buffer(const block_source& blocks, const std::string& source)
+      : lines_(blocks, source, std::size_t{1} << 31) {}
+
+  /// Called when a line has been read, before the next is fetched.
+  std::function<void(std::string_view)> after_line = [](std::string_view) {};
+
+  bool has_text() { return underflow() != traits_type::eof(); }
+  /// What is unread of the current line, without its end.
+  std::string_view rest() const { return {gptr(), std::max(gptr(), egptr() - 1)}; }
+  bool at_line_start() const { return gptr() == eback(); }
+  void skip_line() { setg(eback(), egptr(), egptr()); }
+  void forget_read_part() { setg(gptr(), gptr(), egptr()); }
+  std::uint64_t number() const { return lines_.number(); }
+
+ private:
+  int_type underflow() override {
+    if (gptr() == egptr()) fetch_line();
+    return gptr() == egptr() ? traits_type::eof() : traits_type::to_int_type(*gptr());
+  }
+
+  void fetch_line() {
+    after_line({eback(), egptr()});
+    line_.clear();
+    for (std::string_view line; line_.empty() && lines_.next(line);) {
+      if (!trimmed(line, " \t\x1A").empty()) line_.append(line).push_back('\n');
+    }
+    setg(line_.data(), line_.data(), line_.data() + line_.size());
+  }
+
+  line_reader lines_;
+  std::string line_;
+};
+
+/// Moves letters from SeqAn3 to the builder after every line, so that an error has its line and
+/// a chromosome is never held as text.
+class record_relay {
+ public:
+  record_relay(const block_source& blocks, record_sink& sink)
+      : lines(blocks, sink.source()), sink_(sink) {}
+
+  /// Reads one record, and returns its length.
+  std::uint64_t read(std::string_view name, void (*read_record)(std::istream&, std::string&)) {
+    const std::uint64_t first_line = lines.number();
+    builder_ = &sink_.begin_record(name, first_line);
+    letters.clear();
+    passed_ = 0;
+    try {
+      read_record(stream_, letters);
+    } catch (const malformed_record& failure) {
+      sink_.fail(first_line, fmt::format("record {}: {}", sink_.record_name(), failure.what()));
+    }
+    pass_letters();
+    return builder_->position();
+  }
+
+  void pass_letters() {
+    const std::string_view fresh = std::string_view(letters).substr(passed_);
+    if (fresh.empty()) return;
+    const std::size_t taken = builder_->add_text(fresh).characters;
+    if (taken < fresh.size()) {
+      sink_.fail(lines.number(), not_a_nucleotide(fresh[taken], sink_.record_name()));
+    }
+    passed_ = letters.size();
+  }
+
+  void pass_and_forget_letters() {
+    pass_letters();
+    letters.clear();
+    passed_ = 0;
+  }
+
+  std::size_t passed() const { return passed_; }
+
+  line_buffer lines;
+  std::string letters;
+
+ private:
+  record_sink& sink_;
+  std::istream stream_{&lines};
+  genome_builder* builder_ = nullptr;
+  std::size_t passed_ = 0;
+};
+
+/// The number before "bp" in what follows the name on a LOCUS line.
+std::optional<std::uint64_t> stated_length(std::string_view locus) {
+  const std::string_view number = take_word(locus);
+  std::uint64_t length = 0;
+  const auto [end, failure] = std::from_chars(number.begin(), number.end(), length);
+  if (failure != std::errc() || end != number.end() || take_word(locus) != "bp") return {};
+  return length;
+}
+
+}  // namespace
+
+void parse_fastq(const block_source& blocks, record_sink& sink) {
+  record_relay relay(blocks, sink);
+  relay.lines.after_line = [&](std::string_view) {
+    // Early Illumina reads have '.' for a base that was not called.
+    std::replace(relay.letters.begin() + relay.passed(), relay.letters.end(), '.', 'N');
+    relay.pass_letters();
+  };
+  while (relay.lines.has_text()) {
+    std::string_view header = relay.lines.rest();
+    const std::uint64_t line = relay.lines.number();
+    if (!header.starts_with('@')) sink.fail(line, "expected '@' and the name of a FASTQ record");
+    header.remove_prefix(1);
+    relay.read(take_word(header), read_fastq_record);
+    if (!relay.lines.at_line_start()) {
+      sink.fail(line,
+                fmt::format("record {} has not as many qualities as bases; the file is damaged",
+                            sink.record_name()));
+    }
+    sink.end_record();
+  }
+}
+
+void parse_genbank(const block_source& blocks, record_sink& sink) {
+  record_relay relay(blocks, sink);
+  while (relay.lines.has_text() && !relay.lines.rest().starts_with("LOCUS"))
+    relay.lines.skip_line();
+  bool in_sequence = false;
+  relay.lines.after_line = [&](std::string_view line) {
+    relay.pass_and_forget_letters();
+    // SeqAn3 would go on, and give this record the sequence of the next.
+    if (line.starts_with("//") && !in_sequence) {
+      sink.fail(relay.lines.number(),
+                fmt::format("no sequence (ORIGIN) in record {}; download it as 'GenBank (full)' "
+                            "or as FASTA",
+                            sink.record_name()));
+    }
+    in_sequence = in_sequence || line.starts_with("ORIGIN");
+  };
+  while (relay.lines.has_text()) {
+    std::string_view locus = relay.lines.rest();
+    const std::uint64_t line = relay.lines.number();
+    if (take_word(locus) != "LOCUS") sink.fail(line, "expected LOCUS, to begin a GenBank record");
+    const std::string_view name = take_word(locus);
+    const std::optional<std::uint64_t> stated = stated_length(locus);
+    // Where files were joined without a line end, this line began with the "//" of the last record.
+    relay.lines.forget_read_part();
+    in_sequence = false;
+    const std::uint64_t length = relay.read(name, read_genbank_record);
+    if (stated && *stated != length) {
+      sink.fail(line, fmt::format("record {} has {} bases, but its LOCUS line says {}; the file is "
+                                  "damaged, or was edited",
+                                  sink.record_name(), length, *stated));
+    }
+    sink.end_record();
+  }
+}
+
+}  // namespace dnadice

@@ -1,0 +1,48 @@
+#include "dnadice/sequence/formats.hpp"
+
+namespace dnadice {
+namespace {
+
+bool is_genbank(std::string_view text) {
+  const std::string_view first_line = text.substr(0, line_length(text));
+  // NCBI's release files have a title page before their first record.
+  return text.starts_with("LOCUS ") || text.starts_with("LOCUS\t") ||
+         (text.starts_with("GB") &&
+          first_line.find("Genetic Sequence Data Bank") != std::string_view::npos);
+}
+
+/// Names the formats that are often taken for a genome. "chr" is made of IUPAC letters, so a BED
+/// file would otherwise pass for a bare sequence.
+void refuse_look_alike(std::string_view text, const record_sink& sink) {
+  static constexpr std::pair<std::string_view, std::string_view> look_alikes[] = {
+      {"chr", "BED or another table of positions, not sequence"},
+      {"Chr", "BED or another table of positions, not sequence"},
+      {"track ", "BED or another track, not sequence"},
+      {"@HD\t", "SAM; pipe it through 'samtools fasta' and read '-'"},
+      {"@SQ\t", "SAM; pipe it through 'samtools fasta' and read '-'"},
+      {"##gff", "GFF, not sequence"},
+      {"##fileformat=VCF", "VCF, not sequence"},
+      {"ID   ", "EMBL or UniProt format; convert it to FASTA or GenBank"},
+      {"CLUSTAL", "a Clustal alignment; save it as FASTA"},
+      {"version https://git-lfs", "a Git LFS pointer; fetch the real file with 'git lfs pull'"}};
+  for (const auto& [start, description] : look_alikes) {
+    if (text.starts_with(start)) sink.fail(1, fmt::format("this looks like {}", description));
+  }
+}
+
+}  // namespace
+
+void parse_any_format(const block_source& blocks, record_sink& sink) {
+  std::string_view head = blocks();
+  const block_source again = [&] { return head.empty() ? blocks() : std::exchange(head, {}); };
+  if (is_two_bit(head)) return parse_two_bit(again, nullptr, sink);
+  std::string_view text =
+      head.substr(head.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+  text = trimmed(text, " \t\r\n");
+  refuse_look_alike(text, sink);
+  if (text.starts_with('@')) return parse_fastq(again, sink);
+  if (is_genbank(text)) return parse_genbank(again, sink);
+  parse_fasta(again, sink);
+}
+
+}  // namespace dnadice
