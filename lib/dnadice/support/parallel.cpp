@@ -2,6 +2,7 @@
 
 #include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
 
 #include <algorithm>
@@ -33,6 +34,45 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& wor
         }
       }
     });
+  });
+  if (failure) std::rethrow_exception(failure);
+}
+
+void parallel_in_order(std::size_t count,
+                       const std::function<std::function<void()>(std::size_t)>& work) {
+  if (count < 2 || thread_count() == 1) {
+    for (std::size_t index = 0; index < count; ++index) work(index)();
+    return;
+  }
+  using rest = std::function<void()>;
+  std::size_t next = 0;
+  std::atomic<bool> failed = false;
+  std::exception_ptr failure;
+  const auto number = [&](tbb::flow_control& control) {
+    if (next == count || failed) control.stop();
+    return next++;
+  };
+  const auto begin = [&](std::size_t index) -> rest {
+    try {
+      return work(index);
+    } catch (...) {
+      return [thrown = std::current_exception()] { std::rethrow_exception(thrown); };
+    }
+  };
+  const auto finish = [&](const rest& remainder) {
+    try {
+      if (!failed) remainder();
+    } catch (...) {
+      failure = std::current_exception();
+      failed = true;
+    }
+  };
+  tbb::this_task_arena::isolate([&] {
+    tbb::parallel_pipeline(
+        2 * thread_count(),
+        tbb::make_filter<void, std::size_t>(tbb::filter_mode::serial_in_order, number) &
+            tbb::make_filter<std::size_t, rest>(tbb::filter_mode::parallel, begin) &
+            tbb::make_filter<rest, void>(tbb::filter_mode::serial_in_order, finish));
   });
   if (failure) std::rethrow_exception(failure);
 }

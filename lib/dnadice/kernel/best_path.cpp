@@ -1,0 +1,151 @@
+#include "dnadice/kernel/best_path.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "dnadice/support/parallel.hpp"
+
+namespace dnadice {
+namespace {
+
+std::vector<std::uint64_t> find_inner_paths(const trellis& graph) {
+  const chain_plan& plan = graph.plan();
+  if (plan.word == 1) return {};
+  const std::size_t size = plan.matrix_size();
+  std::vector<std::uint64_t> paths(graph.steps().token_count() * size);
+  for (std::size_t at = graph.steps().words().first(1) * size; at < paths.size(); ++at)
+    paths[at] = at % plan.stride;
+  graph.for_words([&](token word, token prefix, token last, std::size_t letters) {
+    for (std::size_t row = 0; row < plan.states * plan.stride; row += plan.stride) {
+      const double* before = graph.matrix(prefix) + row;
+      for (std::size_t j = 0; j < plan.states; ++j) {
+        const double* edges = graph.matrix(last, direction::backward) + j * plan.stride;
+        const double best = graph.matrix(word)[row + j];
+        std::size_t via = 0;
+        while (before[via] + edges[via] != best) ++via;
+        paths[word * size + row + j] = paths[prefix * size + row + via] | j << (8 * (letters - 1));
+      }
+    }
+  });
+  return paths;
+}
+
+std::vector<std::size_t> state_offsets(const tape& steps) {
+  std::vector<std::size_t> offsets(steps.block_count() + 1);
+  for (std::size_t block = 0; block < steps.block_count(); ++block)
+    offsets[block + 1] = offsets[block] + 1 + steps[block].steps;
+  return offsets;
+}
+
+}  // namespace
+
+void best_path::trace(const bundle& lanes, const auto& exit_state) {
+  thread_local std::vector<std::uint8_t> paths(chain_plan::most_lanes * lane_steps::token_pitch);
+  std::array<std::uint8_t, chain_plan::most_lanes> states{};
+  for (std::size_t lane = 0; lane < lanes.size(); ++lane) states[lane] = exit_state(lane);
+  graph_->kernels().trace_back(
+      graph_->reading(direction::backward), lanes.run(), lanes.history(direction::forward),
+      inner_paths_.empty() ? nullptr : inner_paths_.data(), states.data(), paths.data());
+  for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
+    const std::size_t block = lanes.block(lane);
+    states_[offsets_[block]] = states[lane];
+    std::copy_n(&paths[lane * lane_steps::token_pitch], graph_->steps()[block].steps,
+                &states_[offsets_[block] + 1]);
+  }
+}
+
+// Each block is traced while its history is at hand, from the state that is best at its end. That
+// is right for a chain's last block and for most others; the rest are traced again.
+best_path::best_path(const trellis& graph)
+    : graph_(&graph),
+      inner_paths_(find_inner_paths(graph)),
+      offsets_(state_offsets(graph.steps())),
+      states_(offsets_.back()),
+      forward_(graph, {.visit = [&](const bundle& lanes) {
+                 trace(lanes, [&](std::size_t lane) {
+                   const double* exit = lanes.exit(lane);
+                   return std::max_element(exit, exit + graph.plan().states) - exit;
+                 });
+               }}) {
+  forward_.require_possible();
+  std::vector<std::size_t> wrong;
+  std::vector<std::uint8_t> exits;
+  for (std::size_t block = 0; block < graph.steps().block_count(); ++block) {
+    if (joins_next(block)) continue;
+    wrong.push_back(block);
+    exits.push_back(states_[offsets_[block + 1]]);
+  }
+  const std::size_t lanes = graph.plan().lanes();
+  parallel_for((wrong.size() + lanes - 1) / lanes, [&](std::size_t task) {
+    const std::size_t count = std::min(lanes, wrong.size() - task * lanes);
+    retrace(std::span(wrong).subspan(task * lanes, count), std::span(exits).subspan(task * lanes));
+  });
+  for (std::size_t block = graph.steps().block_count(); block-- > 0;) {
+    if (!joins_next(block)) retrace(std::array{block}, std::array{states_[offsets_[block + 1]]});
+  }
+}
+
+bool best_path::joins_next(std::size_t block) const {
+  return graph_->steps().ends_chain(block) ||
+         states_[offsets_[block + 1] - 1] == states_[offsets_[block + 1]];
+}
+
+void best_path::retrace(std::span<const std::size_t> blocks, std::span<const std::uint8_t> exits) {
+  bundle& lanes = bundle::load(*graph_, blocks);
+  forward_.replay(lanes);
+  trace(lanes, [&](std::size_t lane) { return exits[lane]; });
+}
+
+void best_path::states(std::size_t block, std::uint8_t* letters) const {
+  const tape& steps = graph_->steps();
+  const std::uint8_t* state = &states_[offsets_[block]];
+  if (inner_paths_.empty()) return void(std::copy_n(state + 1, steps[block].steps, letters));
+  token tokens[lane_steps::token_pitch];
+  steps.read(block, tokens);
+  const token* word = tokens;
+  const std::uint64_t* inner = inner_paths_.data();
+  const std::size_t stride = graph_->plan().stride;
+  for (const piece part : steps.pieces(block)) {
+    for (std::size_t k = 0; k < part.steps; ++k, ++word, ++state, letters += part.letters) {
+      std::memcpy(letters, &inner[(*word * stride + state[0]) * stride + state[1]], sizeof *inner);
+    }
+  }
+}
+
+expectation count_best_path(const trellis& graph) {
+  const best_path path(graph);
+  const tape& steps = graph.steps();
+  expectation result{0, graph.weights().zero_counts()};
+  for (std::size_t chain = 0; chain < steps.chains().size(); ++chain)
+    result.log_total += path.log_total(chain);
+  // Whole numbers add up exactly, so these tasks may follow the number of threads.
+  const std::size_t tasks = thread_count();
+  parallel_in_order(tasks, [&](std::size_t task) {
+    automaton counts = graph.weights().zero_counts();
+    std::vector<token> tokens(lane_steps::token_pitch);
+    std::vector<std::uint8_t> states(1 + graph.plan().block_steps * graph.plan().word +
+                                     best_path::slack);
+    for (std::size_t block = task; block < steps.block_count(); block += tasks) {
+      states[0] = path.state_before(block);
+      path.states(block, &states[1]);
+      steps.read(block, tokens.data());
+      const std::uint8_t* state = states.data();
+      const token* word = tokens.data();
+      for (const piece& part : steps.pieces(block)) {
+        for (const token* end = word + part.steps; word < end; ++word) {
+          for (std::size_t offset = 0; offset < part.letters; ++offset, ++state) {
+            const std::size_t symbol =
+                steps.words().symbol_of(steps.words().part(*word, part.letters, offset, 1));
+            counts.transitions[counts.transition_at(counts.transition_of[symbol], state[0],
+                                                    state[1])] += 1;
+            counts.emissions[counts.emission_at(symbol, state[1])] += 1;
+          }
+        }
+      }
+    }
+    return [&result, counts = std::move(counts)] { result.add_counts(counts); };
+  });
+  return result;
+}
+
+}  // namespace dnadice

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "dnadice/kernel/forward_backward.hpp"
+
+namespace dnadice {
+
+/// For each token, its matrix with every path weighed by how many of its letters are in marked
+/// states: the derivative of the word's matrix by a bonus for those states.
+class marked_table {
+ public:
+  marked_table(const trellis& graph,
+               const std::function<bool(std::size_t symbol, std::size_t state)>& marked);
+
+  step_matrices reading() const;
+  const double* matrix(token word) const { return &weights_[word * graph_->plan().matrix_size()]; }
+
+ private:
+  const trellis* graph_;
+  aligned_doubles weights_;  ///< Matrices; or when factored, emissions.
+};
+
+/// The posterior probabilities within one block.
+class block_marginals {
+ public:
+  block_marginals(const trellis& graph, const bundle& lanes, std::size_t lane,
+                  const marked_table* marks, const double* sums)
+      : graph_(&graph), lanes_(&lanes), lane_(lane), marks_(marks), sums_(sums + lane) {}
+
+  std::size_t block() const { return lanes_->block(lane_); }
+  token word(std::size_t step) const { return lanes_->tokens(lane_)[step]; }
+
+  /// The expected number of marked letters in the block's first `steps` steps.
+  double marked_in_steps(std::size_t steps) const { return sums_[steps * graph_->plan().lanes()]; }
+  /// The same for the letters of the block before `index` of `genome::bases`.
+  double marked_before(std::uint64_t index) const;
+  /// Writes the probability of each state after each step.
+  void states(std::span<double> rows) const;
+
+ private:
+  const trellis* graph_;
+  const bundle* lanes_;
+  std::size_t lane_;
+  const marked_table* marks_;
+  const double* sums_;
+};
+
+/// Shows `blocks` to `visit`, in order. Without `marks`, only `states` is available.
+void for_marginals(const trellis& graph, forward_backward& passes, const marked_table* marks,
+                   std::span<const std::size_t> blocks,
+                   const std::function<void(const block_marginals&)>& visit);
+
+}  // namespace dnadice
