@@ -10,17 +10,6 @@ namespace {
 
 using index_by_name = std::map<std::string, std::size_t>;
 
-/// Names go into tab-separated results.
-std::string read_name(const model_value& value) {
-  constexpr std::size_t longest = 1000;
-  std::string name = value.text();
-  const auto control = [](unsigned char letter) { return letter < ' '; };
-  if (name.empty() || name.size() > longest || std::ranges::any_of(name, control)) {
-    value.fail(fmt::format("expected 1 to {} characters, without tabs or line breaks", longest));
-  }
-  return name;
-}
-
 std::vector<state> read_states(const std::vector<model_value>& tables, index_by_name& indices) {
   std::vector<state> states;
   for (const model_value& table : tables) {
@@ -46,6 +35,34 @@ void read_transitions(const model_value& table, const index_by_name& indices, st
   (next ? *next : *end)
       .normalise(std::span(hmm.probabilities).subspan(hmm.next_at(i, 0), hmm.size() + 1),
                  end ? "next and end" : "the row");
+}
+
+std::string state_to_toml(const model& hmm, std::size_t i) {
+  const state& own = hmm.states[i];
+  std::string text = fmt::format("\n[[state]]\nname = {}\n", toml_string(own.name));
+  if (own.label != own.name) text += fmt::format("label = {}\n", toml_string(own.label));
+  std::vector<std::string> next;
+  for (std::size_t j = 0; j < hmm.size(); ++j) {
+    if (hmm.next(i, j) > 0)
+      next.push_back(
+          fmt::format("{} = {}", toml_key(hmm.states[j].name), toml_number(hmm.next(i, j))));
+  }
+  text += fmt::format("start = {}\nnext = {{ {} }}\n", toml_number(hmm.start(i)),
+                      fmt::join(next, ", "));
+  if (hmm.has_end) text += fmt::format("end = {}\n", toml_number(hmm.end(i)));
+  return text + emissions_to_toml(hmm, i);
+}
+
+}  // namespace
+
+std::string read_name(const model_value& value) {
+  constexpr std::size_t longest = 1000;
+  std::string name = value.text();
+  const auto control = [](unsigned char letter) { return letter < ' '; };
+  if (name.empty() || name.size() > longest || std::ranges::any_of(name, control)) {
+    value.fail(fmt::format("expected 1 to {} characters, without tabs or line breaks", longest));
+  }
+  return name;
 }
 
 void read_emissions(const model_value& emit, std::size_t i, model& hmm) {
@@ -89,19 +106,8 @@ std::string toml_strings(const std::vector<std::string>& texts) {
   return fmt::format("[{}]", fmt::join(quoted, ", "));
 }
 
-std::string state_to_toml(const model& hmm, std::size_t i) {
-  const state& own = hmm.states[i];
-  std::string text = fmt::format("\n[[state]]\nname = {}\n", toml_string(own.name));
-  if (own.label != own.name) text += fmt::format("label = {}\n", toml_string(own.label));
-  std::vector<std::string> next;
-  for (std::size_t j = 0; j < hmm.size(); ++j) {
-    if (hmm.next(i, j) > 0)
-      next.push_back(
-          fmt::format("{} = {}", toml_key(hmm.states[j].name), toml_number(hmm.next(i, j))));
-  }
-  text += fmt::format("start = {}\nnext = {{ {} }}\n", toml_number(hmm.start(i)),
-                      fmt::join(next, ", "));
-  if (hmm.has_end) text += fmt::format("end = {}\n", toml_number(hmm.end(i)));
+std::string emissions_to_toml(const model& hmm, std::size_t i) {
+  std::string text;
   for (std::size_t context = 0; context < hmm.contexts(); ++context) {
     text +=
         fmt::format("emit{}{} = {}\n", hmm.order > 0 ? "." : "", hmm.context_name(context),
@@ -109,8 +115,6 @@ std::string state_to_toml(const model& hmm, std::size_t i) {
   }
   return text;
 }
-
-}  // namespace
 
 model read_model(const model_value& file) {
   if (const std::string kind = file["kind"].text(); kind != "hmm") {

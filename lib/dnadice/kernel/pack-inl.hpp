@@ -82,6 +82,11 @@ pack<T, Size> operator*(const pack<T, Size>& a, const pack<T, Size>& b) {
 }
 
 template <class T, std::size_t Size>
+pack<T, Size> operator/(const pack<T, Size>& a, const pack<T, Size>& b) {
+  return a.from_parts([&](std::size_t p) { return hn::Div(a.parts[p], b.parts[p]); });
+}
+
+template <class T, std::size_t Size>
 pack<T, Size> max(const pack<T, Size>& a, const pack<T, Size>& b) {
   return a.from_parts([&](std::size_t p) { return hn::Max(a.parts[p], b.parts[p]); });
 }
