@@ -1,7 +1,14 @@
 #include "dnadice/sequence/formats.hpp"
 
+#include <algorithm>
+
 namespace dnadice {
 namespace {
+
+std::string_view first_text(std::string_view head) {
+  if (head.starts_with(byte_order_mark)) head.remove_prefix(byte_order_mark.size());
+  return trimmed(head, " \t\r\n");
+}
 
 bool is_genbank(std::string_view text) {
   const std::string_view first_line = text.substr(0, line_length(text));
@@ -32,13 +39,23 @@ void refuse_look_alike(std::string_view text, const record_sink& sink) {
 
 }  // namespace
 
+bool looks_like_sequence(std::string_view head) {
+  std::string_view text = first_text(head);
+  if (is_two_bit(head) || text.starts_with('@') || is_genbank(text)) return true;
+  while (text.starts_with(';') || text.starts_with('#')) {
+    text = first_text(text.substr(line_length(text)));
+  }
+  const auto letter_or_space = [](char each) {
+    return bases_of(each) != 0 || each == ' ' || each == '\r' || each == '\n';
+  };
+  return text.starts_with('>') || (!text.empty() && std::ranges::all_of(text, letter_or_space));
+}
+
 void parse_any_format(const block_source& blocks, record_sink& sink) {
   std::string_view head = blocks();
   const block_source again = [&] { return head.empty() ? blocks() : std::exchange(head, {}); };
   if (is_two_bit(head)) return parse_two_bit(again, nullptr, sink);
-  std::string_view text =
-      head.substr(head.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
-  text = trimmed(text, " \t\r\n");
+  const std::string_view text = first_text(head);
   refuse_look_alike(text, sink);
   if (text.starts_with('@')) return parse_fastq(again, sink);
   if (is_genbank(text)) return parse_genbank(again, sink);

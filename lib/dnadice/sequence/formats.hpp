@@ -19,7 +19,7 @@ void parse_two_bit(const block_source& blocks, const raw_file* file, record_sink
 
 /// Reads the regions of a FASTA file through its `.fai` index, and `.gzi` if it is BGZF. Returns
 /// false, with nothing added, if there is no index that fits the file.
-bool read_indexed_fasta(const std::string& path, const input_file& file, record_sink& sink);
+bool read_indexed_fasta(const input_file& file, record_sink& sink);
 
 /// Chooses among the parsers that read through, by the first block.
 void parse_any_format(const block_source& blocks, record_sink& sink);

@@ -1,13 +1,58 @@
 #include "dnadice/sequence/gzip.hpp"
 
+#include <htslib/hts_endian.h>
 #include <isa-l/igzip_lib.h>
 
 #include <array>
+#include <atomic>
+#include <optional>
+#include <span>
+#include <vector>
 
 #include "dnadice/support/error.hpp"
+#include "dnadice/support/parallel.hpp"
 
 namespace dnadice {
 namespace {
+
+void point(inflate_state& state, std::string_view from, std::span<std::uint8_t> to) {
+  state.next_in = reinterpret_cast<std::uint8_t*>(const_cast<char*>(from.data()));
+  state.avail_in = from.size();
+  state.next_out = to.data();
+  state.avail_out = to.size();
+  state.crc_flag = ISAL_GZIP_NO_HDR_VER;
+}
+
+struct bgzf_block {
+  std::string_view body;            ///< All after the header.
+  std::span<std::uint8_t> content;  ///< Where it is to be inflated.
+};
+
+/// Takes a block off `input` and its place off `room`, if both are there in full.
+std::optional<bgzf_block> take_bgzf_block(std::string_view& input, std::span<std::uint8_t>& room) {
+  constexpr std::size_t header_size = 18;
+  if (input.size() < bgzf_end_marker.size() || !input.starts_with(bgzf_end_marker.substr(0, 4)) ||
+      input.substr(10, 6) != bgzf_end_marker.substr(10, 6)) {
+    return std::nullopt;
+  }
+  const auto* const bytes = reinterpret_cast<const std::uint8_t*>(input.data());
+  const std::size_t stored = le_to_u16(bytes + 16) + 1U;
+  if (stored < bgzf_end_marker.size() || stored > input.size()) return std::nullopt;
+  const std::size_t size = le_to_u32(bytes + stored - 4);
+  if (size > room.size()) return std::nullopt;
+  const bgzf_block block{input.substr(header_size, stored - header_size), room.first(size)};
+  input.remove_prefix(stored);
+  room = room.subspan(size);
+  return block;
+}
+
+bool inflate_bgzf_block(const bgzf_block& block) {
+  inflate_state state;
+  isal_inflate_init(&state);
+  point(state, block.body, block.content);
+  return isal_inflate_stateless(&state) == ISAL_DECOMP_OK && state.avail_in == 0 &&
+         state.avail_out == 0;
+}
 
 /// Follows RFC 1952. ISA-L inflates and checks each member's body; the headers are read here,
 /// because they tell BGZF from gzip, and ISA-L 2.30 cannot resume one that spans two blocks.
@@ -20,13 +65,17 @@ class gzip_reader {
 
   std::string_view next() {
     std::size_t filled = 0;
-    while (filled < output_.size() / 2 && (in_member_ || begin_member())) {
+    while (filled < enough_output) {
+      if (!in_member_) filled += inflate_whole_blocks(filled);
+      if (filled >= enough_output || (!in_member_ && !begin_member())) break;
       filled += inflate_some(filled);
     }
     return {reinterpret_cast<const char*>(output_.data()), filled};
   }
 
  private:
+  static constexpr std::size_t enough_output = 256 << 10;
+
   [[noreturn]] void truncated(std::string_view symptom) const {
     throw error("{}: truncated {} file: {}; download or copy it again", source_,
                 bgzf_ ? "BGZF (gzip)" : "gzip", symptom);
@@ -64,7 +113,6 @@ class gzip_reader {
     if (padded || field(2) != 0x8B1F) corrupt("other data follows the compressed data");
     read_header();
     isal_inflate_reset(&state_);
-    state_.crc_flag = ISAL_GZIP_NO_HDR_VER;
     in_member_ = true;
     return true;
   }
@@ -87,12 +135,28 @@ class gzip_reader {
     if ((flags & checksum) != 0) field(2);
   }
 
+  /// BGZF blocks state their sizes, so those at hand are inflated side by side. If one of them is
+  /// not in order, all are left to `inflate_some`, which says what is wrong.
+  std::size_t inflate_whole_blocks(std::size_t filled) {
+    std::vector<bgzf_block> blocks;
+    std::string_view rest = input_;
+    std::span<std::uint8_t> room = std::span(output_).subspan(filled);
+    while (const std::optional<bgzf_block> block = take_bgzf_block(rest, room))
+      blocks.push_back(*block);
+    std::atomic<bool> sound = !blocks.empty();
+    parallel_for(blocks.size(), [&](std::size_t index) {
+      if (!inflate_bgzf_block(blocks[index])) sound = false;
+    });
+    if (!sound) return 0;
+    input_ = rest;
+    bgzf_ = true;
+    needs_end_marker_ = !blocks.back().content.empty();
+    return output_.size() - filled - room.size();
+  }
+
   std::size_t inflate_some(std::size_t filled) {
     const bool starved = !has_input();
-    state_.next_in = reinterpret_cast<std::uint8_t*>(const_cast<char*>(input_.data()));
-    state_.avail_in = input_.size();
-    state_.next_out = output_.data() + filled;
-    state_.avail_out = output_.size() - filled;
+    point(state_, input_, std::span(output_).subspan(filled));
     const int status = isal_inflate(&state_);
     if (status == ISAL_INCORRECT_CHECKSUM) corrupt("the data does not match its checksum");
     if (status != ISAL_DECOMP_OK) corrupt("the compressed data is not valid");
@@ -114,7 +178,7 @@ class gzip_reader {
   bool bgzf_ = false;
   bool needs_end_marker_ = false;
   inflate_state state_;
-  std::array<std::uint8_t, 512 << 10> output_;
+  std::array<std::uint8_t, 1 << 20> output_;
 };
 
 }  // namespace

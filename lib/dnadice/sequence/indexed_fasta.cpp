@@ -54,11 +54,11 @@ std::vector<index_entry> read_fai(const std::string& path) {
 /// The content of a plain or BGZF file, at any offset.
 class seekable_text {
  public:
-  seekable_text(const std::string& path, const input_file& file) {
+  explicit seekable_text(const input_file& file) {
     hts_set_log_level(HTS_LOG_OFF);
-    if (file.compressed()) read_gzi(raw_file(path + ".gzi"));
+    if (file.compressed()) read_gzi(raw_file(file.path() + ".gzi"));
     // A second opening leaves the first where it was, in case the index does not fit.
-    stream_.reset(bgzf_dopen(dup(raw_file(path).descriptor()), "r"));
+    stream_.reset(bgzf_dopen(dup(raw_file(file.path()).descriptor()), "r"));
     if (!stream_ || (file.compressed() && bgzf_check_EOF(stream_.get()) != 1)) fail();
   }
 
@@ -115,8 +115,8 @@ class seekable_text {
 
 class indexed_fasta {
  public:
-  indexed_fasta(const std::string& path, const input_file& file, record_sink& sink)
-      : entries_(read_fai(path + ".fai")), text_(path, file), sink_(sink) {}
+  indexed_fasta(const input_file& file, record_sink& sink)
+      : entries_(read_fai(file.path() + ".fai")), text_(file), sink_(sink) {}
 
   /// Whether the file is large, and is as its index says around all that will be read. samtools
   /// counts dashes and digits as bases, so a file that has them is not.
@@ -200,10 +200,10 @@ class indexed_fasta {
 
 }  // namespace
 
-bool read_indexed_fasta(const std::string& path, const input_file& file, record_sink& sink) {
+bool read_indexed_fasta(const input_file& file, record_sink& sink) {
   std::optional<indexed_fasta> indexed;
   try {
-    if (!indexed.emplace(path, file, sink).is_worth_using()) return false;
+    if (!indexed.emplace(file, sink).is_worth_using()) return false;
   } catch (const error&) {
     return false;  // Reading through needs no index, and names any damage exactly.
   }

@@ -18,7 +18,7 @@ namespace {
 using namespace std::string_view_literals;
 
 // Small enough to stay in the second-level cache between the kernel's copy and the parser.
-constexpr std::size_t read_block_size = 128 << 10;
+constexpr std::size_t read_block_size = 256 << 10;
 constexpr std::size_t largest_text = 256 << 20;
 
 struct signature {
@@ -118,7 +118,7 @@ std::size_t raw_file::read_at(std::uint64_t offset, char* to, std::size_t count)
 }
 
 input_file::input_file(const std::string& path)
-    : file_(path), buffer_(std::make_unique_for_overwrite<char[]>(read_block_size)) {
+    : path_(path), file_(path), buffer_(std::make_unique_for_overwrite<char[]>(read_block_size)) {
   source_ = [this] {
     return std::string_view(buffer_.get(), file_.read(buffer_.get(), read_block_size));
   };
@@ -126,8 +126,6 @@ input_file::input_file(const std::string& path)
   if (compressed_) source_ = inflated(std::exchange(ahead_, {}), source_, name());
   refuse_unreadable(peek(), name());
 }
-
-input_file::~input_file() = default;
 
 std::string_view input_file::peek() {
   if (ahead_.empty()) ahead_ = source_();
@@ -198,15 +196,20 @@ void for_each_line(const std::string& path,
   for (std::string_view line; lines.next(line);) visit(line, lines.number());
 }
 
-std::string read_text(const std::string& path) {
+std::string read_text(input_file& file) {
   std::string text;
-  for_each_line(path, [&](std::string_view line, std::uint64_t) {
+  line_reader lines([&] { return file.next(); }, file.name(), largest_text);
+  for (std::string_view line; lines.next(line); text.append(line).push_back('\n')) {
     if (text.size() + line.size() > largest_text) {
-      throw error("{}: a text file is at most 256 MB", display_name(path));
+      throw error("{}: a text file is at most 256 MB", file.name());
     }
-    text.append(line).push_back('\n');
-  });
+  }
   return text;
+}
+
+std::string read_text(const std::string& path) {
+  input_file file(path);
+  return read_text(file);
 }
 
 }  // namespace dnadice

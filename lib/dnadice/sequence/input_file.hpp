@@ -45,8 +45,9 @@ class input_file {
   explicit input_file(const std::string& path);
   input_file(const input_file&) = delete;
   input_file& operator=(const input_file&) = delete;
-  ~input_file();
+  ~input_file() = default;
 
+  const std::string& path() const { return path_; }
   const std::string& name() const { return file_.name(); }
   const raw_file& stored() const { return file_; }
   bool compressed() const { return compressed_; }
@@ -57,6 +58,7 @@ class input_file {
   std::string_view next();
 
  private:
+  std::string path_;
   raw_file file_;
   std::unique_ptr<char[]> buffer_;
   block_source source_;
@@ -104,5 +106,6 @@ void for_each_line(const std::string& path,
 
 /// The whole of a text file or of `-`, with LF after every line. At most 256 MB.
 std::string read_text(const std::string& path);
+std::string read_text(input_file& file);
 
 }  // namespace dnadice

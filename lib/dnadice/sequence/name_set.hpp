@@ -1,11 +1,11 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace dnadice {
@@ -19,12 +19,15 @@ class name_set {
     return std::string_view(text_).substr(starts_[index], starts_[index + 1] - starts_[index]);
   }
 
+  /// Starts to fetch the memory that inserting `name` will need.
+  void prefetch(std::string_view name) const { __builtin_prefetch(&slots_[home(hash_of(name))]); }
+
   /// Adds `name`, or returns the index that it already has.
   std::optional<std::size_t> insert(std::string_view name) {
     if (2 * size() >= slots_.size()) grow();
-    const auto hash = static_cast<std::uint32_t>(std::hash<std::string_view>()(name));
-    std::size_t at = hash & (slots_.size() - 1);
-    for (; slots_[at].number != 0; at = (at + 1) & (slots_.size() - 1)) {
+    const std::uint32_t hash = hash_of(name);
+    std::size_t at = home(hash);
+    for (; slots_[at].number != 0; at = home(at + 1)) {
       const std::size_t index = slots_[at].number - 1;
       if (slots_[at].hash == hash && (*this)[index] == name) return index;
     }
@@ -39,20 +42,24 @@ class name_set {
     std::uint32_t number = 0;  ///< The name's index plus one, or 0 in a free slot.
   };
 
+  static std::uint32_t hash_of(std::string_view name) {
+    return std::hash<std::string_view>()(name);
+  }
+  std::size_t home(std::size_t hash) const { return hash & (slots_.size() - 1); }
+
   void grow() {
-    std::vector<slot> grown(std::max<std::size_t>(64, 2 * slots_.size()));
-    for (const slot& each : slots_) {
+    const std::vector<slot> old = std::exchange(slots_, std::vector<slot>(2 * slots_.size()));
+    for (const slot& each : old) {
       if (each.number == 0) continue;
-      std::size_t at = each.hash & (grown.size() - 1);
-      while (grown[at].number != 0) at = (at + 1) & (grown.size() - 1);
-      grown[at] = each;
+      std::size_t at = home(each.hash);
+      while (slots_[at].number != 0) at = home(at + 1);
+      slots_[at] = each;
     }
-    slots_ = std::move(grown);
   }
 
   std::string text_;
   std::vector<std::size_t> starts_{0};
-  std::vector<slot> slots_;
+  std::vector<slot> slots_ = std::vector<slot>(64);
 };
 
 }  // namespace dnadice

@@ -1,5 +1,7 @@
 #include "dnadice/sequence/packer.hpp"
 
+#include <utility>
+
 #include "dnadice/kernel/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -39,21 +41,33 @@ HWY_INLINE std::size_t scan_line(const std::uint8_t* from, const std::uint8_t* e
   return count;
 }
 
+/// The size of the LF or CRLF at `at`, or 0.
+HWY_INLINE std::size_t line_end_size(const std::uint8_t* at, const std::uint8_t* end) {
+  if (at < end && at[0] == '\n') return 1;
+  return end - at > 1 && at[0] == '\r' && at[1] == '\n' ? 2 : 0;
+}
+
 scanned_run scan_run_lanes(std::string_view text, letter_class wanted, std::uint8_t* codes) {
   const auto* const begin = reinterpret_cast<const std::uint8_t*>(text.data());
   const std::uint8_t* const end = begin + text.size();
   const std::uint8_t* at = begin;
   std::size_t letters = 0;
-  for (std::size_t lines = 0;; ++lines) {
-    const std::size_t count = scan_line(at, end, wanted, codes + letters);
-    at += count;
-    letters += count;
-    if (at < end && at[0] == '\n') {
-      at += 1;
-    } else if (end - at > 1 && at[0] == '\r' && at[1] == '\n') {
-      at += 2;
-    } else {
-      return {static_cast<std::size_t>(at - begin), letters, lines};
+  std::size_t lines = 0;
+  for (std::size_t last_width = 0;;) {
+    const std::size_t width = scan_line(at, end, wanted, codes + letters);
+    const std::size_t ending = line_end_size(at + width, end);
+    at += width + ending;
+    letters += width;
+    if (ending == 0) return {static_cast<std::size_t>(at - begin), letters, lines};
+    ++lines;
+    if (width != std::exchange(last_width, width)) continue;
+    // Stepping by the known width lets the processor start on a line before the last is scanned.
+    for (const std::size_t stride = width + ending;
+         scan_line(at, end, wanted, codes + letters) == width &&
+         line_end_size(at + width, end) == ending;
+         ++lines) {
+      at += stride;
+      letters += width;
     }
   }
 }

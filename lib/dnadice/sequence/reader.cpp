@@ -36,24 +36,24 @@ void read_through(input_file& file, record_sink& sink, const std::stop_token& st
   }
 }
 
-void read_input(const std::string& path, record_sink& sink, const std::stop_token& stop) {
-  input_file file(path);
-  sink.begin_input(path);
+void read_input(input_file& file, record_sink& sink, const std::stop_token& stop) {
+  sink.begin_input(file.path());
   const bool seekable = file.stored().seekable();
   if (seekable && !file.compressed() && is_two_bit(file.peek())) {
     parse_two_bit({}, &file.stored(), sink);
-  } else if (!seekable || sink.options().regions.empty() || !read_indexed_fasta(path, file, sink)) {
+  } else if (!seekable || sink.options().regions.empty() || !read_indexed_fasta(file, sink)) {
     read_through(file, sink, stop);
   }
   sink.end_input();
 }
 
-genome read_inputs(const std::vector<std::string>& inputs, const read_options& options,
-                   const std::function<void(genome&)>& deliver, const std::stop_token& stop = {}) {
-  if (std::ranges::count(inputs, "-") > 1) throw usage_error("'-' can be read only once");
-  record_sink sink(options, deliver);
-  for (const std::string& path : inputs) read_input(path, sink, stop);
-  return sink.finish();
+void read_paths(const std::vector<std::string>& paths, record_sink& sink,
+                const std::stop_token& stop) {
+  if (std::ranges::count(paths, "-") > 1) throw usage_error("'-' can be read only once");
+  for (const std::string& path : paths) {
+    input_file file(path);
+    read_input(file, sink, stop);
+  }
 }
 
 /// Passes batches from one thread to another. A batch is accepted only when the one before has
@@ -96,17 +96,13 @@ class batch_relay {
   std::exception_ptr failure_;
 };
 
-}  // namespace
-
-genome read_genome(const std::vector<std::string>& inputs, const read_options& options) {
-  return read_inputs(inputs, options, {});
-}
-
-void stream_genome(const std::vector<std::string>& inputs, const read_options& options,
-                   const std::function<void(genome&)>& visit) {
+void stream_batches(const std::function<void(record_sink&, const std::stop_token&)>& read,
+                    const read_options& options, const std::function<void(genome&)>& visit) {
   const auto read_into = [&](const std::function<void(genome&)>& deliver,
                              const std::stop_token& stop) {
-    genome last = read_inputs(inputs, options, deliver, stop);
+    record_sink sink(options, deliver);
+    read(sink, stop);
+    genome last = sink.finish();
     if (!last.records.empty()) deliver(last);
   };
   if (thread_count() == 1) return read_into(visit, {});
@@ -121,6 +117,24 @@ void stream_genome(const std::vector<std::string>& inputs, const read_options& o
     }
   });
   relay.drain(visit);
+}
+
+}  // namespace
+
+genome read_genome(const std::vector<std::string>& inputs, const read_options& options) {
+  record_sink sink(options);
+  read_paths(inputs, sink, {});
+  return sink.finish();
+}
+
+void stream_genome(const std::vector<std::string>& inputs, const read_options& options,
+                   const std::function<void(genome&)>& visit) {
+  stream_batches(std::bind_front(read_paths, std::cref(inputs)), options, visit);
+}
+
+void stream_genome(input_file& input, const read_options& options,
+                   const std::function<void(genome&)>& visit) {
+  stream_batches(std::bind_front(read_input, std::ref(input)), options, visit);
 }
 
 }  // namespace dnadice

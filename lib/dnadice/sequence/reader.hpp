@@ -35,5 +35,12 @@ genome read_genome(const std::vector<std::string>& inputs, const read_options& o
 /// threads are allowed, one of them reads the next batch meanwhile.
 void stream_genome(const std::vector<std::string>& inputs, const read_options& options,
                    const std::function<void(genome&)>& visit);
+/// The same for an input that is open, and has at most been peeked at.
+void stream_genome(input_file& input, const read_options& options,
+                   const std::function<void(genome&)>& visit);
+
+/// Whether an input that begins with `head` is in one of the formats of sequence. Without a header
+/// it must be all letters, so that a table is not taken for it.
+bool looks_like_sequence(std::string_view head);
 
 }  // namespace dnadice

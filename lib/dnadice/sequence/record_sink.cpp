@@ -56,13 +56,18 @@ void record_sink::set_name(std::string_view name, std::uint64_t line) {
   }
   name_ = name;
   if (name.empty()) name_ = fmt::format("{}_{}", stem_, records_in_input_);
+  line_ = line;
+  names_.prefetch(name_);
+}
+
+void record_sink::remember_name() {
   if (!options_.unique_names && options_.regions.empty()) return;
   const std::optional<std::size_t> earlier = names_.insert(name_);
   if (!earlier || !(options_.unique_names || selector_.hull(name_))) return;
   const input& first =
       *std::prev(std::ranges::upper_bound(inputs_, *earlier, std::less<>(), &input::first_name));
-  fail(line, fmt::format("duplicate record name '{}', which {} has already; rename one of the two",
-                         name_, &first == &inputs_.back() ? "this file" : first.name));
+  fail(line_, fmt::format("duplicate record name '{}', which {} has already; rename one of the two",
+                          name_, &first == &inputs_.back() ? "this file" : first.name));
 }
 
 genome_builder& record_sink::begin_record(std::string_view name, std::uint64_t line) {
@@ -76,6 +81,7 @@ genome_builder& record_sink::begin_record(std::string_view name, std::uint64_t l
 }
 
 void record_sink::end_record() {
+  remember_name();
   current_->end_record();
   const std::uint64_t length = current_->position();
   input_has_letters_ = input_has_letters_ || length > 0;
@@ -99,12 +105,14 @@ std::vector<interval> record_sink::parts_of(std::string_view name, std::uint64_t
 
 void record_sink::skip_indexed_record(std::string_view name) {
   set_name(name, 0);
+  remember_name();
   input_has_letters_ = true;
 }
 
 void record_sink::add_indexed_record(std::string_view name, std::uint64_t length,
                                      const fetcher& fetch) {
   set_name(name, 0);
+  remember_name();
   input_has_letters_ = input_has_letters_ || length > 0;
   const auto build = [&](genome_builder& builder, interval part) {
     builder.begin_record(name_, part.start);

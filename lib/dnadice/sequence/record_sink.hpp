@@ -60,6 +60,7 @@ class record_sink {
   };
 
   void set_name(std::string_view name, std::uint64_t line);
+  void remember_name();
   void close_batch_if_full();
 
   const read_options& options_;
@@ -69,6 +70,7 @@ class record_sink {
   std::vector<input> inputs_;
   std::string stem_;
   std::string name_;
+  std::uint64_t line_ = 0;
   std::uint64_t records_in_input_ = 0;
   bool input_has_letters_ = false;
   genome_builder* current_ = nullptr;

@@ -135,7 +135,7 @@ class two_bit_parser {
     return value;
   }
 
-  /// Counts in the file size no allocation, so a false one runs into the end of the file.
+  /// No memory is set aside on the word of a count, so a false one costs nothing.
   std::vector<entry> read_index() {
     big_endian_ = bytes_.text(4) == big_endian_signature;
     const std::uint64_t version = number();
