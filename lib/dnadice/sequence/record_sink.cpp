@@ -1,5 +1,6 @@
 #include "dnadice/sequence/record_sink.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
 namespace dnadice {

@@ -1,5 +1,7 @@
 #include "dnadice/sequence/region_selector.hpp"
 
+#include <algorithm>
+
 #include "dnadice/support/error.hpp"
 
 namespace dnadice {
