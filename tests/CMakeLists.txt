@@ -18,6 +18,7 @@ foreach(module IN LISTS modules)
     add_test(NAME ${module} COMMAND ${module}_test)
   endif()
 endforeach()
+target_include_directories(sequence_test SYSTEM PRIVATE ${DNADICE_SEQAN3_HEADERS} ${DNADICE_SDSL_HEADERS})
 
 file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
 foreach(script IN LISTS scripts)

@@ -3,21 +3,19 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <csignal>
 #include <filesystem>
+#include <set>
 
 #include "dnadice/support/error.hpp"
 
 namespace dnadice::cli {
 namespace {
 
-/// The device and inode of a regular file, which are the same under all its names.
-std::optional<std::pair<dev_t, ino_t>> file_identity(const std::string& path, int standard_stream) {
+std::optional<struct stat> status_of(const std::string& path, int standard_stream) {
   struct stat status{};
   const int failed = path == "-" ? fstat(standard_stream, &status) : stat(path.c_str(), &status);
-  if (failed != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-  return std::pair(status.st_dev, status.st_ino);
+  return failed == 0 ? std::optional(status) : std::nullopt;
 }
 
 /// Whether an option's value is a file's name. `--format bed -o bed` is no clash.
@@ -35,10 +33,11 @@ bool names_a_file(std::string_view name) {
 
 void refuse_overwriting_input(const arguments& given, std::string_view option,
                               const std::string& path) {
-  const auto identity = file_identity(path, STDOUT_FILENO);
-  if (!identity) return;
+  const std::optional<struct stat> written = status_of(path, STDOUT_FILENO);
+  if (!written || !S_ISREG(written->st_mode)) return;
   const auto refuse = [&](const std::string& other, std::string_view role) {
-    if (file_identity(other, STDIN_FILENO) != identity) return;
+    const std::optional<struct stat> read = status_of(other, STDIN_FILENO);
+    if (!read || read->st_dev != written->st_dev || read->st_ino != written->st_ino) return;
     throw error("{}: the output is also {}; write the result to another file",
                 path == "-" ? display_name(other) : path, role);
   };
@@ -50,18 +49,22 @@ void refuse_overwriting_input(const arguments& given, std::string_view option,
   }
 }
 
-/// Two outputs can collide before either exists.
-void refuse_second_use(const std::string& path) {
-  static std::vector<std::filesystem::path> opened;
+/// The same for all names of one file or pipe, whether or not it exists yet. Devices have none.
+std::optional<std::string> output_place(const std::string& path) {
+  const std::optional<struct stat> status = status_of(path, STDOUT_FILENO);
+  if (status && S_ISCHR(status->st_mode)) return std::nullopt;
+  if (status) return fmt::format("{}:{}", status->st_dev, status->st_ino);
   std::error_code ignored;
-  const auto place = std::filesystem::weakly_canonical(
-      std::filesystem::absolute(path == "-" ? "/dev/stdout" : path, ignored), ignored);
-  if (place == "/dev/null") return;
-  if (std::ranges::count(opened, place) > 0) {
+  return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
+}
+
+void refuse_second_use(const std::string& path) {
+  static std::set<std::string> opened;
+  const std::optional<std::string> place = output_place(path);
+  if (place && !opened.insert(*place).second) {
     throw error("{}: two outputs would be written here; give each its own file",
                 path == "-" ? "standard output" : path);
   }
-  opened.push_back(place);
 }
 
 void clean_up_and_die(int signal) {
