@@ -4,8 +4,12 @@
 #include <charconv>
 #include <filesystem>
 
+#include "dnadice/likelihood/closed_form/closed_form.hpp"
+#include "dnadice/likelihood/dice/mixture.hpp"
+#include "dnadice/likelihood/linear/linear_model.hpp"
 #include "dnadice/likelihood/model.hpp"
 #include "dnadice/likelihood/polynomial_model.hpp"
+#include "dnadice/likelihood/toric/toric_model.hpp"
 #include "dnadice/support/error.hpp"
 
 namespace dnadice::likelihood {
@@ -21,19 +25,33 @@ struct file_family {
   model (*open)(const model_value& file);
 };
 
+model open_linear(const model_value& file, const polynomial_model& read) {
+  try {
+    return as_model(make_linear_model(read));
+  } catch (const error& failure) {
+    file.fail(failure.what());
+  }
+}
+
 model open_polynomial(const model_value& file) {
   const polynomial_model read = read_polynomial_model(file);
-  if (read.linear()) file.fail("no solver takes this linear model");
+  if (read.linear()) return open_linear(file, read);
   file.fail("no solver takes this polynomial model");
 }
 
 const std::vector<named_family> named_families{
     // Closed forms.
+    {"independence:4x4", independence_model},
+    {"markov:2", markov_model},
+    {"coin-tree", coin_tree_model},
 
     // Solved by homotopy.
 };
 
 const std::vector<file_family> file_families{
+    {"dice", dice_model},
+    {"toric", [](const model_value& file) { return as_model(read_toric_model(file)); }},
+    {"horn", horn_model},
     {"polynomial", open_polynomial},
 };
 
@@ -90,10 +108,8 @@ std::vector<std::size_t> numbers_in(std::string_view name) {
 }
 
 tally tally::for_outcomes(std::size_t outcomes) {
-  for (std::size_t length = 1, words = 4; words <= outcomes; ++length, words *= 4) {
-    if (words == outcomes) return {.of = unit::words, .length = length};
-  }
-  return {};
+  const std::size_t length = word_length(outcomes);
+  return length > 0 ? tally{unit::words, length} : tally();
 }
 
 }  // namespace dnadice::likelihood

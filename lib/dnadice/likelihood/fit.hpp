@@ -85,6 +85,7 @@ struct critical_set {
 /// A maximum-likelihood fit. Writers leave out the parts that are empty.
 struct fit {
   std::vector<estimate> theta = {};
+  std::vector<estimate> derived = {};  ///< What follows from `theta`, as the last of some weights.
   counts data = {};
   std::vector<double> p = {};  ///< One for each count.
   rational_vector exact_p = {};

@@ -15,6 +15,7 @@ struct tally {
   unit of = unit::nothing;
   std::size_t length = 1;  ///< The letters of a word, or the distance within a pair.
   std::size_t step = 1;    ///< From one word or pair to the next.
+  std::size_t group = 0;   ///< The records of each alignment; 0 if all make one.
 
   /// Words, if there are 4, 16, 64, … outcomes; otherwise nothing.
   static tally for_outcomes(std::size_t outcomes);

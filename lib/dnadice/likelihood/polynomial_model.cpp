@@ -173,4 +173,14 @@ std::vector<std::string> numbered(std::string_view stem, std::size_t first, std:
   return names;
 }
 
+std::vector<std::string> variables_for(std::span<const std::string> outcomes) {
+  std::vector<std::string> names;
+  for (const std::string& outcome : outcomes) {
+    if (outcome.empty() || outcome.find_first_not_of("ACGT") != std::string::npos)
+      return numbered("p", 0, outcomes.size());
+    names.push_back('p' + outcome);
+  }
+  return names;
+}
+
 }  // namespace dnadice::likelihood

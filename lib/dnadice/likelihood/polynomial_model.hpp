@@ -48,4 +48,7 @@ std::vector<std::string> read_names(const model_value& file, std::string_view ke
 /// Such as p0, p1, p2.
 std::vector<std::string> numbered(std::string_view stem, std::size_t first, std::size_t count);
 
+/// pA, pC, … for outcomes that are words of bases; otherwise p0, p1, ….
+std::vector<std::string> variables_for(std::span<const std::string> outcomes);
+
 }  // namespace dnadice::likelihood

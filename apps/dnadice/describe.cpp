@@ -1,0 +1,44 @@
+#include "cli/files.hpp"
+#include "cli/messages.hpp"
+#include "dnadice/likelihood/model.hpp"
+#include "dnadice/output/fit_report.hpp"
+#include "dnadice/support/error.hpp"
+
+namespace dnadice::cli {
+namespace {
+
+void run_describe(const arguments& given) {
+  if (given.inputs.size() != 1) throw usage_error("give one model, as a file or by name");
+  const std::string& name = given.inputs[0];
+  likelihood::describe_options settings;
+  settings.degree = given.integer("degree", 1, 20);
+  settings.seed = given.seed();
+  settings.on_progress = show_progress;
+  const likelihood::model model = likelihood::open_model(name);
+  output::output_file out = open_output(given);
+  const likelihood::description result = model.describe(settings);
+  clear_progress();
+  out.write(
+      (given.has("json") ? output::description_json : output::description_text)(result, name));
+  out.commit();
+}
+
+const registration describe_command({
+    .name = "describe",
+    .usage = "MODEL [--json]",
+    .summary = "Say what a model implies without data",
+    .details =
+        "Of a model of counts: its dimension, ML degree and invariants, and if it is linear, the\n"
+        "exact vertices of its polytope.",
+    .example = "dnadice describe diana",
+    .own_options =
+        {
+            {"degree", "D", "look for invariants up to this degree", "3"},
+            {"json", "", "write JSON"},
+            seed_option,
+        },
+    .run = run_describe,
+});
+
+}  // namespace
+}  // namespace dnadice::cli

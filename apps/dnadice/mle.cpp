@@ -1,0 +1,67 @@
+#include "cli/files.hpp"
+#include "cli/messages.hpp"
+#include "cli/tallies.hpp"
+#include "dnadice/output/fit_report.hpp"
+#include "dnadice/support/error.hpp"
+
+namespace dnadice::cli {
+namespace {
+
+likelihood::data_source data_to_fit(const arguments& given) {
+  const std::vector<std::string> paths(given.inputs.begin() + 1, given.inputs.end());
+  if (!given.has("counts")) {
+    if (paths.empty())
+      throw usage_error("no data given: name a table or sequence, or use --counts");
+    return likelihood::open_data(paths, counting_options(given));
+  }
+  if (!paths.empty()) throw usage_error("give either --counts or a file of data, not both");
+  given.forbid({"words", "pairs", "columns", "group", "step", "region", "regions", "skip-masked"},
+               "with --counts");
+  return [typed = likelihood::parse_counts(given.text("counts"))](const auto&) { return typed; };
+}
+
+void run_mle(const arguments& given) {
+  if (given.inputs.empty()) throw usage_error("no model given");
+  const likelihood::model model = likelihood::open_model(given.inputs[0]);
+  const likelihood::data_source data = data_to_fit(given);
+  output::output_file out = open_output(given);
+  output::fit_report report(out, given.has("json"));
+  likelihood::fit_options settings;
+  settings.all = given.has("all");
+  settings.seed = given.seed();
+  if (given.has("bootstrap")) settings.bootstrap = given.integer("bootstrap", 0, 10'000'000);
+  settings.list_points = !given.has("no-points");
+  settings.stream = [&](auto points) { report.add_points(points); };
+  settings.on_progress = show_progress;
+  likelihood::fit result = model.fit(data, settings);
+  if (result.critical && !settings.list_points) result.critical->points.clear();
+  clear_progress();
+  report.finish(result, given.inputs[0]);
+  out.commit();
+}
+
+const registration mle_command({
+    .name = "mle",
+    .usage = "MODEL (DATA... | --counts 10,14,15,10) [--all] [--json]",
+    .summary = "Fit a model of counts by maximum likelihood",
+    .details =
+        "MODEL is a file, or a name: diana, independence, markov:2, coin-tree, rank:4x4:2, "
+        "cegm:2:9,\n"
+        "concentration:4:5, covariance:4:5. DATA is a TSV or CSV table, or sequence to count.\n"
+        "The report has the parameters with their errors, the fitted frequencies and tests of fit.",
+    .example = "dnadice mle diana --counts 10,14,15,10 --all",
+    .own_options =
+        options{
+            {"counts", "U,U,...", "the data; part the rows of a table with ';'"},
+            {"all", "", "find every critical point, and certify the maximum"},
+            {"no-points", "", "with --all: count the critical points, but do not list them"},
+            {"json", "", "write JSON"},
+            {"bootstrap", "N", "replicates of the bootstrap test (default: only on the boundary)"},
+            seed_option,
+        } +
+        tally_options(),
+    .run = run_mle,
+});
+
+}  // namespace
+}  // namespace dnadice::cli

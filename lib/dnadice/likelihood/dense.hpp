@@ -1,0 +1,12 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+namespace dnadice::likelihood {
+
+/// An x that minimises |`matrix` x − `right`|, for a matrix given row by row. Columns that depend
+/// on others, to within rounding, get 0.
+std::vector<double> least_squares(std::span<const double> matrix, std::span<const double> right);
+
+}  // namespace dnadice::likelihood

@@ -1,0 +1,155 @@
+#include "dnadice/likelihood/dice/units.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+#include "dnadice/likelihood/counting/counter.hpp"
+#include "dnadice/support/error.hpp"
+#include "dnadice/support/parallel.hpp"
+
+namespace dnadice::likelihood {
+namespace {
+
+/// A letter that is ambiguous, or whose context is so or reaches before the start of its contig.
+struct irregular_letter {
+  std::uint64_t index;
+  std::uint32_t symbol;
+};
+
+/// One for each packed word of a context and a letter.
+std::vector<symbol> plain_symbols(std::size_t order) {
+  std::vector<symbol> symbols(std::size_t{4} << (2 * order));
+  for (std::size_t word = 0; word < symbols.size(); ++word) {
+    for (std::size_t at = 0; at <= order; ++at)
+      symbols[word].sets = symbols[word].sets << 4 | 1U << (word >> (2 * at) & 3);
+  }
+  return symbols;
+}
+
+/// In order. Adds their symbols.
+std::vector<irregular_letter> irregular_letters(const genome& source, std::size_t order,
+                                                std::vector<symbol>& symbols) {
+  const std::uint32_t unknown = (16U << (4 * order)) - 1;
+  std::unordered_map<std::uint32_t, std::uint32_t> numbers;
+  std::vector<irregular_letter> letters;
+  for (const contig& chain : source.contigs) {
+    auto ambiguous = ambiguous_in(source, chain.first, chain.length);
+    std::uint32_t sets = unknown;
+    std::uint64_t regular_from = chain.first + order;
+    for (std::uint64_t index = chain.first; index < chain.first + chain.length; ++index) {
+      if (index >= regular_from && ambiguous.empty()) break;
+      if (index >= regular_from)
+        index = std::max<std::uint64_t>(index + order, ambiguous[0].index) - order;
+      const bool plain = ambiguous.empty() || ambiguous[0].index != index;
+      sets = (sets << 4 | (plain ? 1U << source.bases[index] : ambiguous[0].bases)) & unknown;
+      if (!plain) {
+        regular_from = index + order + 1;
+        ambiguous = ambiguous.subspan(1);
+      }
+      if (index >= regular_from) continue;
+      const auto [known, fresh] = numbers.try_emplace(sets, symbols.size());
+      if (fresh) symbols.push_back({sets});
+      letters.push_back({index, known->second});
+    }
+  }
+  if (symbols.size() > occurrences::most_symbols)
+    throw error("the sequence has too many kinds of ambiguous words for dice of order {}", order);
+  return letters;
+}
+
+std::vector<unit_batch> cut_into_batches(const genome& source, std::uint64_t window,
+                                         std::size_t symbols) {
+  // Enough work to outweigh a batch's own table of expected counts.
+  const std::uint64_t least_work = std::max<std::uint64_t>(1 << 13, 64 * symbols);
+  std::vector<unit_batch> batches;
+  std::uint64_t work = least_work;
+  unit last{SIZE_MAX, 0, 0};
+  for (const contig& chain : source.contigs) {
+    const record& whole = source.records[chain.record];
+    for (std::uint64_t at = chain.start; at < chain.start + chain.length; at = last.end) {
+      if (last.record == chain.record && at < last.end) continue;
+      const std::uint64_t start = at - (at - whole.start) % window;
+      last = {chain.record, start, start + std::min(window, whole.start + whole.length - start)};
+      if (work >= least_work) batches.emplace_back();
+      const std::uint64_t letters = last.end - last.start;
+      work = (work >= least_work ? 0 : work) + std::min<std::uint64_t>(letters, symbols) +
+             letters / occurrences::most;
+      batches.back().units.push_back(last);
+    }
+  }
+  return batches;
+}
+
+class unit_counter {
+ public:
+  unit_counter(const genome& source, std::size_t order, std::span<const irregular_letter> irregular)
+      : source_(source),
+        order_(order),
+        irregular_(irregular),
+        words_({tally::unit::words, order + 1}) {}
+
+  void count(unit_batch& batch) {
+    for (const unit& each : batch.units) {
+      for (const contig& chain : contigs_of(source_, each.record, each.start, each.end)) {
+        const contig piece = chain.within(each.start, each.end);
+        const auto first =
+            std::ranges::lower_bound(irregular_, piece.first, {}, &irregular_letter::index);
+        for (auto at = first; at != irregular_.end() && at->index < piece.first + piece.length;
+             ++at)
+          batch.counts.push_back({1, at->symbol});
+      }
+      add_plain_words(each, batch.counts);
+      batch.ends.push_back(batch.counts.size());
+    }
+    batch.counts.shrink_to_fit();
+  }
+
+ private:
+  /// The context of a unit's first letters lies before it.
+  void add_plain_words(const unit& each, std::vector<occurrences>& counts) {
+    const std::uint64_t start = each.start - std::min<std::uint64_t>(each.start, order_);
+    words_.add(source_, each.record, start, each.end);
+    const std::span<std::uint64_t> found = words_.by_packed_word();
+    const auto take = [&](std::uint32_t word) {
+      for (std::uint64_t left = std::exchange(found[word], 0); left > 0;
+           left -= counts.back().count) {
+        counts.emplace_back().symbol = word;
+        counts.back().count = std::min<std::uint64_t>(left, occurrences::most);
+      }
+    };
+    if (each.end - start >= found.size()) {
+      for (std::uint32_t word = 0; word < found.size(); ++word) take(word);
+      return;
+    }
+    for (const contig& chain : contigs_of(source_, each.record, start, each.end)) {
+      const contig piece = chain.within(start, each.end);
+      for (std::uint64_t k = 0; k < piece.length; ++k)
+        take(source_.bases.window(piece.first + k) & (found.size() - 1));
+    }
+  }
+
+  const genome& source_;
+  std::size_t order_;
+  std::span<const irregular_letter> irregular_;
+  counter words_;
+};
+
+}  // namespace
+
+counted_units::counted_units(const genome& sequences, std::uint64_t window, std::size_t order)
+    : source(&sequences), symbols(plain_symbols(order)) {
+  batches = cut_into_batches(sequences, window, symbols.size());
+  const std::vector<irregular_letter> irregular = irregular_letters(sequences, order, symbols);
+  parallel_for(batches.size(), [&](std::size_t index) {
+    unit_counter(sequences, order, irregular).count(batches[index]);
+  });
+}
+
+std::size_t counted_units::size() const {
+  std::size_t total = 0;
+  for (const unit_batch& batch : batches) total += batch.units.size();
+  return total;
+}
+
+}  // namespace dnadice::likelihood
