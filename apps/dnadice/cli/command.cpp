@@ -51,7 +51,11 @@ std::vector<std::string> arguments::list(std::string_view name) const {
 
 std::int64_t arguments::integer(std::string_view name, std::int64_t lowest,
                                 std::int64_t highest) const {
-  const std::string typed = text(name);
+  return whole_number(name, text(name), lowest, highest);
+}
+
+std::int64_t whole_number(std::string_view name, std::string_view typed, std::int64_t lowest,
+                          std::int64_t highest) {
   std::optional<std::int64_t> value = parse_number<std::int64_t>(typed);
   // Lengths are often typed as 1e6.
   if (const auto real = parse_number<double>(typed);

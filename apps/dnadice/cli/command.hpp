@@ -44,6 +44,10 @@ class arguments {
   void forbid(std::initializer_list<std::string_view> names, std::string_view when) const;
 };
 
+/// Reads `typed`, all or part of the value of the option `name`.
+std::int64_t whole_number(std::string_view name, std::string_view typed, std::int64_t lowest,
+                          std::int64_t highest = INT64_MAX);
+
 struct command {
   std::string_view name;
   std::string_view usage;    ///< What follows the name: "GENOME... --model M".

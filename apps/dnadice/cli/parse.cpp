@@ -34,7 +34,8 @@ void check(const option& definition, std::string_view name,
   if (values.size() > 1 && !definition.repeats && !definition.value.empty()) {
     throw usage_error("--{} is given more than once", name);
   }
-  if (definition.value.find('|') == std::string_view::npos) return;
+  // Choices are in lower case, and placeholders in upper.
+  if (definition.value.empty() || std::islower(definition.value.front()) == 0) return;
   const std::string choices = fmt::format("|{}|", definition.value);
   for (const std::string& value : values) {
     if (value.find('|') != std::string::npos ||

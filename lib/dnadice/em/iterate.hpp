@@ -13,7 +13,11 @@ using parameters = std::vector<double>;
 /// What one pass over the data gives.
 struct step {
   double objective;  ///< At the parameters given: log-likelihood plus log prior.
-  parameters next;   ///< After the M-step.
+  parameters next;   ///< After the M-step. Empty for an objective that has none.
+  /// The expected uses of each parameter, prior included. Optional, but acceleration gains by them.
+  std::vector<double> counts = {};
+  /// Of the objective, by the logarithms of the parameters. Needed only without `next`.
+  std::vector<double> gradient = {};
 };
 
 struct problem {
@@ -37,6 +41,10 @@ struct options {
 };
 
 /// Expectation–maximisation from `start`. Parameters that are 0 stay 0.
+///
+/// An EM step is the gradient divided by the expected counts. Acceleration corrects that step by
+/// the curvature seen so far (as Jamshidian and Jennrich 1997 do), and keeps only the steps that
+/// gain.
 fit iterate(const problem& task, parameters start, const options& settings);
 
 /// Divides each of the consecutive rows, of the sizes given, by its sum.

@@ -13,12 +13,12 @@ counts& counts::operator+=(const counts& more) {
   return *this;
 }
 
-counter::counter(const model& structure, const genome& source, chain_job job,
-                 std::span<const constrained_span> constraints)
+counter::counter(const model& structure, const genome& source, std::span<const contig> chains,
+                 chain_job job, std::span<const constrained_span> constraints)
     : job_(job) {
   constexpr std::uint64_t part_letters = 1 << 26;
   constexpr std::size_t part_chains = 1 << 17;
-  for (std::span<const contig> rest = source.contigs; !rest.empty();) {
+  for (std::span<const contig> rest = chains; !rest.empty();) {
     std::size_t taken = 1;
     while (taken < std::min(rest.size(), part_chains) &&
            rest[taken].first + rest[taken].length - rest[0].first <= part_letters)

@@ -20,7 +20,11 @@ class counter {
  public:
   /// `job` is `counts` for the expectation over all paths, or `best_path` to count along that one.
   counter(const model& structure, const genome& source, chain_job job = chain_job::counts,
-          std::span<const constrained_span> constraints = {});
+          std::span<const constrained_span> constraints = {})
+      : counter(structure, source, source.contigs, job, constraints) {}
+  /// Over `chains` alone: contigs or parts of them, in order.
+  counter(const model& structure, const genome& source, std::span<const contig> chains,
+          chain_job job, std::span<const constrained_span> constraints);
 
   /// An impossible record is an error.
   counts operator()(const model& hmm) const;

@@ -83,8 +83,8 @@ struct block {
 /// Contigs cut into steps and blocks. It refers to the genome, and serves any weights.
 class tape {
  public:
-  /// `chains` are consecutive contigs of `source`; `constraints` are sorted and do not overlap.
-  /// Last letters have symbols of their own only if `mark_last`.
+  /// `chains` are contigs of `source` or parts of them, in order; `constraints` are sorted and do
+  /// not overlap. Last letters have symbols of their own only if `mark_last`.
   tape(const genome& source, std::span<const contig> chains, const chain_plan& plan,
        std::span<const constrained_span> constraints, bool mark_last);
 

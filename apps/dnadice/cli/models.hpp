@@ -1,0 +1,14 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "dnadice/hmm/model_io.hpp"
+
+namespace dnadice::cli {
+
+inline constexpr option model_option{"model,m", "MODEL",
+                                     "a model file, or a built-in name such as durbin"};
+
+/// The index of the label that --label names.
+std::size_t chosen_label(const arguments& given, const hmm::model& model);
+
+}  // namespace dnadice::cli

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "dnadice/hmm/model_search.hpp"
+
+namespace dnadice::cli {
+
+/// The options of `train` that say how to train, and what they were given as.
+options training_method_options();
+hmm::search_options read_search_options(const arguments& given);
+
+/// Those that give labels.
+options label_options();
+hmm::labelling read_labelling(const arguments& given);
+
+}  // namespace dnadice::cli

@@ -1,0 +1,109 @@
+#include <algorithm>
+
+#include "cli/files.hpp"
+#include "cli/messages.hpp"
+#include "cli/models.hpp"
+#include "dnadice/hmm/constrained_decoding.hpp"
+#include "dnadice/hmm/other_paths.hpp"
+#include "dnadice/hmm/posterior.hpp"
+#include "dnadice/hmm/viterbi.hpp"
+#include "dnadice/output/segments.hpp"
+#include "dnadice/support/error.hpp"
+
+namespace dnadice::cli {
+namespace {
+
+using decoder = std::function<void(const genome&, const hmm::segment_sink&)>;
+
+/// From "200", or from "island=200,background=50".
+std::vector<std::uint64_t> least_lengths(const arguments& given, const hmm::model& model) {
+  std::vector<std::uint64_t> shortest(model.labels().size(), 1);
+  for (const std::string& item : given.list("min-length")) {
+    const std::size_t equals = item.rfind('=');
+    const std::uint64_t length = whole_number("min-length", item.substr(equals + 1), 0);
+    if (equals == std::string::npos) {
+      std::ranges::fill(shortest, length);
+    } else {
+      shortest[model.label_index(item.substr(0, equals))] = length;
+    }
+  }
+  return shortest;
+}
+
+decoder choose_decoder(const arguments& given, const hmm::model& model) {
+  const std::string method = given.text("method");
+  const std::vector<std::uint64_t> shortest = least_lengths(given, model);
+  if (method != "viterbi") given.forbid({"best"}, "with this --method");
+  if (method == "sample") {
+    given.forbid({"min-length"}, "with --method sample");
+    return [&model, seed = given.seed()](const genome& batch, const auto& sink) {
+      hmm::decode_sample(model, batch, seed, sink);
+    };
+  }
+  if (method == "posterior") {
+    return [&model, shortest](const genome& batch, const auto& sink) {
+      hmm::decode_posterior(model, batch, shortest, sink);
+    };
+  }
+  if (std::ranges::max(shortest) > 1) {
+    return [&model, shortest](const genome& batch, const auto& sink) {
+      hmm::decode_long_runs(model, batch, shortest, sink);
+    };
+  }
+  return
+      [&model](const genome& batch, const auto& sink) { hmm::decode_viterbi(model, batch, sink); };
+}
+
+void write_best_paths(output::output_file& out, const hmm::model& model, const genome& batch,
+                      std::size_t count) {
+  hmm::best_paths(model, batch, count, [&, labels = model.labels()](const hmm::ranked_path& path) {
+    std::vector<std::string> columns = labels;
+    for (std::string& own : columns)
+      own += fmt::format("\t{}\t{}", path.rank, path.log_probability);
+    output::write_segments(out, batch, path.segments, columns);
+  });
+}
+
+void run_decode(const arguments& given) {
+  const hmm::model model = hmm::load_model(given.text("model"));
+  const std::vector<std::string> labels = model.labels();
+  const decoder decode = choose_decoder(given, model);
+  const std::size_t best = given.has("best") ? given.integer("best", 1, 100'000) : 0;
+  if (best > 0) given.forbid({"min-length", "confidence"}, "with --best");
+  auto out = open_output(given);
+  stream_inputs(given, [&](const genome& batch) {
+    show_progress(batch.records.front().name);
+    if (best > 0) return write_best_paths(out, model, batch, best);
+    if (!given.has("confidence"))
+      return decode(batch,
+                    [&](auto segments) { output::write_segments(out, batch, segments, labels); });
+    std::vector<hmm::segment> segments;
+    decode(batch, hmm::append_to(segments));
+    hmm::weigh_segments(model, batch, segments);
+    output::write_posteriors(out, batch, segments, labels);
+  });
+  out.commit();
+}
+
+const registration decode_command({
+    .name = "decode",
+    .usage = "GENOME... --model MODEL",
+    .summary = "Cut each record into labelled segments",
+    .details = "Writes BED: record, start, end, label, and the columns that options add.",
+    .example = "dnadice decode genome.fa.gz --model model.toml -o states.bed",
+    .own_options =
+        options{
+            model_option,
+            {"method", "viterbi|posterior|sample",
+             "the most probable path, the one with the most right labels expected, or a random one",
+             "viterbi"},
+            {"min-length", "[LABEL=]N,...", "allow only segments of at least this length"},
+            {"confidence", "", "add each segment's mean posterior"},
+            {"best", "N", "write the N best paths, adding their rank and log probability"},
+            seed_option} +
+        genome_options(),
+    .run = run_decode,
+});
+
+}  // namespace
+}  // namespace dnadice::cli

@@ -1,0 +1,93 @@
+#include "cli/checkpoint.hpp"
+#include "cli/files.hpp"
+#include "cli/messages.hpp"
+#include "cli/models.hpp"
+#include "cli/training.hpp"
+#include "dnadice/support/error.hpp"
+
+namespace dnadice::cli {
+namespace {
+
+/// From "4", or from "2-8".
+std::pair<std::size_t, std::size_t> state_range(const std::string& text) {
+  const std::size_t dash = text.find('-', 1);
+  const std::int64_t fewest = whole_number("states", text.substr(0, dash), 1, hmm::most_states);
+  return {fewest, dash == std::string::npos
+                      ? fewest
+                      : whole_number("states", text.substr(dash + 1), fewest, hmm::most_states)};
+}
+
+void summarise(const hmm::model_search& search, const hmm::search_options& settings) {
+  if (!search.candidates.empty()) {
+    std::string table = fmt::format("model choice\n{:>7} {:>10} {:>18} {:>18}{}", "states",
+                                    "parameters", "log-likelihood", "BIC",
+                                    settings.hold_out ? fmt::format(" {:>18}", "held-out") : "");
+    for (const hmm::candidate& each : search.candidates) {
+      table += fmt::format("\n{:7} {:10} {:18.2f} {:18.2f}", search.runs[each.run].fitted.size(),
+                           each.parameters, each.log_likelihood, each.bic);
+      if (settings.hold_out) table += fmt::format(" {:18.2f}", each.held_out);
+      if (&each == &search.candidates[search.chosen]) table += "  chosen";
+      if (!search.runs[each.run].converged) table += "  not converged";
+    }
+    note(table);
+  }
+  const hmm::training_run& run = search.runs[search.result];
+  if (run.objectives.empty()) return;
+  note(fmt::format("{} after {} passes, at an objective of {:.4f}{}",
+                   run.converged ? "converged" : "stopped without converging",
+                   run.objectives.size(), run.objectives.back(),
+                   run.converged ? "" : "; --iterations allows more"));
+}
+
+void run_train(const arguments& given) {
+  if (given.has("model") == given.has("states"))
+    throw usage_error("give either --model or --states");
+  if (given.has("model")) given.forbid({"order"}, "with --model");
+  std::vector<hmm::model> starts;
+  if (given.has("model")) starts.push_back(hmm::load_model(given.text("model")));
+  const auto [fewest, most] = given.has("states") ? state_range(given.text("states"))
+                                                  : std::pair<std::size_t, std::size_t>(1, 0);
+  const std::size_t order = given.integer("order", 0, hmm::highest_order);
+  const hmm::search_options settings = read_search_options(given);
+  const hmm::labelling known = read_labelling(given);
+  read_options reading = reading_options(given);
+  reading.unique_names = given.has("labels");
+  auto out = open_output(given);
+  checkpoint saved(given);
+
+  show_progress("reading");
+  const genome source = read_genome(input_paths(given), reading);
+  for (std::size_t states = fewest; states <= most; ++states)
+    starts.push_back(hmm::starting_model(source, states, order, known.names(), settings.seed));
+  const auto on_iteration = [&](const std::vector<hmm::training_run>& runs, std::size_t k) {
+    show_progress(fmt::format("run {} of {}, pass {}: objective {:.3f}", k + 1, runs.size(),
+                              runs[k].objectives.size(), runs[k].objectives.back()));
+    saved.save(runs);
+  };
+  const hmm::model_search search =
+      hmm::search_models(saved.begin(hmm::plan_runs(starts, settings), source), starts.size(),
+                         source, known, settings, on_iteration);
+  summarise(search, settings);
+  const hmm::model& fitted = search.runs[search.result].fitted;
+  out.write(hmm::to_toml(given.has("states") ? hmm::ordered_by_gc(fitted) : fitted));
+  out.commit();
+  saved.remove();
+}
+
+const registration train_command({
+    .name = "train",
+    .usage = "GENOME... (--model MODEL | --states K)",
+    .summary = "Fit a model to sequence",
+    .details = "Writes a model file. With --states, the states come out in the order of rising GC.",
+    .example = "dnadice train genome.fa.gz --states 4 -o model.toml",
+    .own_options = options{model_option,
+                           {"states", "K",
+                            "start from K states of its own, or choose within a range such as 2-8"},
+                           {"order", "M", "letters of context, with --states", "0"}} +
+                   training_method_options() + label_options() + checkpoint_options() +
+                   genome_options(),
+    .run = run_train,
+});
+
+}  // namespace
+}  // namespace dnadice::cli

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "dnadice/hmm/model.hpp"
+#include "dnadice/kernel/tape.hpp"
+#include "dnadice/sequence/regions.hpp"
+
+namespace dnadice::hmm {
+
+/// What is known of the labels of a genome's bases.
+struct labelling {
+  struct source {
+    std::string name;  ///< For messages.
+    std::vector<region> intervals;
+  };
+  std::vector<source> sources;
+  /// A base takes a label that this many sources give it. With fewer, its label is unknown.
+  std::size_t votes = 1;
+  /// The label of the bases that no source mentions. Without one, they are unknown.
+  std::optional<std::string> unlabelled;
+  /// If given, nothing is known outside these.
+  std::optional<std::vector<region>> within;
+
+  /// The distinct labels, sorted.
+  std::vector<std::string> names() const;
+};
+
+/// The labels as constraints for `counter`. Unknown labels and conflicting ones are errors, as are
+/// labels for none of the records.
+std::vector<constrained_span> to_constraints(const labelling& known, const model& hmm,
+                                             const genome& source);
+
+}  // namespace dnadice::hmm

@@ -1,0 +1,192 @@
+#include "dnadice/hmm/train.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "dnadice/em/iterate.hpp"
+#include "dnadice/hmm/free_parameters.hpp"
+#include "dnadice/sequence/strand.hpp"
+#include "dnadice/support/error.hpp"
+
+namespace dnadice::hmm {
+namespace {
+
+/// The pseudocounts of a Dirichlet prior.
+struct prior {
+  std::vector<double> pseudocounts;
+
+  prior(const model& start, const free_parameters& free, const training_options& settings)
+      : pseudocounts(start.probabilities.size()) {
+    for (std::size_t at = 0; at < pseudocounts.size(); ++at) {
+      if (free.is_free(at))
+        pseudocounts[at] = settings.pseudocount + settings.anchor * start.probabilities[at];
+    }
+  }
+
+  double log_density(const std::vector<double>& probabilities) const {
+    double sum = 0;
+    for (std::size_t at = 0; at < pseudocounts.size(); ++at) {
+      if (pseudocounts[at] > 0) sum += pseudocounts[at] * std::log(probabilities[at]);
+    }
+    return sum;
+  }
+
+  std::vector<double> added_to(std::vector<double> uses) const {
+    std::ranges::transform(uses, pseudocounts, uses.begin(), std::plus());
+    return uses;
+  }
+};
+
+em::step joint_step(const model& hmm, const counts& found, const free_parameters& free,
+                    const prior& belief) {
+  em::step step{found.log_likelihood + belief.log_density(hmm.probabilities),
+                free.maximise(found.uses, belief.pseudocounts, hmm.probabilities),
+                belief.added_to(found.uses)};
+  free.average(step.counts);
+  return step;
+}
+
+/// The gradient is the labelled counts less the free ones.
+em::step conditional_step(const model& hmm, const counts& labelled, const counts& unlabelled,
+                          const free_parameters& free, const prior& belief) {
+  em::step step{
+      labelled.log_likelihood - unlabelled.log_likelihood + belief.log_density(hmm.probabilities),
+      {},
+      belief.added_to(labelled.uses),
+      belief.added_to(labelled.uses)};
+  for (std::size_t at = 0; at < step.gradient.size(); ++at) {
+    step.gradient[at] -= unlabelled.uses[at];
+    step.counts[at] = std::max(step.counts[at], unlabelled.uses[at]);
+  }
+  // Only the letters whose label is in doubt hold a parameter in place, so a common state's rows
+  // are no stiffer than a rare one's.
+  constexpr double cap = 1e5;
+  for (std::size_t at = hmm.emit_at(0, 0); at < step.counts.size(); ++at)
+    step.counts[at] = std::min(step.counts[at], cap * hmm.probabilities[at]);
+  free.project(step.gradient, hmm.probabilities);
+  free.average(step.counts);
+  return step;
+}
+
+}  // namespace
+
+/// The E-steps that a method needs, over all strands.
+class training_set::passes {
+ public:
+  passes(const training_set& data, const model& structure) {
+    const chain_job job =
+        data.settings_.method == method::viterbi ? chain_job::best_path : chain_job::counts;
+    for (const strand& each : data.strands_) {
+      labelled_.emplace_back(structure, *each.source, each.chains, job, each.constraints);
+      if (data.settings_.method == method::conditional)
+        unlabelled_.emplace_back(structure, *each.source, each.chains, job,
+                                 std::span<constrained_span>());
+    }
+  }
+
+  counts labelled(const model& hmm) const { return total(labelled_, hmm); }
+  counts unlabelled(const model& hmm) const { return total(unlabelled_, hmm); }
+
+ private:
+  static counts total(const std::deque<counter>& strands, const model& hmm) {
+    counts sum{0, std::vector<double>(hmm.probabilities.size())};
+    for (const counter& count : strands) sum += count(hmm);
+    return sum;
+  }
+
+  std::deque<counter> labelled_;
+  std::deque<counter> unlabelled_;
+};
+
+training_set::training_set(const genome& source, std::vector<contig> chains,
+                           std::vector<constrained_span> constraints,
+                           const training_options& settings)
+    : settings_(settings) {
+  if (chains.empty()) throw error("there are no bases to train on");
+  if (settings.method == method::conditional && constraints.empty())
+    throw error("conditional training needs labelled bases, and there are none");
+  if (settings.symmetric) {
+    std::vector<constrained_span> mirrored(constraints.rbegin(), constraints.rend());
+    for (constrained_span& span : mirrored)
+      span.first = source.bases.size() - span.first - span.length;
+    strands_.push_back({&reverse_.emplace_back(reverse_strand(source)),
+                        on_reverse_strand(source, chains), std::move(mirrored)});
+  }
+  strands_.insert(strands_.begin(), {&source, std::move(chains), std::move(constraints)});
+}
+
+void training_set::fit(training_run& run, const std::function<void()>& on_iteration) const {
+  const std::size_t done = run.objectives.size();
+  if (run.converged || done >= settings_.iterations) return;
+  const model constrained = with_constraints(run.start, settings_);
+  const free_parameters free(constrained);
+  const prior belief(run.start, free, settings_);
+  const passes count(*this, run.start);
+  model current = run.fitted;
+  if (!constrained.tie.empty()) free.normalise(current.probabilities);
+
+  const auto update = [&](const em::parameters& probabilities) {
+    current.probabilities = probabilities;
+    if (settings_.method != method::conditional)
+      return joint_step(current, count.labelled(current), free, belief);
+    return conditional_step(current, count.labelled(current), count.unlabelled(current), free,
+                            belief);
+  };
+  const auto record = [&](const em::fit& so_far) {
+    run.fitted.probabilities = so_far.best;
+    run.objectives.push_back(so_far.objectives.back());
+    run.converged = so_far.converged;
+    if (on_iteration) on_iteration();
+  };
+  const bool accelerate =
+      settings_.method == method::accelerated || settings_.method == method::conditional;
+  em::iterate({update, [&](em::parameters& weights) { free.normalise(weights); }},
+              current.probabilities,
+              {settings_.iterations - done, settings_.tolerance, accelerate, record});
+}
+
+double training_set::log_likelihood(const model& hmm) const {
+  const passes count(*this, hmm);
+  return (count.labelled(hmm).log_likelihood - count.unlabelled(hmm).log_likelihood) /
+         static_cast<double>(strands_.size());
+}
+
+std::uint64_t training_set::letters() const {
+  std::uint64_t sum = 0;
+  for (const contig& chain : strands_.front().chains) sum += chain.length;
+  return sum;
+}
+
+training_run train(const model& start, const genome& source, const training_options& settings,
+                   std::vector<constrained_span> constraints) {
+  training_run run{start};
+  training_set(source, source.contigs, std::move(constraints), settings).fit(run);
+  return run;
+}
+
+model with_constraints(model hmm, const training_options& settings) {
+  for (const std::string& reference : settings.freeze) {
+    if (hmm.entries(reference).empty()) {
+      throw usage_error("cannot freeze '{}'; expected start, next, end, emit, or one like {}.emit",
+                        reference, hmm.states[0].name);
+    }
+    hmm.freeze.push_back(reference);
+  }
+  if (settings.symmetric && hmm.order == 0) {
+    for (const state& each : hmm.states) {
+      hmm.tie.push_back({each.name + ".emit.A", each.name + ".emit.T"});
+      hmm.tie.push_back({each.name + ".emit.C", each.name + ".emit.G"});
+    }
+  }
+  return hmm;
+}
+
+model maximise(const model& hmm, const counts& found, const training_options& settings) {
+  const free_parameters free(with_constraints(hmm, settings));
+  model next = hmm;
+  next.probabilities = joint_step(hmm, found, free, prior(hmm, free, settings)).next;
+  return next;
+}
+
+}  // namespace dnadice::hmm

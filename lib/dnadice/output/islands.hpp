@@ -1,0 +1,25 @@
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "dnadice/hmm/islands.hpp"
+#include "dnadice/output/output_file.hpp"
+
+namespace dnadice::output {
+
+enum class island_format : std::uint8_t { bed, gff3, fasta };
+
+/// Writes batches of islands, and numbers them through.
+class island_writer {
+ public:
+  island_writer(output_file& out, island_format format);
+  void write(const genome& source, std::span<const hmm::island> islands);
+
+ private:
+  output_file& out_;
+  island_format format_;
+  std::array<std::size_t, 3> written_{};
+};
+
+}  // namespace dnadice::output

@@ -1,0 +1,39 @@
+#include "dnadice/sequence/strand.hpp"
+
+#include <algorithm>
+
+namespace dnadice {
+
+std::vector<contig> on_reverse_strand(const genome& source, std::span<const contig> chains) {
+  std::vector<contig> mirrored(chains.rbegin(), chains.rend());
+  for (contig& chain : mirrored) {
+    const record& own = source.records[chain.record];
+    chain = {source.records.size() - 1 - chain.record,
+             own.start + own.length - chain.start - chain.length,
+             source.bases.size() - chain.first - chain.length, chain.length};
+  }
+  return mirrored;
+}
+
+genome reverse_strand(const genome& source) {
+  const std::uint64_t size = source.bases.size();
+  genome result;
+  result.records.assign(source.records.rbegin(), source.records.rend());
+  for (record& each : result.records) each = {each.name + " (reverse strand)", 0, each.length};
+  result.contigs = on_reverse_strand(source, source.contigs);
+  result.ambiguous.assign(source.ambiguous.rbegin(), source.ambiguous.rend());
+  for (ambiguous_letter& letter : result.ambiguous) {
+    const unsigned set = letter.bases;
+    letter = {size - 1 - letter.index,
+              (set & 1) << 3 | (set & 2) << 1 | (set & 4) >> 1 | (set & 8) >> 3};
+  }
+  std::uint8_t* bytes = result.bases.extend(size);
+  for (std::uint64_t done = 0; done < size; done += 4) {
+    const std::uint64_t count = std::min<std::uint64_t>(4, size - done);
+    const std::uint64_t four = ~source.bases.window(size - done - count) << (2 * (4 - count));
+    *bytes++ = (four >> 6 & 3) | (four >> 2 & 12) | (four << 2 & 48) | (four << 6 & 192);
+  }
+  return result;
+}
+
+}  // namespace dnadice
