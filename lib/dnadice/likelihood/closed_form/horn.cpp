@@ -153,20 +153,26 @@ horn_pair read_horn_pair(const model_value& file) {
 /// The best distribution for each value of p_j is the maximum for another count of outcome j,
 /// which is the Lagrange multiplier's doing. That count may fall until a row's total is 0.
 interval horn_profile(const horn_pair& horn, const fit& result, std::size_t j) {
-  const std::vector<double>& counts = result.data.values;
-  double most_taken = HUGE_VAL;
+  // Counts of exactly 0 would hide the direction in which probability leaves outcome j.
+  rational_vector counts = result.data.exact;
+  for (rational& count : counts) count += count.is_zero() ? rational(1, std::int64_t{1} << 40) : 0;
+  std::optional<rational> room;
   for (const std::vector<int>& row : horn.matrix) {
-    if (row[j] != 0) most_taken = std::min(most_taken, row_total<double>(row, counts) / row[j]);
+    if (row[j] == 0) continue;
+    const rational to_zero = row_total<rational>(row, counts) / row[j];
+    room = room ? std::min(*room, to_zero) : to_zero;
   }
-  const double total = sum(result.data.exact).to_double();
-  const auto tilted = [&](double share) {
-    std::vector<double> changed = counts;
-    changed[j] += share < 0 ? share * most_taken : total * share / (1 + 1e-15 - share);
-    return rounded_maximum(horn, changed);
+  if (!room) return {result.p[j], result.p[j]};
+  const auto tilted = [&](double doublings) {
+    rational_vector changed = counts;
+    changed[j] += *room * (rational::from_binary(std::exp2(doublings)) - 1);
+    return to_doubles(exact_maximum(horn, changed));
   };
-  const auto drop = [&](double share) { return likelihood_drop(counts, result.p, tilted(share)); };
-  if (most_taken == HUGE_VAL) return {result.p[j], result.p[j]};
-  return {tilted(profile_end(drop, 0, -1))[j], tilted(profile_end(drop, 0, 1))[j]};
+  const auto drop = [&](double doublings) {
+    return likelihood_drop(result.data.values, result.p, tilted(doublings));
+  };
+  return {result.p[j] > 0 ? tilted(profile_end(drop, 0, -160))[j] : 0,
+          tilted(profile_end(drop, 0, 160))[j]};
 }
 
 /// By the delta method. The maximum does not change with the scale of the counts.

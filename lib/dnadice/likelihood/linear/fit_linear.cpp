@@ -40,12 +40,15 @@ class linear_fitter {
     std::vector<estimate> result;
     for (std::size_t j = 0; j < model_.theta.size(); ++j)
       result.push_back({model_.parameters[j], parameter(best_, j)});
-    // A parameter that a binding constraint bounds alone is that bound, with no rounding.
+    // A parameter that the binding constraints fix is that number, with no rounding.
+    rational_matrix fixed;
     for (std::size_t k = 0; k < best_.constraints; ++k) {
-      for (std::size_t j = 0; j < result.size() && best_.value(best_.outcomes + k) <= 0; ++j) {
-        const auto mix = solve(transpose({model_.constraints[k], model_.scale}), model_.theta[j]);
-        if (mix) result[j].value = mix->back().to_double();
-      }
+      if (best_.value(best_.outcomes + k) <= 0) fixed.push_back(model_.constraints[k]);
+    }
+    fixed.push_back(model_.scale);
+    fixed = transpose(fixed);
+    for (std::size_t j = 0; j < result.size(); ++j) {
+      if (const auto mix = solve(fixed, model_.theta[j])) result[j].value = mix->back().to_double();
     }
     return result;
   }
