@@ -53,6 +53,7 @@ TEST_CASE("what is not DNA is named, with its file and line") {
        "in:1: record a has 4 bases, but its LOCUS line says 8"},
       {"LOCUS a 2 aa\nORIGIN\n1 ml\n//\n",
        "in:3: 'l' is not a nucleotide; record a looks like protein"},
+      {"LOCUS a\nORIGAMI\n1 acgt\n//\n", "in:4: no sequence (ORIGIN) in record a"},
       {"LOCUS a 4 bp\nCONTIG join(b)\n//\nLOCUS b 4 bp\nORIGIN\n1 acgt\n//\n",
        "in:3: no sequence (ORIGIN) in record a"},
   }));

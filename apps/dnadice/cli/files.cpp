@@ -23,7 +23,7 @@ bool names_a_file(std::string_view name) {
   for (const auto& [command_name, each] : commands()) {
     for (const option& known : each.own_options + common_options()) {
       if (known.name.substr(0, known.name.find(',')) != name) continue;
-      for (const std::string_view kind : {"FILE", "BED", "MODEL"}) {
+      for (const std::string_view kind : {"FILE", "BED", "MODEL", "REGION"}) {
         if (known.value.find(kind) != std::string_view::npos) return true;
       }
     }

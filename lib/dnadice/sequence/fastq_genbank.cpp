@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <exception>
 #include <streambuf>
 
 #include "dnadice/sequence/formats.hpp"
@@ -20,7 +21,14 @@ class line_buffer : public std::streambuf {
   /// Called when a line has been read, before the next is fetched.
   std::function<void(std::string_view)> after_line = [](std::string_view) {};
 
-  bool has_text() { return underflow() != traits_type::eof(); }
+  bool has_text() {
+    underflow();
+    throw_any_failure();
+    return gptr() != egptr();
+  }
+  void throw_any_failure() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
   /// What is unread of the current line, without its end.
   std::string_view rest() const { return {gptr(), std::max(gptr(), egptr() - 1)}; }
   bool at_line_start() const { return gptr() == eback(); }
@@ -30,7 +38,14 @@ class line_buffer : public std::streambuf {
 
  private:
   int_type underflow() override {
-    if (gptr() == egptr()) fetch_line();
+    try {
+      if (gptr() == egptr() && !failure_) fetch_line();
+    } catch (...) {
+      // Some of SeqAn3's iterators are noexcept, so it is shown the end of the input instead.
+      failure_ = std::current_exception();
+      line_.clear();
+      setg(line_.data(), line_.data(), line_.data());
+    }
     return gptr() == egptr() ? traits_type::eof() : traits_type::to_int_type(*gptr());
   }
 
@@ -45,6 +60,7 @@ class line_buffer : public std::streambuf {
 
   line_reader lines_;
   std::string line_;
+  std::exception_ptr failure_;
 };
 
 /// Moves letters from SeqAn3 to the builder after every line, so that an error has its line and
@@ -63,8 +79,10 @@ class record_relay {
     try {
       read_record(stream_, letters);
     } catch (const malformed_record& failure) {
+      lines.throw_any_failure();
       sink_.fail(first_line, fmt::format("record {}: {}", sink_.record_name(), failure.what()));
     }
+    lines.throw_any_failure();
     pass_letters();
     return builder_->position();
   }

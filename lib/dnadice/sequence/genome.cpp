@@ -1,6 +1,10 @@
 #include "dnadice/sequence/genome.hpp"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <new>
 
@@ -21,16 +25,26 @@ void packed_bases::swap(packed_bases& other) noexcept {
   std::swap(capacity_, other.capacity_);
 }
 
+void packed_bases::grow(std::size_t needed) {
+  // With malloc's own header, a large block is a whole number of huge pages, and so aligned to
+  // them.
+  constexpr std::size_t header = 32;
+  const std::size_t block = std::bit_ceil(needed + header);
+  // realloc moves a large block by remapping its pages, where a vector would hold two copies.
+  void* const grown = std::realloc(bytes_, block - header);
+  if (grown == nullptr) throw std::bad_alloc();
+  bytes_ = static_cast<std::uint8_t*>(grown);
+  capacity_ = block - header;
+#ifdef MADV_HUGEPAGE
+  // Faults of small pages would cost more than parsing and packing together.
+  const std::size_t into_page = reinterpret_cast<std::uintptr_t>(grown) % getpagesize();
+  if (block >= 2 << 20) madvise(bytes_ - into_page, capacity_ + into_page, MADV_HUGEPAGE);
+#endif
+}
+
 std::uint8_t* packed_bases::extend(std::uint64_t count) {
   const std::size_t used = (size_ + count + 3) / 4;
-  if (used + padding > capacity_) {
-    // realloc moves a large block by remapping its pages, where a vector would hold two copies.
-    const std::size_t capacity = std::max(used + padding, 2 * capacity_);
-    void* grown = std::realloc(bytes_, capacity);
-    if (grown == nullptr) throw std::bad_alloc();
-    bytes_ = static_cast<std::uint8_t*>(grown);
-    capacity_ = capacity;
-  }
+  if (used + padding > capacity_) grow(used + padding);
   std::memset(bytes_ + used, 0, padding);
   return bytes_ + std::exchange(size_, size_ + count) / 4;
 }

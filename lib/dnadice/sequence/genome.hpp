@@ -44,6 +44,7 @@ class packed_bases {
   std::uint8_t* extend(std::uint64_t count);
 
  private:
+  void grow(std::size_t needed);
   void swap(packed_bases& other) noexcept;
 
   static constexpr std::uint8_t no_bases[padding] = {};

@@ -1,6 +1,5 @@
 #include "dnadice/sequence/gzip.hpp"
 
-#include <htslib/hts_endian.h>
 #include <isa-l/igzip_lib.h>
 
 #include <array>
@@ -35,10 +34,9 @@ std::optional<bgzf_block> take_bgzf_block(std::string_view& input, std::span<std
       input.substr(10, 6) != bgzf_end_marker.substr(10, 6)) {
     return std::nullopt;
   }
-  const auto* const bytes = reinterpret_cast<const std::uint8_t*>(input.data());
-  const std::size_t stored = le_to_u16(bytes + 16) + 1U;
+  const std::size_t stored = little_endian(input.substr(16, 2)) + 1;
   if (stored < bgzf_end_marker.size() || stored > input.size()) return std::nullopt;
-  const std::size_t size = le_to_u32(bytes + stored - 4);
+  const std::size_t size = little_endian(input.substr(stored - 4, 4));
   if (size > room.size()) return std::nullopt;
   const bgzf_block block{input.substr(header_size, stored - header_size), room.first(size)};
   input.remove_prefix(stored);

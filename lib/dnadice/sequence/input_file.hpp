@@ -71,6 +71,15 @@ std::string display_name(const std::string& path);
 
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
+/// The number that up to eight bytes stand for, the lowest first.
+inline std::uint64_t little_endian(std::string_view bytes) {
+  std::uint64_t value = 0;
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    value |= std::uint64_t{static_cast<unsigned char>(bytes[i])} << (8 * i);
+  }
+  return value;
+}
+
 /// The number of characters before the first LF or CR.
 std::size_t line_length(std::string_view text);
 

@@ -129,10 +129,8 @@ class two_bit_parser {
 
   std::uint64_t number(std::size_t size = 4) {
     std::string digits = bytes_.text(size);
-    if (!big_endian_) std::ranges::reverse(digits);
-    std::uint64_t value = 0;
-    for (const char digit : digits) value = value << 8 | static_cast<unsigned char>(digit);
-    return value;
+    if (big_endian_) std::ranges::reverse(digits);
+    return little_endian(digits);
   }
 
   /// No memory is set aside on the word of a count, so a false one costs nothing.
