@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <bit>
 #include <cstdlib>
 #include <new>
 
@@ -29,7 +28,8 @@ void packed_bases::grow(std::size_t needed) {
   // With malloc's own header, a large block is a whole number of huge pages, and so aligned to
   // them.
   constexpr std::size_t header = 32;
-  const std::size_t block = std::bit_ceil(needed + header);
+  std::size_t block = 256;
+  while (block - header < needed) block *= 2;
   // realloc moves a large block by remapping its pages, where a vector would hold two copies.
   void* const grown = std::realloc(bytes_, block - header);
   if (grown == nullptr) throw std::bad_alloc();
