@@ -44,8 +44,7 @@ void refuse_overwriting_input(const arguments& given, std::string_view option,
   for (const std::string& input : given.inputs) refuse(input, "an input");
   for (const auto& [name, values] : given.given) {
     if (name == option || !names_a_file(name)) continue;
-    for (const std::string& value : values)
-      refuse(value, fmt::format("the input or output of --{}", name));
+    for (const std::string& value : values) refuse(value, fmt::format("the file of --{}", name));
   }
 }
 

@@ -34,13 +34,6 @@ std::string percent_encoded(std::string_view text, bool (*plain)(unsigned char))
 
 void write_gff3_header(output_file& out) { out.write("##gff-version 3\n"); }
 
-void write_gff3_region(output_file& out, std::string_view record, std::uint64_t start,
-                       std::uint64_t end) {
-  if (start == end) return;
-  out.print("##sequence-region {} {} {}\n", percent_encoded(record, plain_in_seqid), start + 1,
-            end);
-}
-
 void write_gff3(output_file& out, const gff3_feature& feature) {
   out.print("{}\tdnadice\t{}\t{}\t{}\t{}\t.\t.\t", percent_encoded(feature.record, plain_in_seqid),
             percent_encoded(feature.type, plain_in_value), feature.start + 1, feature.end,

@@ -23,10 +23,6 @@ struct gff3_feature {
 
 /// The first line of a GFF3 file.
 void write_gff3_header(output_file& out);
-/// States a record's extent, [start, end) from 0. Optional; at most once a name, before its
-/// features.
-void write_gff3_region(output_file& out, std::string_view record, std::uint64_t start,
-                       std::uint64_t end);
 void write_gff3(output_file& out, const gff3_feature& feature);
 
 }  // namespace dnadice::output

@@ -55,6 +55,10 @@ class line_buffer : public std::streambuf {
     for (std::string_view line; line_.empty() && lines_.next(line);) {
       if (!trimmed(line, " \t\x1A").empty()) line_.append(line).push_back('\n');
     }
+    // Text copied from a web page has no-break spaces.
+    for (std::size_t at = 0; (at = line_.find("\xC2\xA0", at)) != std::string::npos;) {
+      line_.replace(at, 2, "  ");
+    }
     setg(line_.data(), line_.data(), line_.data() + line_.size());
   }
 
@@ -150,7 +154,7 @@ void parse_fastq(const block_source& blocks, record_sink& sink) {
 
 void parse_genbank(const block_source& blocks, record_sink& sink) {
   record_relay relay(blocks, sink);
-  while (relay.lines.has_text() && !relay.lines.rest().starts_with("LOCUS"))
+  while (relay.lines.has_text() && !trimmed(relay.lines.rest()).starts_with("LOCUS"))
     relay.lines.skip_line();
   bool in_sequence = false;
   relay.lines.after_line = [&](std::string_view line) {

@@ -17,6 +17,9 @@ namespace {
 /// An input with fewer bases is read through in about a millisecond, and then all of it is checked.
 constexpr std::uint64_t fewest_indexed_bases = 4'000'000;
 constexpr std::uint64_t fetched_at_once = 1 << 16;
+/// Of one record. A misfit in a later region is an error, where an earlier one means reading
+/// through.
+constexpr std::size_t most_tried_regions = 64;
 constexpr std::string_view white_space = " \t\r\n";
 
 struct index_entry {
@@ -131,7 +134,9 @@ class indexed_fasta {
       if (!sink_.wants(entry.name)) continue;
       if (!begins_as_indexed(index) || !ends_as_indexed(index)) return false;
       add_letters(entry, {0, std::min(entry.length, fetched_at_once)}, trial);
-      for (const auto [start, end] : sink_.parts_of(entry.name, entry.length)) {
+      std::vector<interval> parts = sink_.parts_of(entry.name, entry.length);
+      parts.resize(std::min(parts.size(), most_tried_regions));
+      for (const auto [start, end] : parts) {
         add_letters(entry, {start, std::min(end, start + fetched_at_once)}, trial);
       }
     }
