@@ -54,6 +54,16 @@ decoder choose_decoder(const arguments& given, const hmm::model& model) {
       [&model](const genome& batch, const auto& sink) { hmm::decode_viterbi(model, batch, sink); };
 }
 
+decoder dice_decoder(const arguments& given, const likelihood::mixture& dice) {
+  using enum likelihood::dice_decoding;
+  given.forbid({"min-length", "best"}, "with dice that are picked for a window or record");
+  const std::string name = given.text("method");
+  const auto method = name == "sample" ? sample : name == "posterior" ? best_label : best_die;
+  return [&dice, method, seed = given.seed()](const genome& batch, const auto& sink) {
+    likelihood::decode(dice, batch, method, seed, sink);
+  };
+}
+
 void write_best_paths(output::output_file& out, const hmm::model& model, const genome& batch,
                       std::size_t count) {
   hmm::best_paths(model, batch, count, [&, labels = model.labels()](const hmm::ranked_path& path) {
@@ -65,9 +75,11 @@ void write_best_paths(output::output_file& out, const hmm::model& model, const g
 }
 
 void run_decode(const arguments& given) {
-  const hmm::model model = hmm::load_model(given.text("model"));
+  const sequence_model loaded(given.text("model"));
+  const hmm::model& model = loaded.chain;
   const std::vector<std::string> labels = model.labels();
-  const decoder decode = choose_decoder(given, model);
+  const decoder decode =
+      loaded.by_window() ? dice_decoder(given, *loaded.dice) : choose_decoder(given, model);
   const std::size_t best = given.has("best") ? given.integer("best", 1, 100'000) : 0;
   if (best > 0) given.forbid({"min-length", "confidence"}, "with --best");
   auto out = open_output(given);
@@ -79,7 +91,7 @@ void run_decode(const arguments& given) {
                     [&](auto segments) { output::write_segments(out, batch, segments, labels); });
     std::vector<hmm::segment> segments;
     decode(batch, hmm::append_to(segments));
-    hmm::weigh_segments(model, batch, segments);
+    if (!loaded.by_window()) hmm::weigh_segments(model, batch, segments);
     output::write_posteriors(out, batch, segments, labels);
   });
   out.commit();

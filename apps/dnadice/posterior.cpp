@@ -9,14 +9,16 @@ namespace dnadice::cli {
 namespace {
 
 void run_posterior(const arguments& given) {
-  const hmm::model model = hmm::load_model(given.text("model"));
-  const std::size_t label = chosen_label(given, model);
+  const sequence_model model(given.text("model"));
+  const std::size_t label = chosen_label(given, model.chain);
   const std::uint64_t bin = given.integer("bin", 1);
   auto out = open_output(given);
   stream_inputs(given, [&](const genome& batch) {
     show_progress(batch.records.front().name);
-    hmm::binned_posteriors(model, batch, label, bin,
-                           [&](auto bins) { output::write_posteriors(out, batch, bins); });
+    const auto write = [&](auto bins) { output::write_posteriors(out, batch, bins); };
+    if (model.by_window())
+      return likelihood::binned_posteriors(*model.dice, batch, label, bin, write);
+    hmm::binned_posteriors(model.chain, batch, label, bin, write);
   });
   out.commit();
 }

@@ -5,15 +5,14 @@
 #include "cli/files.hpp"
 #include "cli/messages.hpp"
 #include "cli/models.hpp"
-#include "dnadice/hmm/viterbi.hpp"
 
 namespace dnadice::cli {
 namespace {
 
 void run_score(const arguments& given) {
-  const hmm::model model = hmm::load_model(given.text("model"));
+  const sequence_model model(given.text("model"));
   const auto rival =
-      given.has("against") ? std::optional(hmm::load_model(given.text("against"))) : std::nullopt;
+      given.has("against") ? std::optional(sequence_model(given.text("against"))) : std::nullopt;
   read_options reading = reading_options(given);
   reading.merge_overlaps = false;
   const std::vector<std::string>& inputs = input_paths(given);
@@ -24,10 +23,10 @@ void run_score(const arguments& given) {
 
   stream_genome(inputs, reading, [&](const genome& batch) {
     show_progress(batch.records.front().name);
-    std::vector<std::vector<double>> columns{hmm::log_likelihoods(model, batch)};
-    if (given.has("viterbi")) columns.push_back(hmm::viterbi_scores(model, batch));
+    std::vector<std::vector<double>> columns{model.log_likelihoods(batch)};
+    if (given.has("viterbi")) columns.push_back(model.viterbi_scores(batch));
     if (rival) {
-      std::vector<double>& odds = columns.emplace_back(hmm::log_likelihoods(*rival, batch));
+      std::vector<double>& odds = columns.emplace_back(rival->log_likelihoods(batch));
       for (std::size_t k = 0; k < odds.size(); ++k)
         odds[k] = columns[0][k] == odds[k] ? 0 : (columns[0][k] - odds[k]) / std::numbers::ln2;
     }

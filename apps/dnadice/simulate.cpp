@@ -13,10 +13,10 @@ namespace {
 void run_simulate(const arguments& given) {
   if (!given.inputs.empty())
     throw usage_error("simulate reads no input, but '{}' was given", given.inputs[0]);
-  const hmm::model model = hmm::load_model(given.text("model"));
-  const std::vector<std::string> labels = model.labels();
+  const sequence_model model(given.text("model"));
+  const std::vector<std::string> labels = model.chain.labels();
   const auto length =
-      given.has("length")
+      given.has("length") || model.dice
           ? std::optional<std::uint64_t>(given.integer("length", 1, std::int64_t{1} << 53))
           : std::nullopt;
   const std::int64_t records = given.integer("records", 1);
@@ -33,9 +33,15 @@ void run_simulate(const arguments& given) {
       fasta.write(letters);
       show_progress(fmt::format("{} bases", written += letters.size()));
     };
-    hmm::simulate(model, length, random, write_letters, [&](auto runs) {
+    const auto write_path = [&](auto runs) {
       if (path) output::write_segments(*path, named, runs, labels);
-    });
+    };
+    if (model.dice) {
+      hmm::simulate_windows(model.chain, *length, model.dice->window, random, write_letters,
+                            write_path);
+    } else {
+      hmm::simulate(model.chain, length, random, write_letters, write_path);
+    }
     fasta.finish();
   }
   out.finish();

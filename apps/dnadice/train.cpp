@@ -1,4 +1,5 @@
 #include "cli/checkpoint.hpp"
+#include "cli/dice.hpp"
 #include "cli/files.hpp"
 #include "cli/messages.hpp"
 #include "cli/models.hpp"
@@ -9,12 +10,13 @@ namespace dnadice::cli {
 namespace {
 
 /// From "4", or from "2-8".
-std::pair<std::size_t, std::size_t> state_range(const std::string& text) {
+std::pair<std::size_t, std::size_t> state_range(const arguments& given, std::string_view option) {
+  const std::string text = given.text(option);
   const std::size_t dash = text.find('-', 1);
-  const std::int64_t fewest = whole_number("states", text.substr(0, dash), 1, hmm::most_states);
+  const std::int64_t fewest = whole_number(option, text.substr(0, dash), 1, hmm::most_states);
   return {fewest, dash == std::string::npos
                       ? fewest
-                      : whole_number("states", text.substr(dash + 1), fewest, hmm::most_states)};
+                      : whole_number(option, text.substr(dash + 1), fewest, hmm::most_states)};
 }
 
 void summarise(const hmm::model_search& search, const hmm::search_options& settings) {
@@ -40,15 +42,21 @@ void summarise(const hmm::model_search& search, const hmm::search_options& setti
 }
 
 void run_train(const arguments& given) {
-  if (given.has("model") == given.has("states"))
-    throw usage_error("give either --model or --states");
-  if (given.has("model")) given.forbid({"order"}, "with --model");
+  if (given.has("model") + given.has("states") + given.has("dice") != 1)
+    throw usage_error("give one of --model, --states and --dice");
   std::vector<hmm::model> starts;
-  if (given.has("model")) starts.push_back(hmm::load_model(given.text("model")));
-  const auto [fewest, most] = given.has("states") ? state_range(given.text("states"))
-                                                  : std::pair<std::size_t, std::size_t>(1, 0);
+  std::optional<std::uint64_t> window = chosen_window(given);
+  if (given.has("model")) {
+    given.forbid({"order"}, "with --model");
+    const sequence_model start(given.text("model"));
+    starts.push_back(start.dice ? start.dice->dice : start.chain);
+    if (start.dice) window = start.dice->window;
+  }
+  const auto [fewest, most] = given.has("model")
+                                  ? std::pair<std::size_t, std::size_t>(1, 0)
+                                  : state_range(given, given.has("dice") ? "dice" : "states");
   const std::size_t order = given.integer("order", 0, hmm::highest_order);
-  const hmm::search_options settings = read_search_options(given);
+  hmm::search_options settings = read_search_options(given);
   const hmm::labelling known = read_labelling(given);
   read_options reading = reading_options(given);
   reading.unique_names = given.has("labels");
@@ -59,6 +67,7 @@ void run_train(const arguments& given) {
   const genome source = read_genome(input_paths(given), reading);
   for (std::size_t states = fewest; states <= most; ++states)
     starts.push_back(hmm::starting_model(source, states, order, known.names(), settings.seed));
+  if (window) prepare_dice(given, *window, source, starts, settings.training);
   const auto on_iteration = [&](const std::vector<hmm::training_run>& runs, std::size_t k) {
     show_progress(fmt::format("run {} of {}, pass {}: objective {:.3f}", k + 1, runs.size(),
                               runs[k].objectives.size(), runs[k].objectives.back()));
@@ -69,23 +78,24 @@ void run_train(const arguments& given) {
                          source, known, settings, on_iteration);
   summarise(search, settings);
   const hmm::model& fitted = search.runs[search.result].fitted;
-  out.write(hmm::to_toml(given.has("states") ? hmm::ordered_by_gc(fitted) : fitted));
+  const hmm::model result = given.has("model") ? fitted : hmm::ordered_by_gc(fitted);
+  out.write(window ? likelihood::to_toml({result, *window}) : hmm::to_toml(result));
   out.commit();
   saved.remove();
 }
 
 const registration train_command({
     .name = "train",
-    .usage = "GENOME... (--model MODEL | --states K)",
+    .usage = "GENOME... (--model MODEL | --states K | --dice K)",
     .summary = "Fit a model to sequence",
     .details = "Writes a model file. With --states, the states come out in the order of rising GC.",
     .example = "dnadice train genome.fa.gz --states 4 -o model.toml",
     .own_options = options{model_option,
                            {"states", "K",
                             "start from K states of its own, or choose within a range such as 2-8"},
-                           {"order", "M", "letters of context, with --states", "0"}} +
-                   training_method_options() + label_options() + checkpoint_options() +
-                   genome_options(),
+                           {"order", "M", "letters of context, with --states or --dice", "0"}} +
+                   dice_options() + training_method_options() + label_options() +
+                   checkpoint_options() + genome_options(),
     .run = run_train,
 });
 

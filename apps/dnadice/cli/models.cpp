@@ -1,8 +1,25 @@
 #include "cli/models.hpp"
 
+#include "dnadice/hmm/viterbi.hpp"
 #include "dnadice/support/error.hpp"
 
 namespace dnadice::cli {
+
+sequence_model::sequence_model(const std::string& path_or_name) {
+  const model_value file = model_value::open(path_or_name);
+  if (file["kind"].text() == "dice") dice = likelihood::read_mixture(file);
+  chain = dice ? dice->as_hmm() : hmm::read_model(file);
+}
+
+std::vector<double> sequence_model::log_likelihoods(const genome& source) const {
+  return by_window() ? likelihood::log_likelihoods(*dice, source)
+                     : hmm::log_likelihoods(chain, source);
+}
+
+std::vector<double> sequence_model::viterbi_scores(const genome& source) const {
+  return by_window() ? likelihood::viterbi_scores(*dice, source)
+                     : hmm::viterbi_scores(chain, source);
+}
 
 std::size_t chosen_label(const arguments& given, const hmm::model& model) {
   try {

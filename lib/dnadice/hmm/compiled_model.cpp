@@ -4,6 +4,7 @@
 #include <bit>
 #include <numeric>
 
+#include "dnadice/hmm/fitting_emissions.hpp"
 #include "dnadice/sequence/alphabet.hpp"
 #include "dnadice/support/error.hpp"
 
@@ -60,32 +61,6 @@ tape lay_out(const model& hmm, const genome& source, std::span<const contig> cha
     span.constraint = std::ranges::find(classes, span.constraint) - classes.begin();
   return {source, chains, plan_chain(demand), spans, hmm.has_end};
 }
-
-/// The emissions whose sum, divided by `rows`, is a symbol's weight: places after `emit_at(i, 0)`.
-struct fitting_emissions {
-  std::vector<std::size_t> places;
-  double rows = 1;
-
-  void find(const symbol& letter, std::size_t order) {
-    places.assign(1, 0);
-    for (std::size_t back = order + 1; back-- > 0;) {
-      const std::size_t contexts = places.size();
-      rows = static_cast<double>(contexts);
-      for (std::size_t k = 0; k < contexts; ++k) {
-        unsigned bases = letter.letter(back);
-        const std::size_t place = 4 * places[k];
-        places[k] = place + std::countr_zero(bases);
-        while ((bases &= bases - 1) != 0) places.push_back(place + std::countr_zero(bases));
-      }
-    }
-  }
-  double sum(const model& hmm, std::size_t state) const {
-    double total = 0;
-    for (const std::size_t place : places)
-      total += hmm.probabilities[hmm.emit_at(state, 0) + place];
-    return total;
-  }
-};
 
 }  // namespace
 
@@ -152,8 +127,7 @@ automaton compiled_model::to_automaton(const model& hmm, arithmetic math,
       double& weight = *weights++;
       if (letter.constraint != 0 && labels_[state] + 1 != class_labels_[letter.constraint])
         continue;
-      weight = biased(letter.letter() == any_base ? 1 : fitting.sum(hmm, state) / fitting.rows,
-                      bias.state, state);
+      weight = biased(fitting.probability(hmm, state, letter), bias.state, state);
       if (letter.last) weight = math.times(weight, math.from_probability(hmm.end(state)));
     }
   }
@@ -177,12 +151,7 @@ void compiled_model::add_counts(const model& hmm, const automaton& uses,
     for (std::size_t slot = 0; slot < states.size(); ++slot) {
       if (use[slot] == 0) continue;
       if (letter.last) counts[hmm.end_at(states[slot])] += use[slot];
-      // An unknown letter or context is shared out by its posterior.
-      const double total = fitting.sum(hmm, states[slot]);
-      for (const std::size_t place : fitting.places) {
-        const std::size_t at = hmm.emit_at(states[slot], 0) + place;
-        counts[at] += use[slot] * (hmm.probabilities[at] / total);
-      }
+      fitting.share_out(hmm, states[slot], use[slot], counts);
     }
     use += uses.states;
   }

@@ -133,4 +133,14 @@ void simulate(const model& hmm, std::optional<std::uint64_t> length, random_numb
   out.finish();
 }
 
+void simulate_windows(const model& hmm, std::uint64_t length, std::uint64_t window,
+                      random_numbers& random, const std::function<void(std::string_view)>& letters,
+                      const segment_sink& path) {
+  emitter out(hmm, random, letters, path);
+  while (out.position() < length)
+    out.visit(random.pick(std::span(hmm.probabilities).first(hmm.size())),
+              std::min(window, length - out.position()));
+  out.finish();
+}
+
 }  // namespace dnadice::hmm

@@ -15,4 +15,9 @@ namespace dnadice::hmm {
 void simulate(const model& hmm, std::optional<std::uint64_t> length, random_numbers& random,
               const std::function<void(std::string_view)>& letters, const segment_sink& path);
 
+/// The same if the state is drawn afresh from `start` for every `window` letters.
+void simulate_windows(const model& hmm, std::uint64_t length, std::uint64_t window,
+                      random_numbers& random, const std::function<void(std::string_view)>& letters,
+                      const segment_sink& path);
+
 }  // namespace dnadice::hmm

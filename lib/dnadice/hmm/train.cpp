@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <utility>
 
 #include "dnadice/em/iterate.hpp"
@@ -69,6 +70,12 @@ em::step conditional_step(const model& hmm, const counts& labelled, const counts
   return step;
 }
 
+e_step along_chains(const model& structure, const genome& source, std::span<const contig> chains,
+                    chain_job job, std::span<const constrained_span> constraints) {
+  return [count = std::make_shared<counter>(structure, source, chains, job, constraints)](
+             const model& hmm) { return (*count)(hmm); };
+}
+
 }  // namespace
 
 /// The E-steps that a method needs, over all strands.
@@ -77,11 +84,11 @@ class training_set::passes {
   passes(const training_set& data, const model& structure) {
     const chain_job job =
         data.settings_.method == method::viterbi ? chain_job::best_path : chain_job::counts;
+    const counter_maker make = data.settings_.counting ? data.settings_.counting : along_chains;
     for (const strand& each : data.strands_) {
-      labelled_.emplace_back(structure, *each.source, each.chains, job, each.constraints);
+      labelled_.push_back(make(structure, *each.source, each.chains, job, each.constraints));
       if (data.settings_.method == method::conditional)
-        unlabelled_.emplace_back(structure, *each.source, each.chains, job,
-                                 std::span<constrained_span>());
+        unlabelled_.push_back(make(structure, *each.source, each.chains, job, {}));
     }
   }
 
@@ -89,14 +96,14 @@ class training_set::passes {
   counts unlabelled(const model& hmm) const { return total(unlabelled_, hmm); }
 
  private:
-  static counts total(const std::deque<counter>& strands, const model& hmm) {
+  static counts total(const std::vector<e_step>& strands, const model& hmm) {
     counts sum{0, std::vector<double>(hmm.probabilities.size())};
-    for (const counter& count : strands) sum += count(hmm);
+    for (const e_step& count : strands) sum += count(hmm);
     return sum;
   }
 
-  std::deque<counter> labelled_;
-  std::deque<counter> unlabelled_;
+  std::vector<e_step> labelled_;
+  std::vector<e_step> unlabelled_;
 };
 
 training_set::training_set(const genome& source, std::vector<contig> chains,

@@ -15,6 +15,11 @@ enum class method : std::uint8_t {
   conditional,  ///< The probability of the labels, given the sequence (Krogh 1997).
 };
 
+/// An E-step over fixed data, and what lays one out; the arguments are those of a `counter`.
+using e_step = std::function<counts(const model&)>;
+using counter_maker = std::function<e_step(const model&, const genome&, std::span<const contig>,
+                                           chain_job, std::span<const constrained_span>)>;
+
 struct training_options {
   hmm::method method = method::accelerated;
   std::size_t iterations = 1000;  ///< The most passes over the data.
@@ -25,6 +30,8 @@ struct training_options {
   std::vector<std::string> freeze = {};  ///< Beside the model's own.
   /// Trains on both strands. At order 0, also ties A to T and C to G.
   bool symmetric = false;
+  /// In place of `counter`, for a model whose paths are not those of its transitions.
+  counter_maker counting = {};
 };
 
 /// Training from one start.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "dnadice/hmm/free_parameters.hpp"
 #include "dnadice/hmm/model_io.hpp"
 #include "dnadice/likelihood/linear/linear_model.hpp"
 #include "dnadice/support/error.hpp"
@@ -52,17 +53,7 @@ description describe_mixture(const mixture& model) {
     result.parameters.push_back(die.name);
     weights.push_back(model.weight(weights.size()));
   }
-  std::vector<bool> frozen(model.dice.probabilities.size());
-  for (const std::string& reference : model.dice.freeze) {
-    for (const std::size_t entry : model.dice.entries(reference)) frozen[entry] = true;
-  }
-  const auto free_in_row = [&](std::size_t first, std::size_t size) {
-    return std::max<std::ptrdiff_t>(
-        std::count(frozen.begin() + first, frozen.begin() + first + size, false) - 1, 0);
-  };
-  result.dimension = free_in_row(0, model.size());
-  for (std::size_t row = model.dice.emit_at(0, 0); row < frozen.size(); row += 4)
-    result.dimension += free_in_row(row, 4);
+  result.dimension = hmm::free_parameters(model.dice).dimension();
   result.details = {{"weights", weights}, {"order", static_cast<std::int64_t>(model.dice.order)}};
   result.notes.emplace_back(
       "The dimension given is the number of probabilities that training is free to change.");
@@ -91,6 +82,7 @@ mixture read_mixture(const model_value& file) {
       tables, [](const auto& table) { return table.find("weight").has_value(); });
   for (std::size_t die = 0; die < dice.size(); ++die) {
     dice.probabilities[die] = weighted ? tables[die]["weight"].probability() : 1.0 / dice.size();
+    dice.probabilities[dice.next_at(die, die)] = 1;
     hmm::read_emissions(tables[die]["emit"], die, dice);
   }
   if (weighted)

@@ -10,7 +10,7 @@ namespace dnadice::likelihood {
 struct mixture {
   static constexpr std::uint64_t whole_record = UINT64_MAX;
 
-  /// A state for each die, whose `start` is its weight. Its transitions are not used.
+  /// A state for each die, whose `start` is its weight. It moves only to itself.
   hmm::model dice;
   /// A die is picked for this many letters at a time.
   std::uint64_t window = 1;

@@ -1,6 +1,7 @@
 #include "dnadice/likelihood/dice/units.hpp"
 
 #include <algorithm>
+#include <map>
 #include <unordered_map>
 #include <utility>
 
@@ -83,10 +84,12 @@ std::vector<unit_batch> cut_into_batches(const genome& source, std::uint64_t win
 
 class unit_counter {
  public:
-  unit_counter(const genome& source, std::size_t order, std::span<const irregular_letter> irregular)
+  unit_counter(const genome& source, std::size_t order, std::span<const irregular_letter> irregular,
+               std::span<const constrained_span> constraints)
       : source_(source),
         order_(order),
         irregular_(irregular),
+        constraints_(constraints),
         words_({tally::unit::words, order + 1}) {}
 
   void count(unit_batch& batch) {
@@ -100,12 +103,29 @@ class unit_counter {
           batch.counts.push_back({1, at->symbol});
       }
       add_plain_words(each, batch.counts);
+      if (!constraints_.empty()) add_label(each, batch.counts);
       batch.ends.push_back(batch.counts.size());
     }
     batch.counts.shrink_to_fit();
   }
 
  private:
+  void add_label(const unit& each, std::vector<occurrences>& counts) {
+    std::map<std::uint16_t, std::uint64_t> votes;
+    const auto end_of = [](const constrained_span& span) { return span.first + span.length; };
+    for (const contig& chain : contigs_of(source_, each.record, each.start, each.end)) {
+      const contig piece = chain.within(each.start, each.end);
+      const std::uint64_t end = piece.first + piece.length;
+      for (auto at = std::ranges::upper_bound(constraints_, piece.first, {}, end_of);
+           at != constraints_.end() && at->first < end; ++at)
+        votes[at->constraint] += std::min(end_of(*at), end) - std::max(at->first, piece.first);
+    }
+    if (votes.empty()) return;
+    const std::uint32_t label =
+        std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
+    counts.push_back({1, static_cast<std::uint32_t>(words_.by_packed_word().size()) + label - 1});
+  }
+
   /// The context of a unit's first letters lies before it.
   void add_plain_words(const unit& each, std::vector<occurrences>& counts) {
     const std::uint64_t start = each.start - std::min<std::uint64_t>(each.start, order_);
@@ -132,24 +152,26 @@ class unit_counter {
   const genome& source_;
   std::size_t order_;
   std::span<const irregular_letter> irregular_;
+  std::span<const constrained_span> constraints_;
   counter words_;
 };
 
 }  // namespace
 
-counted_units::counted_units(const genome& sequences, std::uint64_t window, std::size_t order)
+counted_units::counted_units(const genome& sequences, std::uint64_t window, std::size_t order,
+                             std::span<const constrained_span> constraints)
     : source(&sequences), symbols(plain_symbols(order)) {
   batches = cut_into_batches(sequences, window, symbols.size());
+  const std::size_t labels =
+      constraints.empty()
+          ? 0
+          : std::ranges::max(constraints, {}, &constrained_span::constraint).constraint;
+  for (std::size_t label = 1; label <= labels; ++label)
+    symbols.push_back({.constraint = static_cast<std::uint16_t>(label)});
   const std::vector<irregular_letter> irregular = irregular_letters(sequences, order, symbols);
   parallel_for(batches.size(), [&](std::size_t index) {
-    unit_counter(sequences, order, irregular).count(batches[index]);
+    unit_counter(sequences, order, irregular, constraints).count(batches[index]);
   });
-}
-
-std::size_t counted_units::size() const {
-  std::size_t total = 0;
-  for (const unit_batch& batch : batches) total += batch.units.size();
-  return total;
 }
 
 }  // namespace dnadice::likelihood

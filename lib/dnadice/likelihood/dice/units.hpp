@@ -32,9 +32,10 @@ struct unit_batch {
 /// one step of the chain, weighed by the counts of its symbols: letters with their contexts.
 struct counted_units {
   /// Units without letters are left out. The batches do not depend on the threads.
-  counted_units(const genome& source, std::uint64_t window, std::size_t order);
-
-  std::size_t size() const;
+  /// A unit with labelled letters also counts, once, a symbol that has no letter and the constraint
+  /// of most of them.
+  counted_units(const genome& source, std::uint64_t window, std::size_t order,
+                std::span<const constrained_span> constraints = {});
 
   const genome* source;
   std::vector<symbol> symbols;
