@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/align/aligned_allocator.hpp>
 #include <concepts>
 #include <cstddef>
 #include <utility>
@@ -139,7 +140,7 @@ typename S::value forward(std::size_t n, std::size_t m, const auto& gaps, const 
                           const auto& corridor, const auto& visit) {
   using value = typename S::value;
   const edge<value> closed{S::zero(), S::zero()};
-  std::vector<edge<value>> storage(n + 2, closed);
+  std::vector<edge<value>, boost::alignment::aligned_allocator<edge<value>, 64>> storage(n + 2, closed);
   edge<value>* const side = storage.data() + 1;  // Row −1 leads to the start.
   side[-1].diagonal = S::one();
   const auto strip = [&]<std::size_t Columns>(std::size_t j, std::array<edge<value>, Columns> above) {

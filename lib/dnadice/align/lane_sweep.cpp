@@ -1,0 +1,183 @@
+#include "dnadice/align/lane_sweep.hpp"
+
+#include "dnadice/kernel/grid.hpp"
+#include "dnadice/kernel/targets.hpp"
+#include "dnadice/semiring/tropical.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "dnadice/align/lane_sweep.cpp"
+#include <hwy/foreach_target.h>
+
+#include "dnadice/kernel/pack-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace dnadice::HWY_NAMESPACE {
+namespace {
+
+using align::lane_sweep;
+using align::step_columns;
+
+template <class Lanes>
+Lanes where_equal(const Lanes& a, const Lanes& b, const Lanes& yes, const Lanes& no) {
+  return Lanes::from_parts([&](std::size_t p) {
+    return hn::IfThenElse(hn::Eq(a.parts[p], b.parts[p]), yes.parts[p], no.parts[p]);
+  });
+}
+
+/// Scores lanes of query letters against one step's columns. `Plain` is match or mismatch.
+template <class T, bool Plain>
+class column_scores {
+ public:
+  using lanes = pack<T>;
+
+  explicit column_scores(const align::scores& weights)
+      : weights_(weights), match_(weights.pair[0][0]), other_(weights.pair[align::ambiguous][0]) {}
+
+  void set(std::size_t column, const lanes& letters) {
+    if constexpr (Plain) {
+      columns_[column][0] = letters;
+    } else {
+      for (T base = 0; base < 4; ++base)
+        columns_[column][base] = pick(letters, [&](T b) { return lanes(weights_.pair[base][b]); });
+    }
+  }
+
+  lanes operator()(const lanes& letters, std::size_t column) const {
+    if constexpr (Plain) return where_equal(letters, columns_[column][0], match_, other_);
+    return pick(letters, [&](T base) { return columns_[column][base]; });
+  }
+
+ private:
+  lanes pick(const lanes& letters, const auto& of_base) const {
+    lanes score = other_;
+#pragma GCC unroll 4
+    for (T base = 0; base < 4; ++base) score = where_equal(letters, lanes(base), of_base(base), score);
+    return score;
+  }
+
+  const align::scores& weights_;
+  lanes match_;
+  lanes other_;
+  lanes columns_[step_columns][Plain ? 1 : 4];
+};
+
+template <class T>
+pack<T> lane_numbers() {
+  return pack<T>::from_parts([](std::size_t) { return hn::Iota(typename pack<T>::tag(), 0); });
+}
+
+template <class T>
+void copy_lane(std::size_t lane, const grid::edge<pack<T>>* from, grid::edge<pack<T>>* to,
+               std::size_t count) {
+  const pack<T> numbers = lane_numbers<T>();
+  const pack<T> chosen(lane);
+  for (std::size_t k = 0; k < count; ++k) {
+    to[k].diagonal = where_equal(numbers, chosen, from[k].diagonal, to[k].diagonal);
+    to[k].gap = where_equal(numbers, chosen, from[k].gap, to[k].gap);
+  }
+}
+
+/// `first` in lane 0, and in each other lane what the lane above has in `below`.
+template <class T>
+pack<T> handed_down(const pack<T>& first, const pack<T>& below) {
+  return where_equal(lane_numbers<T>(), pack<T>(0), first,
+                     pack<T>::load(reinterpret_cast<const T*>(&below) - 1));
+}
+
+template <class T, bool Plain, bool Local>
+HWY_FLATTEN void sweep_grid(const lane_sweep& given) {
+  using lanes = pack<T>;
+  using best = tropical<lanes>;
+  using edge = grid::edge<lanes>;
+  const lane_sweep job = given;
+  const grid::affine_gaps<best, lanes, lanes, sizeof(T) == 2> gaps{
+      lanes(-job.weights->gap - job.weights->space), lanes(-job.weights->space)};
+  const lanes floor(job.floor);
+  const std::size_t bands = job.bands();
+  const auto* query = static_cast<const lanes*>(job.query);
+  const auto* target = static_cast<const T*>(job.target);
+  const auto* top = static_cast<const grid::edge<T>*>(job.top);
+  auto* left = static_cast<edge*>(job.sides);
+  auto* tops = static_cast<edge*>(job.tops);
+  auto* peaks = static_cast<lanes*>(job.peaks);
+  column_scores<T, Plain> pair_score(*job.weights);
+  std::copy_n(static_cast<const edge*>(job.first_side), job.rows + 1, left);
+
+  for (std::size_t step = 0; step < job.steps; ++step) {
+    if (job.wavefront && step < lanes::size)
+      copy_lane(step, static_cast<const edge*>(job.first_side), left, job.rows + 1);
+    std::array<edge, step_columns> above;
+#pragma GCC unroll 4
+    for (std::size_t c = 0; c < step_columns; ++c, ++top) {
+      pair_score.set(c, lanes::load(target + static_cast<std::ptrdiff_t>(step) * job.target_step +
+                                    static_cast<std::ptrdiff_t>(c) * job.target_column));
+      above[c] = {lanes(top->diagonal), lanes(top->gap)};
+      if (job.wavefront && step > 0) {
+        const edge& below = *(tops - step_columns + c);
+        above[c] = {handed_down(above[c].diagonal, below.diagonal), handed_down(above[c].gap, below.gap)};
+      }
+    }
+    edge* const right = job.keeps_sides ? left + job.rows + 1 : left;
+    lanes corner = std::exchange(right[0].diagonal, above.back().diagonal);
+    if (job.keeps_sides) corner = left[0].diagonal;
+    for (std::size_t band = 0;; ++band) {
+#pragma GCC unroll 4
+      for (std::size_t c = 0; c < step_columns; ++c) *tops++ = above[c];
+      if (band == bands) break;
+      lanes peak = floor;
+      grid::descend<best>(
+          {1 + band * job.band_rows, 1 + std::min(job.rows, (band + 1) * job.band_rows)}, above,
+          corner, left, right, gaps,
+          [&](std::size_t r, std::size_t c) { return pair_score(query[r], c); },
+          [&](std::size_t, std::size_t, const auto& last, auto& next) {
+            if constexpr (Local) {
+              peak = best::plus(peak, last[grid::match]);
+              next[grid::match] = best::plus(next[grid::match], floor);
+            }
+          });
+      if constexpr (Local) *peaks++ = peak;
+    }
+    if (job.wavefront && step + lanes::size >= job.steps)
+      copy_lane(step + lanes::size - job.steps, right, static_cast<edge*>(job.last_side), job.rows + 1);
+    left = right;
+  }
+}
+
+template <class T, bool Plain>
+void sweep_in_mode(const lane_sweep& job) {
+  job.local ? sweep_grid<T, Plain, true>(job) : sweep_grid<T, Plain, false>(job);
+}
+
+}  // namespace
+
+void run_lane_sweep(const lane_sweep& job) {
+  if (job.score_bytes == 8) return sweep_in_mode<std::int64_t, false>(job);
+  if (job.score_bytes == 4) return sweep_in_mode<std::int32_t, false>(job);
+  const auto& pair = job.weights->pair;
+  if (pair == align::scores::of(pair[0][0], -pair[0][1], -pair[0][1], 0, 0).pair)
+    return sweep_in_mode<std::int16_t, true>(job);
+  sweep_in_mode<std::int16_t, false>(job);
+}
+
+std::size_t lanes_of_width(std::size_t bytes) {
+  if (bytes == 8) return native_lanes<std::int64_t>;
+  return bytes == 4 ? native_lanes<std::int32_t> : native_lanes<std::int16_t>;
+}
+
+}  // namespace dnadice::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace dnadice {
+
+HWY_EXPORT(run_lane_sweep);
+HWY_EXPORT(lanes_of_width);
+
+void align::lane_sweep::run() const { HWY_DYNAMIC_DISPATCH(run_lane_sweep)(*this); }
+
+std::size_t align::lane_count(std::size_t score_bytes) {
+  return HWY_DYNAMIC_DISPATCH(lanes_of_width)(score_bytes);
+}
+
+}  // namespace dnadice
+#endif

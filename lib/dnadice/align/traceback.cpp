@@ -1,0 +1,207 @@
+#include "dnadice/align/traceback.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace dnadice::align {
+namespace {
+
+using grid::deletion;
+using grid::insertion;
+using grid::match;
+
+/// Whether a best alignment reaches the waypoint by a column of this kind.
+bool arrives_by(grid::state kind, const waypoint& at, const patch& near, const scores& weights) {
+  const std::int64_t cost = at.onward == match ? 0 : weights.space + (kind == at.onward ? 0 : weights.gap);
+  return near.at(at.i, at.j)[kind] - cost == at.score;
+}
+
+waypoint before(grid::state kind, const waypoint& at, const patch& near, const tile::pair_view& cells) {
+  const std::int64_t score = near.at(at.i, at.j)[kind];
+  if (kind == insertion) return {at.i - 1, at.j, kind, score};
+  if (kind == deletion) return {at.i, at.j - 1, kind, score};
+  const letter_pair pair = cells.letters();
+  return {at.i - 1, at.j - 1, kind, score - cells.rules().weights(pair.query[at.i - 1], pair.target[at.j - 1])};
+}
+
+}  // namespace
+
+best_ends best_ends::on_border(const scoring& rules, letter_pair pair) {
+  const std::size_t n = pair.query.size();
+  const std::size_t m = pair.target.size();
+  best_ends ends;
+  if (rules.ends == mode::local) {
+    ends.add({0, 0, match, 0});
+  } else if (rules.ends == mode::semiglobal || m == 0) {
+    ends.add({n, 0, match, rules.border(n, 0).diagonal});
+  } else if (n == 0) {
+    ends.add({0, m, match, rules.border(0, m).diagonal});
+  }
+  return ends;
+}
+
+bool best_ends::possible_in(const rectangle& area, const scoring& rules, letter_pair pair) {
+  return rules.ends == mode::local ||
+         (area.bottom() == pair.query.size() &&
+          (rules.ends == mode::semiglobal || area.right() == pair.target.size()));
+}
+
+void best_ends::add(const waypoint& end) {
+  if (end.score < score) return;
+  if (end.score > score) cells.clear();
+  score = end.score;
+  cells.push_back(end);
+}
+
+void best_ends::add(const tile::pair_view& cells_of_tile) {
+  const rectangle& area = cells_of_tile.area();
+  const mode ends = cells_of_tile.rules().ends;
+  patch near;
+  if (ends != mode::local) {
+    const std::size_t i = area.bottom();
+    for (std::size_t j = ends == mode::global ? area.right() : area.left + 1; j <= area.right(); ++j) {
+      if (!near.area.contains(i, j)) cells_of_tile.recompute(i, j, near);
+      add({i, j, match, std::ranges::max(near.at(i, j))});
+    }
+    return;
+  }
+  std::vector<std::pair<std::size_t, std::size_t>> candidates;
+  const std::int64_t peak = cells_of_tile.peak(std::max<std::int64_t>(score, 1), candidates);
+  for (const auto& [last_row, column] : candidates) {
+    cells_of_tile.recompute(last_row, column, near);
+    for (std::size_t i = near.area.top + 1; i <= last_row; ++i) {
+      for (std::size_t j = column; j <= near.area.right(); ++j) {
+        if (near.at(i, j)[match] == peak) add({i, j, match, peak});
+      }
+    }
+  }
+}
+
+void path_tracer::start(const best_ends& ends) {
+  at_ = std::ranges::min(ends.cells, {}, [](const waypoint& end) { return std::pair(end.j, end.i); });
+  backwards_.score = ends.score;
+  backwards_.runs.reserve(32);
+}
+
+std::optional<rectangle> path_tracer::wanted(const rectangle& area) const {
+  if (started_afresh_ || !area.contains(at_.i, at_.j)) return std::nullopt;
+  return rectangle{area.top, area.left, at_.i - area.top, at_.j - area.left};
+}
+
+void path_tracer::walk(const tile::pair_view& cells) {
+  const bool local = cells.rules().ends == mode::local;
+  patch near;
+  while (cells.area().contains(at_.i, at_.j)) {
+    started_afresh_ = local && at_.score == 0;
+    if (started_afresh_) return;
+    if (!near.area.contains(at_.i, at_.j)) {
+      if (at_.onward == match && skip_diagonal(cells)) continue;
+      cells.recompute(at_.i, at_.j, near);
+    }
+    const auto arrives = [&](grid::state kind) { return arrives_by(kind, at_, near, cells.rules().weights); };
+    const grid::state kind = arrives(match) ? match : arrives(insertion) ? insertion : deletion;
+    backwards_.append(kind, 1);
+    at_ = before(kind, at_, near, cells);
+  }
+}
+
+// If pairs alone lead from the last checkpoint to this score, nothing needs recomputing.
+bool path_tracer::skip_diagonal(const tile::pair_view& cells) {
+  const std::size_t length = (at_.j - 1) % step_columns + 1;
+  if (at_.i < cells.area().top + length) return false;
+  const letter_pair pair = cells.letters();
+  const bool local = cells.rules().ends == mode::local;
+  std::int64_t score = at_.score;
+  for (std::size_t k = 1; k <= length; ++k) {
+    if (local && score <= 0) return false;
+    score -= cells.rules().weights(pair.query[at_.i - k], pair.target[at_.j - k]);
+  }
+  if (score != cells.checkpoint(at_.i - length, at_.j - length)) return false;
+  backwards_.append(match, length);
+  at_ = {at_.i - length, at_.j - length, match, score};
+  return true;
+}
+
+alignment path_tracer::finish(mode ends) {
+  if (ends != mode::local) backwards_.append(insertion, std::exchange(at_.i, 0));
+  if (ends == mode::global) backwards_.append(deletion, std::exchange(at_.j, 0));
+  backwards_.query_start = at_.i;
+  backwards_.target_start = at_.j;
+  std::ranges::reverse(backwards_.runs);
+  return std::move(backwards_);
+}
+
+tie_tracer::tie_tracer(letter_pair pair)
+    : found_{std::vector(pair.query.size(), ties::unseen), std::vector(pair.target.size(), ties::unseen),
+             std::vector(pair.target.size() + 1, grid::rows{pair.query.size(), 0})} {}
+
+std::optional<rectangle> tie_tracer::wanted(const rectangle& area) const {
+  rectangle part{area.top, area.left, 0, 0};
+  for (const waypoint& at : pending_) {
+    if (!area.contains(at.i, at.j)) continue;
+    part.height = std::max(part.height, at.i - area.top);
+    part.width = std::max(part.width, at.j - area.left);
+  }
+  return part.height > 0 ? std::optional(part) : std::nullopt;
+}
+
+// Takes the waypoints strip by strip from the right, and upwards in a strip, so that each patch is
+// recomputed once and copies of a waypoint meet.
+void tie_tracer::walk(const tile::pair_view& cells) {
+  const auto order = [](const waypoint& at) {
+    return std::tuple((at.j - 1) / step_columns, at.i, at.j, at.onward);
+  };
+  std::vector<waypoint> heap;
+  const auto enqueue = [&](const waypoint& at) {
+    if (!cells.area().contains(at.i, at.j)) return pending_.push_back(at);
+    heap.push_back(at);
+    std::ranges::push_heap(heap, {}, order);
+  };
+  std::ranges::for_each(std::exchange(pending_, {}), enqueue);
+  patch near;
+  for (waypoint last{}; !heap.empty();) {
+    std::ranges::pop_heap(heap, {}, order);
+    const waypoint at = heap.back();
+    heap.pop_back();
+    if (order(std::exchange(last, at)) == order(at)) continue;
+    note_cell(at.i, at.j);
+    if (!near.area.contains(at.i, at.j)) cells.recompute(at.i, at.j, near);
+    for (const grid::state kind : grid::all_states) {
+      if (!arrives_by(kind, at, near, cells.rules().weights)) continue;
+      note_column(at.i, at.j, kind);
+      enqueue(before(kind, at, near, cells));
+    }
+  }
+}
+
+void tie_tracer::note_cell(std::size_t i, std::size_t j) {
+  grid::rows& rows = found_.corridor[j];
+  rows = {std::min(rows.first, i), std::max(rows.end, i + 1)};
+}
+
+void tie_tracer::note_column(std::size_t i, std::size_t j, grid::state kind) {
+  const auto faced = [&](std::size_t letter) { return kind == match ? static_cast<std::int64_t>(letter) - 1 : ties::with_space; };
+  if (kind != deletion) ties::merge(found_.query_faces[i - 1], faced(j));
+  if (kind != insertion) ties::merge(found_.target_faces[j - 1], faced(i));
+}
+
+ties tie_tracer::finish(mode ends) {
+  std::size_t leading_insertion = 0;
+  std::size_t leading_deletion = 0;
+  for (const waypoint& at : pending_) {
+    note_cell(at.i, at.j);
+    if (ends != mode::local) leading_insertion = std::max(leading_insertion, at.i);
+    if (ends == mode::global) leading_deletion = std::max(leading_deletion, at.j);
+  }
+  for (std::size_t i = 1; i <= leading_insertion; ++i) note_column(i, 0, insertion);
+  for (std::size_t j = 1; j <= leading_deletion; ++j) note_column(0, j, deletion);
+  if (ends == mode::global || leading_insertion > 0) note_cell(0, 0);
+  std::vector<grid::rows>& corridor = found_.corridor;
+  for (std::size_t j = corridor.size() - 1; j > 0; --j)
+    corridor[j - 1].first = std::min(corridor[j - 1].first, corridor[j].first);
+  for (std::size_t j = 1; j < corridor.size(); ++j)
+    corridor[j].end = std::max(corridor[j].end, corridor[j - 1].end);
+  return std::move(found_);
+}
+
+}  // namespace dnadice::align
