@@ -12,7 +12,7 @@ namespace dnadice::align {
 namespace {
 
 std::vector<std::string_view> matrix_fields(std::string_view line) {
-  constexpr std::string_view separators = " \t,;\"";
+  constexpr std::string_view separators = " \t,;=\"";
   std::vector<std::string_view> fields;
   line = line.substr(0, line.find('#'));
   for (std::size_t start = line.find_first_not_of(separators); start != std::string_view::npos;) {
@@ -29,12 +29,13 @@ bool is_label(std::string_view field) {
 
 class matrix_reader {
  public:
-  explicit matrix_reader(const std::string& path) : source_(display_name(path)) {}
+  matrix_reader(const std::string& path, const scores& defaults) : source_(display_name(path)), result_(defaults) {}
 
   void read(std::string_view line, std::uint64_t number) {
     line_ = number;
     const std::vector<std::string_view> fields = matrix_fields(line);
     if (fields.empty()) return;
+    if (line.substr(0, line.find('#')).find('=') != std::string_view::npos) return read_setting(fields);
     if (!letters_.empty()) return read_row(fields);
     if (!std::ranges::all_of(fields, is_label))
       fail("expected the letters of the columns, as in 'A C G T'; start other lines with #");
@@ -56,6 +57,17 @@ class matrix_reader {
 
  private:
   static char capital(std::string_view label) { return static_cast<char>(std::toupper(label[0])); }
+
+  void read_setting(const std::vector<std::string_view>& fields) {
+    if (fields.size() != 2) fail("expected 'name = number'");
+    if (fields[0] == "gap_open_penalty") {
+      result_.gap = whole_number(fields[1]);
+    } else if (fields[0] == "gap_extend_penalty") {
+      result_.space = whole_number(fields[1]);
+    } else if (fields[0] != "bad_score" && fields[0] != "fill_score") {  // LASTZ's, for other letters.
+      fail(fmt::format("unknown setting '{:.40}'; expected gap_open_penalty or gap_extend_penalty", fields[0]));
+    }
+  }
 
   void read_row(const std::vector<std::string_view>& fields) {
     const std::size_t labels = is_label(fields[0]) ? 1 : 0;
@@ -125,10 +137,20 @@ void scores::complete_from_bases() {
   set_ambiguous(worst_pair());
 }
 
-scores read_matrix(const std::string& path) {
-  matrix_reader reader(path);
+scores read_matrix(const std::string& path, const scores& defaults) {
+  matrix_reader reader(path, defaults);
   for_each_line(path, [&](std::string_view line, std::uint64_t number) { reader.read(line, number); });
   return reader.finish();
+}
+
+std::string format_matrix(const scores& weights) {
+  std::string text = fmt::format("gap_open_penalty = {}\ngap_extend_penalty = {}\n ", weights.gap, weights.space);
+  for (const char base : {'A', 'C', 'G', 'T'}) text += fmt::format(" {:>5}", base);
+  for (const char query : {'A', 'C', 'G', 'T'}) {
+    text += fmt::format("\n{}", query);
+    for (const char target : {'A', 'C', 'G', 'T'}) text += fmt::format(" {:5}", weights(query, target));
+  }
+  return text + '\n';
 }
 
 }  // namespace dnadice::align

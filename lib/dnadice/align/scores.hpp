@@ -54,7 +54,9 @@ struct scores {
 inline constexpr std::int64_t largest_score = 1'000'000'000'000'000;
 
 /// Reads a substitution matrix in NCBI's or LASTZ's layout: a line of letters, then a row of whole
-/// numbers for each, with or without its letter. Rows are the query's. Gaps are left free.
-scores read_matrix(const std::string& path);
+/// numbers for each, with or without its letter. Rows are the query's. The file may also set
+/// `gap_open_penalty` and `gap_extend_penalty`; if not, they are those of `defaults`.
+scores read_matrix(const std::string& path, const scores& defaults);
+std::string format_matrix(const scores& weights);
 
 }  // namespace dnadice::align

@@ -61,7 +61,7 @@ summary_oracle::summary_oracle(letter_pair pair, count_set counts)
       shorter_(static_cast<std::int64_t>(std::min(pair.query.size(), pair.target.size()))) {}
 
 geometry::hull_options summary_oracle::options() const {
-  geometry::hull_options chosen{.batch = summary_sweep::lanes() * thread_count(), .limited_axis = counts_.space_axis()};
+  geometry::hull_options chosen{.batch = summary_sweep::lanes(), .limited_axis = counts_.space_axis()};
   std::fill_n(chosen.box.begin(), counts_.space_axis(), shorter_);
   chosen.box[counts_.space_axis()] = letters_;
   if (counts_.has_gaps) chosen.box[counts_.space_axis() + 1] = std::min(letters_, 2 * shorter_ + 1);

@@ -34,7 +34,7 @@ class summary_oracle {
 
   std::vector<geometry::point> operator()(std::span<const geometry::question> questions) const;
 
-  /// Options under which the hull keeps the lanes and threads full, and limits the spaces.
+  /// Options under which the hull keeps the lanes full, and limits the spaces.
   geometry::hull_options options() const;
 
  private:

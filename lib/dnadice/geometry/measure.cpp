@@ -131,6 +131,12 @@ double volume(const region& cone, std::size_t dimension) {
 
 double volume(const range& costs) { return volume_within(costs.normals(), costs.dimension); }
 
+vector sum_of_rays(const region& cone) {
+  vector sum{};
+  for (const vector& ray : cone.rays) std::ranges::transform(sum, ray, sum.begin(), std::plus());
+  return combine(1, sum, 0, sum);
+}
+
 std::optional<vector> interior_costs(const region& cone, std::size_t dimension) {
   const auto inside = [&](const vector& costs) {
     return std::ranges::all_of(cone.walls, [&](const vector& wall) { return dot(wall, costs) > 0; });
@@ -138,14 +144,12 @@ std::optional<vector> interior_costs(const region& cone, std::size_t dimension) 
   vector costs{};
   std::fill_n(costs.begin(), dimension, 1);
   if (inside(costs)) return costs;
-  vector sum{};
+  const vector sum = sum_of_rays(cone);
   scaled_ray middle{};
   for (const vector& ray : cone.rays) {
     const scaled_ray scaled = on_section(ray);
-    for (std::size_t k = 0; k < max_dimension; ++k) {
-      sum[k] += ray[k];
+    for (std::size_t k = 0; k < max_dimension; ++k)
       middle[k] += scaled[k] / static_cast<double>(cone.rays.size());
-    }
   }
   if (!inside(sum)) return std::nullopt;
   const double enough = std::min(to_double(total_magnitude(sum)), 1e15);
@@ -154,7 +158,7 @@ std::optional<vector> interior_costs(const region& cone, std::size_t dimension) 
       costs[k] = std::llround(middle[k] * static_cast<double>(scale));
     if (inside(costs)) return combine(1, costs, 0, costs);
   }
-  return combine(1, sum, 0, sum);
+  return sum;
 }
 
 // The best points inside a cell of the fan are among those of each of its faces, so the smallest

@@ -12,6 +12,9 @@ namespace dnadice::geometry {
 double volume(const region& cone, std::size_t dimension);
 double volume(const range& costs);
 
+/// Costs inside the cone, whatever its dimension.
+vector sum_of_rays(const region& cone);
+
 /// Small integer costs near the middle of the cone and on none of its walls, if it has any such.
 std::optional<vector> interior_costs(const region& cone, std::size_t dimension);
 

@@ -1,0 +1,68 @@
+// What users ask of the alignment polytope.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "dnadice/align/parametric.hpp"
+#include "dnadice/align/traceback.hpp"
+
+namespace dnadice::align {
+
+/// The columns that are in every best alignment, ties included, for all costs in the range.
+/// A letter against a space is one column wherever the space lies.
+class stable_columns {
+ public:
+  stable_columns(letter_pair pair, std::span<const vertex> polytope, const parametric_options& options);
+
+  bool contains(const column& at) const;
+
+  /// A maximal run of them. The position of a sequence that has only spaces in it is left 0.
+  struct stretch {
+    column first;
+    std::size_t length;
+  };
+  const std::vector<stretch>& stretches() const { return stretches_; }
+
+ private:
+  ties common_;
+  std::vector<stretch> stretches_;
+};
+
+/// How a given alignment fares.
+struct verdict {
+  enum rank { only_best, tied_best, never_best };
+
+  rank best;
+  /// The least that it costs more than the best, over costs that sum to 1.
+  double excess;
+  /// Its counts, and where it is best or comes nearest. The share is 0 unless it is `only_best`.
+  vertex nearest;
+};
+
+struct given_alignment {
+  letter_pair letters;
+  alignment path;
+};
+
+/// Judges the alignments together, by their summed counts. The range's costs must be positive.
+verdict judge(std::span<const given_alignment> given, const parametric_options& options);
+
+/// Between these values of one score, with the others fixed, an alignment stays a best one.
+struct score_interval {
+  std::string name;
+  std::int64_t value;
+  double lowest;
+  double highest;
+};
+
+struct sensitivity {
+  geometry::point counts;
+  std::vector<score_interval> intervals;
+};
+
+/// For the alignment that `best_alignment` gives. The intervals also end where the range does.
+/// The scores must be ones that the counts can tell apart, and lie in the range's closure.
+sensitivity sensitivity_of(letter_pair pair, const scores& weights, const parametric_options& options);
+
+}  // namespace dnadice::align
