@@ -9,11 +9,15 @@ namespace {
 
 align::parametric_options polytope_options(const arguments& given) {
   const bool scored_apart = given.has("transition") || given.has("transversion");
-  const auto counts = scored_apart && !given.has("counts") ? align::count_set{true, true} : align::count_set::named(given.list("counts"));
+  const auto counts = scored_apart && !given.has("counts")
+                          ? align::count_set{true, true}
+                          : align::count_set::named(given.list("counts"));
   const bool positive = given.text("cone") == "penalties";
-  geometry::range costs = positive ? geometry::range::positive(counts.dimension()) : geometry::range{counts.dimension()};
+  geometry::range costs = positive ? geometry::range::positive(counts.dimension())
+                                   : geometry::range{counts.dimension()};
   for (const std::string& text : given.texts("range")) {
-    for (const geometry::inequality& limit : geometry::parse_inequalities(text, counts.names())) costs.limits.push_back(limit);
+    for (const geometry::inequality& limit : geometry::parse_inequalities(text, counts.names()))
+      costs.limits.push_back(limit);
   }
   if (!costs.has_interior())
     throw usage_error("the --range leaves no volume of {}costs", positive ? "positive " : "");
@@ -26,7 +30,10 @@ align::parametric_options polytope_options(const arguments& given) {
 class polytope_run {
  public:
   explicit polytope_run(const arguments& given)
-      : given_(given), options_(polytope_options(given)), tables_(options_.counts), out_(open_output(given)),
+      : given_(given),
+        options_(polytope_options(given)),
+        tables_(options_.counts),
+        out_(open_output(given)),
         pairs_(read_pairs(given, given.has("given"))) {}
 
   void run() {
@@ -43,10 +50,12 @@ class polytope_run {
 
  private:
   void write_each(const auto& text_of) {
-    align::for_each_pair(pairs_, options_, [&](const align::sequence_pair& pair, const align::parametric_options& own) {
-      align::check_cells(pair, align::most_model_cells);
-      return [this, text = text_of(pair, own)] { out_.write(text); };
-    });
+    align::for_each_pair(
+        pairs_, options_,
+        [&](const align::sequence_pair& pair, const align::parametric_options& own) {
+          align::check_cells(pair, align::most_model_cells);
+          return [this, text = text_of(pair, own)] { out_.write(text); };
+        });
   }
 
   void write_sensitivity() {
@@ -59,7 +68,8 @@ class polytope_run {
 
   void write_verdicts() {
     out_.write(tables_.verdict_header());
-    if (given_.has("joint")) return out_.write(tables_.verdict_row(nullptr, align::joint_verdict(pairs_, options_)));
+    if (given_.has("joint"))
+      return out_.write(tables_.verdict_row(nullptr, align::joint_verdict(pairs_, options_)));
     write_each([&](const auto& pair, const auto& own) {
       const align::given_alignment one{pair.letters(), pairs_.given_alignment(pair.number - 1)};
       return tables_.verdict_row(&pair, align::judge({&one, 1}, own));
@@ -75,11 +85,15 @@ class polytope_run {
     const bool text = given_.text("format") == "text";
     const bool stable = given_.has("stable");
     const bool alignments = given_.has("alignments");
-    if (!text) out_.write(stable ? output::polytope_tables::stable_header() : tables_.vertex_header(alignments));
+    if (!text)
+      out_.write(stable ? output::polytope_tables::stable_header()
+                        : tables_.vertex_header(alignments));
     write_each([&](const auto& pair, const auto& own) {
-      const align::pair_survey found = align::survey(pair.letters(), {own, alignments || text, stable || text});
+      const align::pair_survey found =
+          align::survey(pair.letters(), {own, alignments || text, stable || text});
       if (text) return tables_.vertex_text(pair, found);
-      return stable ? output::polytope_tables::stable_rows(pair, *found.stable) : tables_.vertex_rows(&pair, found);
+      return stable ? output::polytope_tables::stable_rows(pair, *found.stable)
+                    : tables_.vertex_rows(&pair, found);
     });
   }
 
@@ -94,14 +108,17 @@ void run_parametric(const arguments& given) {
   if (given.has("sensitivity")) {
     given.forbid({"given", "joint"}, "with --sensitivity");
   } else {
-    given.forbid({"match", "mismatch", "transition", "transversion", "space", "gap"}, "without --sensitivity");
+    given.forbid({"match", "mismatch", "transition", "transversion", "space", "gap"},
+                 "without --sensitivity");
   }
   if (given.has("given")) given.forbid({"region", "regions"}, "with --given");
   if (given.has("sensitivity") || given.has("given") || given.has("joint")) {
     given.forbid({"stable", "alignments"}, "with --sensitivity, --given or --joint");
-    if (given.text("format") == "text") throw usage_error("--sensitivity, --given and --joint write tables, not text");
+    if (given.text("format") == "text")
+      throw usage_error("--sensitivity, --given and --joint write tables, not text");
   }
-  if (given.has("stable") && given.text("format") != "text") given.forbid({"alignments"}, "with --stable; --format text shows both");
+  if (given.has("stable") && given.text("format") != "text")
+    given.forbid({"alignments"}, "with --stable; --format text shows both");
   polytope_run(given).run();
 }
 
@@ -109,21 +126,34 @@ const registration parametric_command({
     .name = "parametric",
     .usage = "A.fa [B.fa]",
     .summary = "Find every alignment that some scores make the best",
-    .details = "Pairs records as 'align' does. Writes a row for each vertex of a pair's alignment polytope: its\n"
-               "counts, costs that make it the only best, its share of the range, and the rays of its cone.\n"
+    .details = "Pairs records as 'align' does. Writes a row for each vertex of a pair's alignment "
+               "polytope: its\n"
+               "counts, costs that make it the only best, its share of the range, and the rays of "
+               "its cone.\n"
                "The scores A, B, C, D of 'align' are the costs A + B, C + A/2, D.",
     .example = "dnadice parametric pairs.fa --range '32*space >= 4*mismatch + gap' --alignments",
     .own_options =
-        options{{"counts", "LIST", "mismatch, or transition,transversion; then space; then perhaps gap", "mismatch,space,gap"},
-                {"cone", "penalties|all", "positive costs, or costs of any sign", "penalties"},
-                {"range", "TEXT", "linear inequalities in the costs, as in 'space <= gap <= 4*space'; may repeat", {}, true},
-                {"alignments", "", "give an alignment for each vertex, as a CIGAR"},
-                {"format", "tsv|text", "text shows the alignments and marks their stable columns", "tsv"},
-                {"stable", "", "list the columns that are in every best alignment throughout the range"},
-                {"sensitivity", "", "say how far each score below can move before the alignment changes"},
-                {"given", "", "the input is aligned FASTA: say where that alignment is best, or how near it comes"},
-                {"joint", "", "take all pairs together: the regions in which no pair's alignment changes"},
-                {"max-hours", "H", "refuse a pair forecast to take more CPU hours", "2"}} +
+        options{
+            {"counts", "LIST", "mismatch, or transition,transversion; then space; then perhaps gap",
+             "mismatch,space,gap"},
+            {"cone", "penalties|all", "positive costs, or costs of any sign", "penalties"},
+            {"range",
+             "TEXT",
+             "linear inequalities in the costs, as in 'space <= gap <= 4*space'; may repeat",
+             {},
+             true},
+            {"alignments", "", "give an alignment for each vertex, as a CIGAR"},
+            {"format", "tsv|text", "text shows the alignments and marks their stable columns",
+             "tsv"},
+            {"stable", "",
+             "list the columns that are in every best alignment throughout the range"},
+            {"sensitivity", "",
+             "say how far each score below can move before the alignment changes"},
+            {"given", "",
+             "the input is aligned FASTA: say where that alignment is best, or how near it comes"},
+            {"joint", "",
+             "take all pairs together: the regions in which no pair's alignment changes"},
+            {"max-hours", "H", "refuse a pair forecast to take more CPU hours", "2"}} +
         score_options() + genome_options(),
     .run = run_parametric,
 });

@@ -14,9 +14,14 @@ options score_options() {
 }
 
 align::scores chosen_scores(const arguments& given) {
-  const auto score = [&](std::string_view name) { return given.integer(name, -align::largest_score, align::largest_score); };
-  const auto mismatch = [&](std::string_view kind) { return score(given.has(kind) ? kind : "mismatch"); };
-  return align::scores::of(score("match"), mismatch("transition"), mismatch("transversion"), score("space"), score("gap"));
+  const auto score = [&](std::string_view name) {
+    return given.integer(name, -align::largest_score, align::largest_score);
+  };
+  const auto mismatch = [&](std::string_view kind) {
+    return score(given.has(kind) ? kind : "mismatch");
+  };
+  return align::scores::of(score("match"), mismatch("transition"), mismatch("transversion"),
+                           score("space"), score("gap"));
 }
 
 align::pair_list read_pairs(const arguments& given, bool keep_dashes) {

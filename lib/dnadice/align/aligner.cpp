@@ -23,7 +23,9 @@ tile& workspace() {
   return reused;
 }
 
-constexpr std::size_t parts_of(std::size_t size, std::size_t part) { return (size + part - 1) / part; }
+constexpr std::size_t parts_of(std::size_t size, std::size_t part) {
+  return (size + part - 1) / part;
+}
 
 void check_scoring(letter_pair pair, const scoring& rules) {
   const scores& weights = rules.weights;
@@ -32,17 +34,20 @@ void check_scoring(letter_pair pair, const scoring& rules) {
   if (rules.ends == mode::local && weights.pair[ambiguous][ambiguous] > 0)
     throw usage_error("local alignments cannot reward mismatches");
   double column = 0;
-  for (const std::int64_t score : {weights.best_pair(), weights.worst_pair(), weights.space, weights.gap})
+  for (const std::int64_t score :
+       {weights.best_pair(), weights.worst_pair(), weights.space, weights.gap})
     column += std::abs(static_cast<double>(score));
   const std::size_t letters = pair.query.size() + pair.target.size();
   if (column * static_cast<double>(letters + 2 * tile::row_multiple) > 0x1p61)
-    throw error("with these scores, a pair of {} letters could overflow 64 bits; scale them down", letters);
+    throw error("with these scores, a pair of {} letters could overflow 64 bits; scale them down",
+                letters);
 }
 
 /// Row 0 and column 0 of the grid.
 class outer_borders {
  public:
-  outer_borders(const scoring& rules, const rectangle& area) : top_(area.width + 1), left_(area.height) {
+  outer_borders(const scoring& rules, const rectangle& area)
+      : top_(area.width + 1), left_(area.height) {
     for (std::size_t j = 0; j <= area.width; ++j) top_[j] = rules.border(0, j);
     for (std::size_t i = 1; i <= area.height; ++i) left_[i - 1] = rules.border(i, 0);
   }
@@ -72,7 +77,8 @@ class block_grid {
 
   rectangle block(std::size_t a, std::size_t b) const {
     return {area_.top + a * height_, area_.left + b * width_,
-            std::min(height_, area_.height - a * height_), std::min(width_, area_.width - b * width_)};
+            std::min(height_, area_.height - a * height_),
+            std::min(width_, area_.width - b * width_)};
   }
   borders entering(std::size_t a, std::size_t b) const {
     return {std::span(tops_[a]).subspan(b * width_, block(a, b).width + 1),
@@ -125,7 +131,8 @@ class pair_solver {
     start_walking();
     for (std::size_t a = blocks.rows(); a-- > 0;) {
       for (std::size_t b = blocks.columns(); b-- > 0;) {
-        if (const auto part = walker_.wanted(blocks.block(a, b))) trace(*part, blocks.entering(a, b));
+        if (const auto part = walker_.wanted(blocks.block(a, b)))
+          trace(*part, blocks.entering(a, b));
       }
     }
   }
@@ -151,7 +158,8 @@ class pair_solver {
     }
   }
 
-  void fill(const rectangle& block, borders entering, std::span<score_edge> bottom, std::span<score_edge> right) {
+  void fill(const rectangle& block, borders entering, std::span<score_edge> bottom,
+            std::span<score_edge> right) {
     border_line above(entering.top.begin(), entering.top.end());
     border_line below(above.size());
     for (std::size_t i = 0; i < block.height; i += tile_height) {
@@ -159,9 +167,11 @@ class pair_solver {
       border_line side(entering.left.begin() + i, entering.left.begin() + i + height);
       below[0] = side.back();
       for (std::size_t j = 0; j < block.width; j += tile_width) {
-        const rectangle area{block.top + i, block.left + j, height, std::min(tile_width, block.width - j)};
+        const rectangle area{block.top + i, block.left + j, height,
+                             std::min(tile_width, block.width - j)};
         fill_tile(area, {std::span(above).subspan(j, area.width + 1), side});
-        if (height == tile_height) workspace().copy_bottom(std::span(below).subspan(j + 1, area.width));
+        if (height == tile_height)
+          workspace().copy_bottom(std::span(below).subspan(j + 1, area.width));
         if (area.width == tile_width) workspace().copy_right(side);
       }
       if (!right.empty()) std::ranges::copy(side, right.begin() + i);
@@ -221,7 +231,9 @@ alignment best_alignment(letter_pair pair, const scoring& rules, const progress&
 
 std::vector<alignment> best_alignments(std::span<const letter_pair> pairs, const scoring& rules,
                                        const progress& on_progress) {
-  const auto sides = [&](std::size_t k) { return std::pair(pairs[k].query.size(), pairs[k].target.size()); };
+  const auto sides = [&](std::size_t k) {
+    return std::pair(pairs[k].query.size(), pairs[k].target.size());
+  };
   std::vector<std::size_t> short_pairs;
   std::vector<std::size_t> alone;
   for (std::size_t k = 0; k < pairs.size(); ++k) {
@@ -229,7 +241,8 @@ std::vector<alignment> best_alignments(std::span<const letter_pair> pairs, const
     (std::min(n, m) > 0 && std::max(n, m) <= longest_in_lanes ? short_pairs : alone).push_back(k);
   }
   // Pairs of like size share a sweep. Lanes that would be mostly empty lose to a wavefront.
-  std::ranges::sort(short_pairs, {}, [&](std::size_t k) { return std::pair(sides(k).first / 16, sides(k).second); });
+  std::ranges::sort(short_pairs, {},
+                    [&](std::size_t k) { return std::pair(sides(k).first / 16, sides(k).second); });
   const std::size_t lanes = lane_count(rules.score_bytes(longest_in_lanes, longest_in_lanes));
   for (std::size_t spare = short_pairs.size() % lanes; spare > 0 && spare <= lanes / 2; --spare) {
     alone.push_back(short_pairs.back());
@@ -243,7 +256,9 @@ std::vector<alignment> best_alignments(std::span<const letter_pair> pairs, const
       results[k] = best_alignment(pairs[k], rules, pairs.size() == 1 ? on_progress : progress());
       return;
     }
-    const auto chosen = std::span(short_pairs).subspan(job * lanes, std::min(lanes, short_pairs.size() - job * lanes));
+    const auto chosen =
+        std::span(short_pairs)
+            .subspan(job * lanes, std::min(lanes, short_pairs.size() - job * lanes));
 
     align_in_lanes(pairs, chosen, rules, results);
   });

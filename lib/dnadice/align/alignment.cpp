@@ -47,7 +47,8 @@ std::int64_t score_of(const alignment& path, letter_pair letters, const scores& 
 
 std::string cigar(const alignment& path, letter_pair letters) {
   // Each column's operation first: finding the runs in that is quicker than branching on letters.
-  std::string operations(path.query_end() - path.query_start + path.target_end() - path.target_start, '\0');
+  std::string operations(
+      path.query_end() - path.query_start + path.target_end() - path.target_start, '\0');
   char* next = operations.data();
   path.for_each_column([&](const column& at) {
     *next++ = at.kind == grid::match ? "X="[substitution_at(at, letters) == substitution::match]

@@ -9,7 +9,8 @@
 namespace dnadice::align {
 namespace {
 
-std::vector<aligned_pair> align_as_given(std::span<const letter_pair> pairs, const request& wanted) {
+std::vector<aligned_pair> align_as_given(std::span<const letter_pair> pairs,
+                                         const request& wanted) {
   std::vector<aligned_pair> results(pairs.size());
   if (wanted.model) {
     parallel_for(pairs.size(), [&](std::size_t k) {
@@ -24,7 +25,8 @@ std::vector<aligned_pair> align_as_given(std::span<const letter_pair> pairs, con
 }
 
 bool beats(const aligned_pair& a, const aligned_pair& b) {
-  return a.belief ? a.belief->log_likelihood > b.belief->log_likelihood : a.path.score > b.path.score;
+  return a.belief ? a.belief->log_likelihood > b.belief->log_likelihood
+                  : a.path.score > b.path.score;
 }
 
 }  // namespace
@@ -32,21 +34,25 @@ bool beats(const aligned_pair& a, const aligned_pair& b) {
 std::vector<aligned_pair> align_pairs(std::span<const sequence_pair> pairs, const request& wanted) {
   const std::size_t sides = wanted.strands == strand::both ? 2 : 1;
   std::vector<std::string> complements(wanted.strands == strand::forward ? 0 : pairs.size());
-  parallel_for(complements.size(), [&](std::size_t k) { complements[k] = reverse_complement(pairs[k].query.letters); });
+  parallel_for(complements.size(),
+               [&](std::size_t k) { complements[k] = reverse_complement(pairs[k].query.letters); });
   std::vector<letter_pair> tried;
   for (std::size_t k = 0; k < pairs.size(); ++k) {
     check_cells(pairs[k], wanted.model ? most_model_cells : most_scored_cells);
     if (wanted.strands != strand::reverse) tried.push_back(pairs[k].letters());
-    if (wanted.strands != strand::forward) tried.push_back({complements[k], pairs[k].target.letters});
+    if (wanted.strands != strand::forward)
+      tried.push_back({complements[k], pairs[k].target.letters});
   }
   std::vector<aligned_pair> found = align_as_given(tried, wanted);
 
   std::vector<aligned_pair> results(pairs.size());
   parallel_for(pairs.size(), [&](std::size_t k) {
-    const std::size_t chosen = sides * k + (sides == 2 && beats(found[2 * k + 1], found[2 * k]) ? 1 : 0);
+    const std::size_t chosen =
+        sides * k + (sides == 2 && beats(found[2 * k + 1], found[2 * k]) ? 1 : 0);
     results[k] = std::move(found[chosen]);
     results[k].reverse = wanted.strands == strand::reverse || chosen % sides == 1;
-    if (wanted.model && !std::isfinite(results[k].belief->log_likelihood)) report_impossible(pairs[k]);
+    if (wanted.model && !std::isfinite(results[k].belief->log_likelihood))
+      report_impossible(pairs[k]);
     if (wanted.count) results[k].best_count = count_best_alignments(tried[chosen], wanted.rules);
   });
   return results;

@@ -1,4 +1,4 @@
-#include <boost/multiprecision/cpp_int.hpp>
+#include <gmpxx.h>
 
 #include "dnadice/align/aligner.hpp"
 #include "dnadice/semiring/counting.hpp"
@@ -7,8 +7,7 @@ namespace dnadice::align {
 
 // Big integers are slow, so the counting semiring sweeps only the corridor of the best alignments.
 std::string count_best_alignments(letter_pair pair, const scoring& rules) {
-  using namespace boost::multiprecision;
-  using tally = counting<std::int64_t, number<cpp_int_backend<>, et_off>>;
+  using tally = counting<std::int64_t, mpz_class>;
   const std::size_t n = pair.query.size();
   if (n == 0) return rules.ends == mode::local ? "0" : "1";
   const scores& weights = rules.weights;
@@ -32,7 +31,7 @@ std::string count_best_alignments(letter_pair pair, const scoring& rules) {
         return tally::value{i > 0 && j > 0 ? weights(pair.query[i - 1], pair.target[j - 1]) : 0, 1};
       },
       [&](std::size_t j) { return corridor[j]; }, free_ends);
-  return (rules.ends == mode::global ? whole : ended).paths.str();
+  return (rules.ends == mode::global ? whole : ended).paths.get_str();
 }
 
 }  // namespace dnadice::align

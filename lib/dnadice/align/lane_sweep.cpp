@@ -51,7 +51,8 @@ class column_scores {
   lanes pick(const lanes& letters, const auto& of_base) const {
     lanes score = other_;
 #pragma GCC unroll 4
-    for (T base = 0; base < 4; ++base) score = where_equal(letters, lanes(base), of_base(base), score);
+    for (T base = 0; base < 4; ++base)
+      score = where_equal(letters, lanes(base), of_base(base), score);
     return score;
   }
 
@@ -114,7 +115,8 @@ HWY_FLATTEN void sweep_grid(const lane_sweep& given) {
       above[c] = {lanes(top->diagonal), lanes(top->gap)};
       if (job.wavefront && step > 0) {
         const edge& below = *(tops - step_columns + c);
-        above[c] = {handed_down(above[c].diagonal, below.diagonal), handed_down(above[c].gap, below.gap)};
+        above[c] = {handed_down(above[c].diagonal, below.diagonal),
+                    handed_down(above[c].gap, below.gap)};
       }
     }
     edge* const right = job.keeps_sides ? left + job.rows + 1 : left;
@@ -138,7 +140,8 @@ HWY_FLATTEN void sweep_grid(const lane_sweep& given) {
       if constexpr (Local) *peaks++ = peak;
     }
     if (job.wavefront && step + lanes::size >= job.steps)
-      copy_lane(step + lanes::size - job.steps, right, static_cast<edge*>(job.last_side), job.rows + 1);
+      copy_lane(step + lanes::size - job.steps, right, static_cast<edge*>(job.last_side),
+                job.rows + 1);
     left = right;
   }
 }

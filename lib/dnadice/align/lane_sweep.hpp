@@ -27,7 +27,7 @@ struct lane_sweep {
   const void* target;  ///< The codes of each step's columns, at these strides. Ambiguous is 5.
   std::ptrdiff_t target_step;
   std::ptrdiff_t target_column;
-  const void* top;  ///< [steps][step_columns] edges into the first lane, or into every lane.
+  const void* top;         ///< [steps][step_columns] edges into the first lane, or into every lane.
   const void* first_side;  ///< [rows + 1] edges in lanes. Row 0 is the one above.
 
   void* sides;      ///< [steps + 1][rows + 1] edges in lanes: what enters each step.

@@ -13,7 +13,9 @@ namespace {
 class column_posteriors {
  public:
   explicit column_posteriors(letter_pair pair)
-      : paired_(pair.target.size() + 1), inserted_(pair.query.size() + 1), deleted_(pair.target.size() + 1) {}
+      : paired_(pair.target.size() + 1),
+        inserted_(pair.query.size() + 1),
+        deleted_(pair.target.size() + 1) {}
 
   /// Cells come upwards in each column.
   void add(const cell_share& share) {
@@ -43,7 +45,8 @@ class column_posteriors {
     std::vector<grid::rows> rows(paired_.size(), {n, 1});
     for (std::size_t j = rows.size() - 1; j > 0; --j) {
       const stretch& own = paired_[j];
-      if (!own.upwards.empty()) rows[j] = {std::min(rows[j].first, own.last - own.upwards.size()), own.last + 1};
+      if (!own.upwards.empty())
+        rows[j] = {std::min(rows[j].first, own.last - own.upwards.size()), own.last + 1};
       rows[j - 1].first = rows[j].first;
     }
     rows[0].first = 0;
@@ -77,7 +80,9 @@ alignment most_accurate(const column_posteriors& posteriors, letter_pair pair) {
       pair.query.size(), pair.target.size(), grid::affine_gaps<best, grid::unit>{},
       [&](std::size_t i, std::size_t j) { return posteriors.paired(i, j); },
       [&](std::size_t j) { return corridor[j]; },
-      [&](std::size_t, std::size_t j, const auto& last, const auto&) { choices[j].push_back(largest_of(last)); });
+      [&](std::size_t, std::size_t j, const auto& last, const auto&) {
+        choices[j].push_back(largest_of(last));
+      });
   alignment path;
   for (std::size_t i = pair.query.size(), j = pair.target.size(); i + j > 0;) {
     const grid::state kind = choices[j][i - corridor[j].first];
@@ -104,7 +109,8 @@ double log_probability_of(const alignment& path, const pair_model& model, letter
   path.for_each_column([&](const column& at) {
     const unsigned query = at.kind == grid::deletion ? 0 : bases_of(pair.query[at.query]);
     const unsigned target = at.kind == grid::insertion ? 0 : bases_of(pair.target[at.target]);
-    sum += std::log(model.next[std::exchange(from, at.kind)][at.kind]) + std::log(emissions(model, query, target)[at.kind]);
+    sum += std::log(model.next[std::exchange(from, at.kind)][at.kind]) +
+           std::log(emissions(model, query, target)[at.kind]);
   });
   return sum + (model.has_end() ? std::log(model.next[from][pair_model::end]) : 0);
 }
@@ -114,12 +120,15 @@ double log_probability_of(const alignment& path, const pair_model& model, letter
 decoded_pair decode(const pair_model& model, letter_pair pair, pair_method method) {
   decoded_pair result;
   column_posteriors posteriors(pair);
-  result.belief.log_likelihood = sum_paths(model, pair, [&](const cell_share& share) { posteriors.add(share); });
+  result.belief.log_likelihood =
+      sum_paths(model, pair, [&](const cell_share& share) { posteriors.add(share); });
   if (!std::isfinite(result.belief.log_likelihood)) return result;
-  result.path = method == pair_method::viterbi ? most_probable(model, pair) : most_accurate(posteriors, pair);
+  result.path =
+      method == pair_method::viterbi ? most_probable(model, pair) : most_accurate(posteriors, pair);
   result.path.score = score_of(result.path, pair, to_scores(model));
   result.belief.log_probability = log_probability_of(result.path, model, pair);
-  result.path.for_each_column([&](const column& at) { result.belief.columns.push_back(posteriors.of(at)); });
+  result.path.for_each_column(
+      [&](const column& at) { result.belief.columns.push_back(posteriors.of(at)); });
   return result;
 }
 

@@ -43,10 +43,12 @@ std::array<double, 16> read_pairs(const model_value& emit) {
 bool is_pair_model(const model_value& file) { return file["kind"].text() == "pair"; }
 
 pair_model read_pair_model(const model_value& file) {
-  if (!is_pair_model(file)) file["kind"].fail("expected \"pair\"; the built-in model 'pair' is one");
+  if (!is_pair_model(file))
+    file["kind"].fail("expected \"pair\"; the built-in model 'pair' is one");
   file.allow_only({"format", "kind", state_names[0], state_names[1], state_names[2]});
   pair_model model;
-  for (const grid::state from : grid::all_states) model.next[from] = read_next(file[state_names[from]]);
+  for (const grid::state from : grid::all_states)
+    model.next[from] = read_next(file[state_names[from]]);
   model.pairs = read_pairs(file["match"]["emit"]);
   std::ranges::copy(file["insertion"]["emit"].distribution(4), model.inserted.begin());
   std::ranges::copy(file["deletion"]["emit"].distribution(4), model.deleted.begin());
@@ -59,16 +61,20 @@ std::string format_pair_model(const pair_model& model) {
     const std::array<double, 4>& row = model.next[from];
     std::vector<std::string> moves;
     for (const grid::state to : grid::all_states) {
-      if (row[to] > 0) moves.push_back(fmt::format("{} = {}", state_names[to], toml_number(row[to])));
+      if (row[to] > 0)
+        moves.push_back(fmt::format("{} = {}", state_names[to], toml_number(row[to])));
     }
     text += fmt::format("\n[{}]\nnext = {{ {} }}\n", state_names[from], fmt::join(moves, ", "));
-    if (row[pair_model::end] > 0) text += fmt::format("end = {}\n", toml_number(row[pair_model::end]));
+    if (row[pair_model::end] > 0)
+      text += fmt::format("end = {}\n", toml_number(row[pair_model::end]));
     if (from != grid::match) {
-      text += fmt::format("emit = {}\n", toml_array(from == grid::insertion ? model.inserted : model.deleted));
+      text += fmt::format("emit = {}\n",
+                          toml_array(from == grid::insertion ? model.inserted : model.deleted));
       continue;
     }
     for (std::size_t a = 0; a < 4; ++a)
-      text += fmt::format("emit.{} = {}\n", base_names[a], toml_array(std::span(model.pairs).subspan(4 * a, 4)));
+      text += fmt::format("emit.{} = {}\n", base_names[a],
+                          toml_array(std::span(model.pairs).subspan(4 * a, 4)));
   }
   return text;
 }
@@ -76,7 +82,9 @@ std::string format_pair_model(const pair_model& model) {
 scores to_scores(const pair_model& model) {
   // What cannot happen costs as much as a chance of 1e-13.
   const auto hundredths = [](double p) { return 100 * std::max(std::log(p), -30.0); };
-  const auto move = [&](grid::state from, grid::state to) { return hundredths(model.next[from][to]); };
+  const auto move = [&](grid::state from, grid::state to) {
+    return hundredths(model.next[from][to]);
+  };
   const double stay = move(grid::match, grid::match);
   double space = 0;
   double gap = 0;
@@ -87,8 +95,9 @@ scores to_scores(const pair_model& model) {
   scores result{.space = std::llround(space), .gap = std::llround(gap)};
   for (std::size_t a = 0; a < 4; ++a) {
     for (std::size_t b = 0; b < 4; ++b) {
-      result.pair[a][b] = std::llround(stay + hundredths(model.pairs[4 * a + b]) -
-                                       hundredths(model.inserted[a]) - hundredths(model.deleted[b]));
+      result.pair[a][b] =
+          std::llround(stay + hundredths(model.pairs[4 * a + b]) - hundredths(model.inserted[a]) -
+                       hundredths(model.deleted[b]));
     }
   }
   result.complete_from_bases();

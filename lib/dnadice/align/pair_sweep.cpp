@@ -26,9 +26,11 @@ struct square_side {
 template <semiring S>
 class pair_grid {
  public:
-  pair_grid(const pair_model& model, letter_pair pair) : query_(sets_of(pair.query)), target_(sets_of(pair.target)) {
+  pair_grid(const pair_model& model, letter_pair pair)
+      : query_(sets_of(pair.query)), target_(sets_of(pair.target)) {
     for (const grid::state from : grid::all_states) {
-      for (const grid::state to : grid::all_states) gaps_.weight[from][to] = weight(model.next[from][to]);
+      for (const grid::state to : grid::all_states)
+        gaps_.weight[from][to] = weight(model.next[from][to]);
       ending_[from] = weight(model.has_end() ? model.next[from][pair_model::end] : 1);
     }
     for (unsigned a = 0; a <= any_base; ++a) {
@@ -83,7 +85,9 @@ class pair_grid {
   static constexpr bool selective = std::same_as<S, tropical<>>;
 
   static double weight(double p) { return scaled ? p : std::log(p); }
-  static double ratio(double part, double whole) { return scaled ? part / whole : std::exp(part - whole); }
+  static double ratio(double part, double whole) {
+    return scaled ? part / whole : std::exp(part - whole);
+  }
 
   /// From index 1; no base stands before the first letter.
   static std::vector<base_set> sets_of(std::string_view letters) {
@@ -94,8 +98,12 @@ class pair_grid {
 
   std::size_t rows() const { return (query_.size() + side_cells - 1) / side_cells; }
   std::size_t columns() const { return (target_.size() + side_cells - 1) / side_cells; }
-  std::size_t height(std::size_t a) const { return std::min(side_cells, query_.size() - a * side_cells); }
-  std::size_t width(std::size_t b) const { return std::min(side_cells, target_.size() - b * side_cells); }
+  std::size_t height(std::size_t a) const {
+    return std::min(side_cells, query_.size() - a * side_cells);
+  }
+  std::size_t width(std::size_t b) const {
+    return std::min(side_cells, target_.size() - b * side_cells);
+  }
   bool is_last(std::size_t a, std::size_t b) const { return a + 1 == rows() && b + 1 == columns(); }
 
   void sweep_stripe(std::size_t first, std::vector<square_side>& tops, bool keep) {
@@ -113,17 +121,21 @@ class pair_grid {
         fill_cells(a, b, tops[b], left);
         const grid::by_state<double>& last = cell_at(height(a) - 1, width(b) - 1);
         double total = S::zero();
-        for (const grid::state from : grid::all_states) total = plus_times<S>(total, last[from], ending_[from]);
+        for (const grid::state from : grid::all_states)
+          total = plus_times<S>(total, last[from], ending_[from]);
         log_total_ = scaled ? std::log(total) + left.exponent * std::numbers::ln2 : total;
       }
     }
   }
 
   // Probabilities only fall within a square, so its largest input starts near the top of the range.
-  static void share_scale(square_side& top, square_side& left, std::size_t height, std::size_t width) {
+  static void share_scale(square_side& top, square_side& left, std::size_t height,
+                          std::size_t width) {
     if constexpr (scaled) {
       constexpr int headroom = 900;
-      const auto used = [&](square_side& side) { return std::span(side.edges).first(&side == &top ? width : height); };
+      const auto used = [&](square_side& side) {
+        return std::span(side.edges).first(&side == &top ? width : height);
+      };
       left.corner = 0;
       int exponent = square_side{}.exponent;
       for (square_side* side : {&top, &left}) {
@@ -132,17 +144,20 @@ class pair_grid {
         if (most > 0) exponent = std::max(exponent, side->exponent + std::ilogb(most) - headroom);
       }
       for (square_side* side : {&top, &left}) {
-        const int shift = std::clamp(std::exchange(side->exponent, exponent) - exponent, -2000, 2000);
+        const int shift =
+            std::clamp(std::exchange(side->exponent, exponent) - exponent, -2000, 2000);
         const double first = std::ldexp(1.0, shift / 2);
         const double second = std::ldexp(1.0, shift - shift / 2);
         side->corner = side->corner * first * second;
-        for (auto& edge : used(*side)) edge = {edge.diagonal * first * second, edge.gap * first * second};
+        for (auto& edge : used(*side))
+          edge = {edge.diagonal * first * second, edge.gap * first * second};
       }
     }
   }
 
   /// Turns the sides into a square into the sides out of it.
-  void sweep_square(std::size_t a, std::size_t b, square_side& top, square_side& left, const auto& visit) const {
+  void sweep_square(std::size_t a, std::size_t b, square_side& top, square_side& left,
+                    const auto& visit) const {
     const base_set* const query = query_.data() + a * side_cells;
     const grid::markov_gaps<S> gaps = gaps_;
     double corner = std::exchange(top.corner, left.edges[height(a) - 1].diagonal);
@@ -158,12 +173,16 @@ class pair_grid {
       grid::descend<S>(
           {0, height(a)}, above, carried, left.edges.data(), left.edges.data(), gaps,
           [&](std::size_t r, std::size_t c) -> const auto& { return emitted[c][query[r]]; },
-          [&](std::size_t r, std::size_t c, const auto& last, const auto&) { visit(r, first + c, last); });
+          [&](std::size_t r, std::size_t c, const auto& last, const auto&) {
+            visit(r, first + c, last);
+          });
       std::ranges::copy(above, top.edges.begin() + first);
     }
   }
 
-  grid::by_state<double>& cell_at(std::size_t r, std::size_t c) { return cells_[c * side_cells + r]; }
+  grid::by_state<double>& cell_at(std::size_t r, std::size_t c) {
+    return cells_[c * side_cells + r];
+  }
 
   void fill_cells(std::size_t a, std::size_t b, square_side top, square_side left) {
     sweep_square(a, b, top, left, [&](std::size_t r, std::size_t c, const auto& last) {
@@ -175,7 +194,8 @@ class pair_grid {
 
   bool has_share(std::size_t a, std::size_t b) const {
     const auto any = [](const std::vector<double>& shares, std::size_t first, std::size_t count) {
-      return std::ranges::any_of(std::span(shares).subspan(first, count), [](double share) { return share > 0; });
+      return std::ranges::any_of(std::span(shares).subspan(first, count),
+                                 [](double share) { return share > 0; });
     };
     const std::size_t i = a * side_cells;
     const std::size_t j = b * side_cells;
@@ -190,7 +210,8 @@ class pair_grid {
       for (std::size_t r = height(a); r-- > 0;) {
         const std::size_t i = a * side_cells + r;
         const std::size_t j = b * side_cells + c;
-        const grid::by_state<double*> lines{&diagonal_[diagonal_of(i, j)], &upward_[j], &leftward_[i]};
+        const grid::by_state<double*> lines{&diagonal_[diagonal_of(i, j)], &upward_[j],
+                                            &leftward_[i]};
         const bool ends = i + 1 == query_.size() && j + 1 == target_.size();
         if (!ends && *lines[0] + *lines[1] + *lines[2] == 0) continue;
         cell_share share{i, j, {}, {}};
@@ -206,10 +227,12 @@ class pair_grid {
   }
 
   /// Divides what leaves a cell towards `to` among the states that it came from.
-  void divide(double leaving, std::size_t to, const grid::by_state<double>& last, cell_share& share) const {
+  void divide(double leaving, std::size_t to, const grid::by_state<double>& last,
+              cell_share& share) const {
     grid::by_state<double> parts{};
     for (const grid::state from : grid::all_states)
-      parts[from] = S::times(last[from], to == pair_model::end ? ending_[from] : gaps_.weight[from][to]);
+      parts[from] =
+          S::times(last[from], to == pair_model::end ? ending_[from] : gaps_.weight[from][to]);
     const double whole = S::plus(S::plus(parts[0], parts[1]), parts[2]);
     for (const grid::state from : grid::all_states) {
       if (selective && parts[from] != whole) continue;
@@ -267,7 +290,8 @@ double sum_paths(const pair_model& model, letter_pair pair, const share_visitor&
   std::feclearexcept(FE_ALL_EXCEPT);
   const double log_total = cells.forward(visit != nullptr);
   // A path that falls out of range in one square may win later, so then only logarithms will do.
-  if (std::fetestexcept(FE_UNDERFLOW | FE_OVERFLOW) == 0) return finish_sweep(cells, log_total, visit);
+  if (std::fetestexcept(FE_UNDERFLOW | FE_OVERFLOW) == 0)
+    return finish_sweep(cells, log_total, visit);
   return sweep_in_logarithms<log_probability<>>(model, pair, visit);
 }
 

@@ -19,7 +19,8 @@ std::array<std::span<double>, 6> rows_of(pair_model& model) {
 
 em::parameters flattened(pair_model model) {
   em::parameters values;
-  for (const std::span<double> row : rows_of(model)) values.insert(values.end(), row.begin(), row.end());
+  for (const std::span<double> row : rows_of(model))
+    values.insert(values.end(), row.begin(), row.end());
   return values;
 }
 
@@ -33,13 +34,19 @@ pair_model unflattened(std::span<const double> values) {
 }
 
 /// Shares a column's count among the bases that its letters may be.
-void count_emissions(const pair_model& model, unsigned query, unsigned target, const grid::by_state<double>& seen, pair_model& counts) {
+void count_emissions(const pair_model& model, unsigned query, unsigned target,
+                     const grid::by_state<double>& seen, pair_model& counts) {
   const grid::by_state<double> whole = emissions(model, query, target);
-  const auto part = [&](grid::state kind, double p) { return p > 0 ? seen[kind] * (p / whole[kind]) : 0; };
-  for_each_base(target, [&](unsigned b) { counts.deleted[b] += part(grid::deletion, model.deleted[b]); });
+  const auto part = [&](grid::state kind, double p) {
+    return p > 0 ? seen[kind] * (p / whole[kind]) : 0;
+  };
+  for_each_base(target,
+                [&](unsigned b) { counts.deleted[b] += part(grid::deletion, model.deleted[b]); });
   for_each_base(query, [&](unsigned a) {
     counts.inserted[a] += part(grid::insertion, model.inserted[a]);
-    for_each_base(target, [&](unsigned b) { counts.pairs[4 * a + b] += part(grid::match, model.pairs[4 * a + b]); });
+    for_each_base(target, [&](unsigned b) {
+      counts.pairs[4 * a + b] += part(grid::match, model.pairs[4 * a + b]);
+    });
   });
 }
 
@@ -64,8 +71,10 @@ em::step expectation(const pair_model& model, const pair_list& pairs) {
 }
 
 /// Turns the counts of `taken` into parameters, and adds the log prior of `current`.
-void maximise(em::step& taken, const em::parameters& current, const em::parameters& start, const pair_training& settings) {
-  for (std::size_t row = 0, first = 0; row < pair_row_sizes.size(); first += pair_row_sizes[row++]) {
+void maximise(em::step& taken, const em::parameters& current, const em::parameters& start,
+              const pair_training& settings) {
+  for (std::size_t row = 0, first = 0; row < pair_row_sizes.size();
+       first += pair_row_sizes[row++]) {
     const std::span<double> counts = std::span(taken.next).subspan(first, pair_row_sizes[row]);
     const bool frozen = row < transition_rows ? settings.freeze_next : settings.freeze_emit;
     for (std::size_t k = 0; !frozen && settings.pseudocount > 0 && k < counts.size(); ++k) {
@@ -101,22 +110,26 @@ double add_expected_counts(const pair_model& model, letter_pair pair, pair_model
   return log_likelihood;
 }
 
-trained_pair_model train(const pair_model& start, const pair_list& pairs, const pair_training& settings) {
+trained_pair_model train(const pair_model& start, const pair_list& pairs,
+                         const pair_training& settings) {
   const em::parameters first = flattened(start);
   const em::problem task{
-      .update = [&](const em::parameters& current) {
-        em::step taken = expectation(unflattened(current), pairs);
-        maximise(taken, current, first, settings);
-        return taken;
-      },
+      .update =
+          [&](const em::parameters& current) {
+            em::step taken = expectation(unflattened(current), pairs);
+            maximise(taken, current, first, settings);
+            return taken;
+          },
       .normalise = [](em::parameters& values) { em::normalise_rows(values, pair_row_sizes); }};
   em::fit history = em::iterate(task, first, settings.iteration);
   return {unflattened(history.best), std::move(history)};
 }
 
 void report_impossible(const sequence_pair& pair) {
-  throw error("the model cannot emit pair {} ('{}' and '{}'): every alignment needs a move or a letter of probability 0",
-              pair.number, pair.query.name, pair.target.name);
+  throw error(
+      "the model cannot emit pair {} ('{}' and '{}'): every alignment needs a move or a letter of "
+      "probability 0",
+      pair.number, pair.query.name, pair.target.name);
 }
 
 }  // namespace dnadice::align

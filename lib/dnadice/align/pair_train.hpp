@@ -23,7 +23,8 @@ struct trained_pair_model {
 };
 
 /// Baum–Welch from unaligned pairs. A pair that `start` cannot emit is an `error`.
-trained_pair_model train(const pair_model& start, const pair_list& pairs, const pair_training& settings);
+trained_pair_model train(const pair_model& start, const pair_list& pairs,
+                         const pair_training& settings);
 
 [[noreturn]] void report_impossible(const sequence_pair& pair);
 

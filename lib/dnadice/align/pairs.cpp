@@ -12,8 +12,10 @@ void check_cells(const sequence_pair& pair, double most) {
   const std::size_t n = pair.query.letters.size();
   const std::size_t m = pair.target.letters.size();
   if (static_cast<double>(n) * static_cast<double>(m) <= most) return;
-  throw error("'{}' and '{}' have {} x {} letters, and the limit is {:.0e}; choose parts of them with --region",
-              pair.query.name, pair.target.name, n, m, most);
+  throw error(
+      "'{}' and '{}' have {} x {} letters, and the limit is {:.0e}; choose parts of them with "
+      "--region",
+      pair.query.name, pair.target.name, n, m, most);
 }
 
 pair_list::pair_list(const std::vector<std::string>& paths, read_options options) {
@@ -39,21 +41,27 @@ pair_list::pair_list(const std::vector<std::string>& paths, read_options options
   if (paths.size() == 1) {
     parts_ = std::move(by_file[0]);
     if (parts_.size() % 2 == 0) return;
-    throw error("{}: '{}' has no partner; one file must hold pairs, as records 1-2, 3-4 and so on, or give two files",
-                display_name(paths[0]), describe(parts_.back()).name);
+    throw error(
+        "{}: '{}' has no partner; one file must hold pairs, as records 1-2, 3-4 and so on, or give "
+        "two files",
+        display_name(paths[0]), describe(parts_.back()).name);
   }
   if (by_file[0].size() != by_file[1].size()) {
-    throw error("{} has {} records and {} has {}; they are paired in order, so they need as many each",
-                display_name(paths[0]), by_file[0].size(), display_name(paths[1]), by_file[1].size());
+    throw error(
+        "{} has {} records and {} has {}; they are paired in order, so they need as many each",
+        display_name(paths[0]), by_file[0].size(), display_name(paths[1]), by_file[1].size());
   }
-  for (std::size_t k = 0; k < by_file[0].size(); ++k) parts_.insert(parts_.end(), {by_file[0][k], by_file[1][k]});
+  for (std::size_t k = 0; k < by_file[0].size(); ++k)
+    parts_.insert(parts_.end(), {by_file[0][k], by_file[1][k]});
 }
 
-std::vector<pair_list::part> pair_list::parts_of_file(std::size_t file, std::span<const region> regions,
+std::vector<pair_list::part> pair_list::parts_of_file(std::size_t file,
+                                                      std::span<const region> regions,
                                                       std::vector<bool>& found) const {
   const std::vector<record>& records = files_[file].records;
   std::unordered_map<std::string_view, std::size_t> by_name;
-  for (std::size_t r = 0; !regions.empty() && r < records.size(); ++r) by_name.emplace(records[r].name, r);
+  for (std::size_t r = 0; !regions.empty() && r < records.size(); ++r)
+    by_name.emplace(records[r].name, r);
   std::vector<part> parts;
   for (std::size_t k = 0; k < regions.size(); ++k) {
     const bool whole = !regions[k].whole_name.empty() && by_name.contains(regions[k].whole_name);
@@ -62,7 +70,8 @@ std::vector<pair_list::part> pair_list::parts_of_file(std::size_t file, std::spa
     if (named == by_name.end()) continue;
     const std::uint64_t length = records[named->second].length;
     if (wanted.start > 0 && wanted.start >= length)
-      throw error("a region starts at {}, but '{}' has {} letters", wanted.start + 1, wanted.name, length);
+      throw error("a region starts at {}, but '{}' has {} letters", wanted.start + 1, wanted.name,
+                  length);
     parts.push_back({file, named->second, wanted.start, std::min(wanted.end, length)});
     found[k] = true;
   }
@@ -91,18 +100,23 @@ alignment pair_list::given_alignment(std::size_t index) const {
   const std::string query = aligned_letters(files_[first.file], first.record);
   const std::string target = aligned_letters(files_[second.file], second.record);
   if (query.size() != target.size()) {
-    throw error("'{}' has {} columns and '{}' has {}; a given alignment is aligned FASTA, with '-' for a space",
-                describe(first).name, query.size(), describe(second).name, target.size());
+    throw error(
+        "'{}' has {} columns and '{}' has {}; a given alignment is aligned FASTA, with '-' for a "
+        "space",
+        describe(first).name, query.size(), describe(second).name, target.size());
   }
   return from_gapped_rows(query, target);
 }
 
-void pair_list::for_each_batch(std::size_t most_pairs,
-                               const std::function<void(std::span<const sequence_pair>)>& visit) const {
+void pair_list::for_each_batch(
+    std::size_t most_pairs,
+    const std::function<void(std::span<const sequence_pair>)>& visit) const {
   constexpr std::uint64_t enough_letters = 1 << 20;
   for (std::size_t first = 0, end = 0; first < size(); first = end) {
-    for (std::uint64_t sum = 0; end < size() && end - first < most_pairs && sum < enough_letters; ++end) {
-      for (const part& piece : std::span(parts_).subspan(2 * end, 2)) sum += piece.end - piece.start;
+    for (std::uint64_t sum = 0; end < size() && end - first < most_pairs && sum < enough_letters;
+         ++end) {
+      for (const part& piece : std::span(parts_).subspan(2 * end, 2))
+        sum += piece.end - piece.start;
     }
     std::vector<sequence_pair> batch(end - first);
     parallel_for(batch.size(), [&](std::size_t k) { batch[k] = (*this)[first + k]; });

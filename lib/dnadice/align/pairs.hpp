@@ -48,7 +48,8 @@ class pair_list {
   alignment given_alignment(std::size_t index) const;
 
   /// Unpacks the pairs in order, at most `most_pairs` and about a million letters at a time.
-  void for_each_batch(std::size_t most_pairs, const std::function<void(std::span<const sequence_pair>)>& visit) const;
+  void for_each_batch(std::size_t most_pairs,
+                      const std::function<void(std::span<const sequence_pair>)>& visit) const;
 
  private:
   struct part {
@@ -58,7 +59,8 @@ class pair_list {
     std::uint64_t end;
   };
 
-  std::vector<part> parts_of_file(std::size_t file, std::span<const region> regions, std::vector<bool>& found) const;
+  std::vector<part> parts_of_file(std::size_t file, std::span<const region> regions,
+                                  std::vector<bool>& found) const;
   sequence describe(const part& piece) const;
 
   std::vector<genome> files_;

@@ -32,7 +32,8 @@ std::string_view middle_of(std::string_view letters, std::size_t length) {
 
 }  // namespace
 
-geometry::hull_options hull_options_for(const summary_oracle& oracle, const parametric_options& options) {
+geometry::hull_options hull_options_for(const summary_oracle& oracle,
+                                        const parametric_options& options) {
   geometry::hull_options chosen = oracle.options();
   if (!options.one_of_many) chosen.batch *= thread_count();
   chosen.most_vertices = most_vertices;
@@ -50,13 +51,16 @@ std::vector<vertex> common_refinement(std::span<const std::vector<geometry::poin
   const auto best_sums = [&](std::span<const geometry::question> questions) {
     std::vector<geometry::point> sums(questions.size());
     parallel_for(questions.size(), [&](std::size_t k) {
-      const auto cost = [&](const geometry::point& x) { return geometry::dot(questions[k].costs, x); };
+      const auto cost = [&](const geometry::point& x) {
+        return geometry::dot(questions[k].costs, x);
+      };
       for (const std::vector<geometry::point>& vertices : polytopes)
         sums[k] = geometry::translated(sums[k], std::ranges::min(vertices, {}, cost));
     });
     return sums;
   };
-  const geometry::hull_options hull{.batch = thread_count(), .most_vertices = most_vertices, .on_progress = options.on_progress};
+  const geometry::hull_options hull{
+      .batch = thread_count(), .most_vertices = most_vertices, .on_progress = options.on_progress};
   return measured(geometry::normal_fan(options.costs, best_sums, hull), options.costs);
 }
 
@@ -75,7 +79,8 @@ job_size estimate_size(letter_pair pair, const parametric_options& options) {
   constexpr double worth_a_trial = 60;
 
   const std::size_t d = options.counts.dimension();
-  const double cells = static_cast<double>(pair.query.size()) * static_cast<double>(pair.target.size());
+  const double cells =
+      static_cast<double>(pair.query.size()) * static_cast<double>(pair.target.size());
   const double shorter = static_cast<double>(std::min(pair.query.size(), pair.target.size()));
   const auto grown_from = [&](double vertices) {
     vertices *= std::pow(shorter / short_length, growth.at(d));
@@ -83,7 +88,8 @@ job_size estimate_size(letter_pair pair, const parametric_options& options) {
   };
   const job_size crude = grown_from(at_short_length.at(d));
   if (crude.seconds < worth_a_trial) return crude;
-  const letter_pair stretch{middle_of(pair.query, short_length), middle_of(pair.target, short_length)};
+  const letter_pair stretch{middle_of(pair.query, short_length),
+                            middle_of(pair.target, short_length)};
   const auto found = static_cast<double>(fan_of(stretch, {options.counts, options.costs}).size());
   return grown_from(found);
 }

@@ -44,6 +44,7 @@ struct job_size {
 job_size estimate_size(letter_pair pair, const parametric_options& options);
 
 /// The hull's options for a pair under these.
-geometry::hull_options hull_options_for(const summary_oracle& oracle, const parametric_options& options);
+geometry::hull_options hull_options_for(const summary_oracle& oracle,
+                                        const parametric_options& options);
 
 }  // namespace dnadice::align

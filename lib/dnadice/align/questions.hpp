@@ -13,7 +13,8 @@ namespace dnadice::align {
 /// A letter against a space is one column wherever the space lies.
 class stable_columns {
  public:
-  stable_columns(letter_pair pair, std::span<const vertex> polytope, const parametric_options& options);
+  stable_columns(letter_pair pair, std::span<const vertex> polytope,
+                 const parametric_options& options);
 
   bool contains(const column& at) const;
 
@@ -63,6 +64,7 @@ struct sensitivity {
 
 /// For the alignment that `best_alignment` gives. The intervals also end where the range does.
 /// The scores must be ones that the counts can tell apart, and lie in the range's closure.
-sensitivity sensitivity_of(letter_pair pair, const scores& weights, const parametric_options& options);
+sensitivity sensitivity_of(letter_pair pair, const scores& weights,
+                           const parametric_options& options);
 
 }  // namespace dnadice::align

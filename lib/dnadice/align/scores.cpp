@@ -24,18 +24,21 @@ std::vector<std::string_view> matrix_fields(std::string_view line) {
 }
 
 bool is_label(std::string_view field) {
-  return field.size() == 1 && (std::isalpha(static_cast<unsigned char>(field[0])) != 0 || field == "*");
+  return field.size() == 1 &&
+         (std::isalpha(static_cast<unsigned char>(field[0])) != 0 || field == "*");
 }
 
 class matrix_reader {
  public:
-  matrix_reader(const std::string& path, const scores& defaults) : source_(display_name(path)), result_(defaults) {}
+  matrix_reader(const std::string& path, const scores& defaults)
+      : source_(display_name(path)), result_(defaults) {}
 
   void read(std::string_view line, std::uint64_t number) {
     line_ = number;
     const std::vector<std::string_view> fields = matrix_fields(line);
     if (fields.empty()) return;
-    if (line.substr(0, line.find('#')).find('=') != std::string_view::npos) return read_setting(fields);
+    if (line.substr(0, line.find('#')).find('=') != std::string_view::npos)
+      return read_setting(fields);
     if (!letters_.empty()) return read_row(fields);
     if (!std::ranges::all_of(fields, is_label))
       fail("expected the letters of the columns, as in 'A C G T'; start other lines with #");
@@ -43,7 +46,8 @@ class matrix_reader {
     if (letters_.find('T') == std::string::npos) std::ranges::replace(letters_, 'U', 'T');
     if (letters_.find_first_of("EFILPQ") != std::string::npos) fail("this is a matrix for protein");
     for (const char base : {'A', 'C', 'G', 'T'}) {
-      if (std::ranges::count(letters_, base) != 1) fail(fmt::format("expected one column {}", base));
+      if (std::ranges::count(letters_, base) != 1)
+        fail(fmt::format("expected one column {}", base));
     }
   }
 
@@ -64,8 +68,10 @@ class matrix_reader {
       result_.gap = whole_number(fields[1]);
     } else if (fields[0] == "gap_extend_penalty") {
       result_.space = whole_number(fields[1]);
-    } else if (fields[0] != "bad_score" && fields[0] != "fill_score") {  // LASTZ's, for other letters.
-      fail(fmt::format("unknown setting '{:.40}'; expected gap_open_penalty or gap_extend_penalty", fields[0]));
+    } else if (fields[0] != "bad_score" &&
+               fields[0] != "fill_score") {  // LASTZ's, for other letters.
+      fail(fmt::format("unknown setting '{:.40}'; expected gap_open_penalty or gap_extend_penalty",
+                       fields[0]));
     }
   }
 
@@ -87,7 +93,8 @@ class matrix_reader {
     std::int64_t value = 0;
     const auto [end, failure] = std::from_chars(digits.begin(), digits.end(), value);
     const std::string_view rest(end, digits.end());
-    const bool whole = rest.empty() || (rest[0] == '.' && rest.size() < 4 && rest.find_first_not_of('0', 1) == rest.npos);
+    const bool whole = rest.empty() || (rest[0] == '.' && rest.size() < 4 &&
+                                        rest.find_first_not_of('0', 1) == rest.npos);
     if (failure != std::errc() || !whole || value < -largest_score || value > largest_score)
       fail(fmt::format("expected a whole number of at most 15 digits, not '{:.40}'", field));
     return value;
@@ -139,16 +146,19 @@ void scores::complete_from_bases() {
 
 scores read_matrix(const std::string& path, const scores& defaults) {
   matrix_reader reader(path, defaults);
-  for_each_line(path, [&](std::string_view line, std::uint64_t number) { reader.read(line, number); });
+  for_each_line(path,
+                [&](std::string_view line, std::uint64_t number) { reader.read(line, number); });
   return reader.finish();
 }
 
 std::string format_matrix(const scores& weights) {
-  std::string text = fmt::format("gap_open_penalty = {}\ngap_extend_penalty = {}\n ", weights.gap, weights.space);
+  std::string text =
+      fmt::format("gap_open_penalty = {}\ngap_extend_penalty = {}\n ", weights.gap, weights.space);
   for (const char base : {'A', 'C', 'G', 'T'}) text += fmt::format(" {:>5}", base);
   for (const char query : {'A', 'C', 'G', 'T'}) {
     text += fmt::format("\n{}", query);
-    for (const char target : {'A', 'C', 'G', 'T'}) text += fmt::format(" {:5}", weights(query, target));
+    for (const char target : {'A', 'C', 'G', 'T'})
+      text += fmt::format(" {:5}", weights(query, target));
   }
   return text + '\n';
 }

@@ -16,7 +16,9 @@ inline constexpr std::array<std::uint8_t, 256> letter_codes = [] {
   return codes;
 }();
 
-inline std::uint8_t code_of(char letter) { return letter_codes[static_cast<unsigned char>(letter)]; }
+inline std::uint8_t code_of(char letter) {
+  return letter_codes[static_cast<unsigned char>(letter)];
+}
 
 enum class substitution { match, transition, transversion };
 

@@ -13,11 +13,14 @@ namespace dnadice::align {
 using geometry::integer;
 
 count_set count_set::named(std::span<const std::string> names) {
-  for (const count_set counts : {count_set{false, false}, {false, true}, {true, false}, {true, true}}) {
+  for (const count_set counts :
+       {count_set{false, false}, {false, true}, {true, false}, {true, true}}) {
     if (std::ranges::equal(counts.names(), names)) return counts;
   }
-  throw usage_error("--counts takes mismatch, or transition,transversion; then space; then perhaps "
-                    "gap. '{}' is none of these", fmt::join(names, ","));
+  throw usage_error(
+      "--counts takes mismatch, or transition,transversion; then space; then perhaps "
+      "gap. '{}' is none of these",
+      fmt::join(names, ","));
 }
 
 std::vector<std::string> count_set::names() const {
@@ -61,7 +64,8 @@ summary_oracle::summary_oracle(letter_pair pair, count_set counts)
       shorter_(static_cast<std::int64_t>(std::min(pair.query.size(), pair.target.size()))) {}
 
 geometry::hull_options summary_oracle::options() const {
-  geometry::hull_options chosen{.batch = summary_sweep::lanes(), .limited_axis = counts_.space_axis()};
+  geometry::hull_options chosen{.batch = summary_sweep::lanes(),
+                                .limited_axis = counts_.space_axis()};
   std::fill_n(chosen.box.begin(), counts_.space_axis(), shorter_);
   chosen.box[counts_.space_axis()] = letters_;
   if (counts_.has_gaps) chosen.box[counts_.space_axis() + 1] = std::min(letters_, 2 * shorter_ + 1);
@@ -85,11 +89,14 @@ summary_oracle::packing summary_oracle::pack(const geometry::question& asked) co
   }
   for (std::size_t k = 0; k < counts_.dimension(); ++k)
     earned[k] = geometry::multiply_add(-unit, packed.costs[k], earned[k]);
-  packed.weights = {{earned[pairs], earned[pairs] + earned[0], earned[pairs] + earned[pairs - 1]}, earned[pairs + 1]};
+  packed.weights = {{earned[pairs], earned[pairs] + earned[0], earned[pairs] + earned[pairs - 1]},
+                    earned[pairs + 1]};
 
   integer per_pair = 0;
-  for (const integer weight : packed.weights.pair) per_pair = std::max(per_pair, geometry::magnitude(weight));
-  const integer reach = geometry::multiply_add(per_pair + 2 * geometry::magnitude(packed.weights.gap), shorter_ + 1, 0);
+  for (const integer weight : packed.weights.pair)
+    per_pair = std::max(per_pair, geometry::magnitude(weight));
+  const integer reach = geometry::multiply_add(
+      per_pair + 2 * geometry::magnitude(packed.weights.gap), shorter_ + 1, 0);
   if (reach >> 125 != 0) geometry::report_overflow();
   packed.fits_lanes = reach >> 61 == 0;
   return packed;
@@ -104,19 +111,23 @@ geometry::point summary_oracle::unpack(const packing& packed, integer score) con
     if (x[k] < 0) x[k] += packed.radix[k];
     cost = (cost - x[k]) / packed.radix[k];
   }
-  x[packed.implied] = static_cast<std::int64_t>((cost - geometry::dot(packed.costs, x)) / packed.costs[packed.implied]);
+  x[packed.implied] = static_cast<std::int64_t>((cost - geometry::dot(packed.costs, x)) /
+                                                packed.costs[packed.implied]);
   x[counts_.space_axis()] = letters_ - 2 * x[counts_.space_axis()];
   return x;
 }
 
-std::vector<geometry::point> summary_oracle::operator()(std::span<const geometry::question> questions) const {
+std::vector<geometry::point> summary_oracle::operator()(
+    std::span<const geometry::question> questions) const {
   std::vector<packing> packed;
   packed.reserve(questions.size());
   for (const geometry::question& asked : questions) packed.push_back(pack(asked));
   // A sweep costs what its widest band does, so questions with like limits go together.
   std::vector<std::size_t> order(packed.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, std::greater(), [&](std::size_t k) { return std::pair(!packed[k].fits_lanes, packed[k].spaces); });
+  std::ranges::sort(order, std::greater(), [&](std::size_t k) {
+    return std::pair(!packed[k].fits_lanes, packed[k].spaces);
+  });
   const std::size_t wide = std::ranges::count(packed, false, &packing::fits_lanes);
   const std::size_t lanes = summary_sweep::lanes();
 
@@ -135,7 +146,8 @@ std::vector<geometry::point> summary_oracle::operator()(std::span<const geometry
       weights[lane].gap = static_cast<std::int64_t>(exact.gap);
     }
     const std::vector<std::int64_t> best = sweep_.best(weights, packed[rest[0]].spaces);
-    for (std::size_t lane = 0; lane < best.size(); ++lane) answers[rest[lane]] = unpack(packed[rest[lane]], best[lane]);
+    for (std::size_t lane = 0; lane < best.size(); ++lane)
+      answers[rest[lane]] = unpack(packed[rest[lane]], best[lane]);
   });
   return answers;
 }

@@ -22,8 +22,9 @@ struct wide_tropical : tropical<geometry::integer> {
 };
 
 template <class S, std::size_t Width>
-HWY_FLATTEN void sweep_band(const summary_sweep& pair, const std::array<typename S::value, 3>& earned,
-                            const auto& given_gaps, std::int64_t spaces, typename S::value& result) {
+HWY_FLATTEN void sweep_band(const summary_sweep& pair,
+                            const std::array<typename S::value, 3>& earned, const auto& given_gaps,
+                            std::int64_t spaces, typename S::value& result) {
   using value = typename S::value;
   constexpr std::size_t codes = summary_sweep::start + 1;
   value table[codes][codes];
@@ -47,7 +48,8 @@ HWY_FLATTEN void sweep_band(const summary_sweep& pair, const std::array<typename
   const auto gaps = given_gaps;
   result = grid::forward<S, Width>(
       n, m, gaps,
-      [query = pair.query().data(), columns = by_column.data()](std::size_t i, std::size_t j) -> const value& { return columns[j][query[i]]; },
+      [query = pair.query().data(), columns = by_column.data()](
+          std::size_t i, std::size_t j) -> const value& { return columns[j][query[i]]; },
       band, grid::no_visit);
 }
 
@@ -55,8 +57,9 @@ HWY_FLATTEN void sweep_band(const summary_sweep& pair, const std::array<typename
 
 std::size_t summary_lanes() { return native_lanes<std::int64_t>; }
 
-void sweep_summaries(const summary_sweep& pair, std::span<const summary_weights<std::int64_t>> weights,
-                     std::int64_t spaces, std::int64_t* results) {
+void sweep_summaries(const summary_sweep& pair,
+                     std::span<const summary_weights<std::int64_t>> weights, std::int64_t spaces,
+                     std::int64_t* results) {
   using lanes = pack<std::int64_t>;
   using best = tropical<lanes>;
   using grid::unit;
@@ -66,23 +69,27 @@ void sweep_summaries(const summary_sweep& pair, std::span<const summary_weights<
     for (std::size_t kind = 0; kind < 3; ++kind) by_lane[kind][lane] = weights[lane].pair[kind];
     by_lane[3][lane] = weights[lane].gap;
   }
-  const std::array earned{lanes::load(by_lane[0].data()), lanes::load(by_lane[1].data()), lanes::load(by_lane[2].data())};
+  const std::array earned{lanes::load(by_lane[0].data()), lanes::load(by_lane[1].data()),
+                          lanes::load(by_lane[2].data())};
   const lanes gap = lanes::load(by_lane[3].data());
   const auto [least, most] = std::ranges::minmax(by_lane[3]);
   lanes result;
   if (least == 0 && most == 0) {
     sweep_band<best, width>(pair, earned, grid::affine_gaps<best, unit>{}, spaces, result);
   } else if (most <= 0) {
-    sweep_band<best, width>(pair, earned, grid::affine_gaps<best, lanes, unit, true>{gap, {}}, spaces, result);
+    sweep_band<best, width>(pair, earned, grid::affine_gaps<best, lanes, unit, true>{gap, {}},
+                            spaces, result);
   } else {
-    sweep_band<best, width>(pair, earned, grid::affine_gaps<best, lanes, unit>{gap, {}}, spaces, result);
+    sweep_band<best, width>(pair, earned, grid::affine_gaps<best, lanes, unit>{gap, {}}, spaces,
+                            result);
   }
   result.store(by_lane[0].data());
   std::copy_n(by_lane[0].begin(), weights.size(), results);
 }
 
-void sweep_wide_summary(const summary_sweep& pair, const summary_weights<geometry::integer>& weights,
-                        std::int64_t spaces, geometry::integer& result) {
+void sweep_wide_summary(const summary_sweep& pair,
+                        const summary_weights<geometry::integer>& weights, std::int64_t spaces,
+                        geometry::integer& result) {
   const grid::affine_gaps<wide_tropical, geometry::integer, grid::unit> gaps{weights.gap, {}};
   sweep_band<wide_tropical, 1>(pair, weights.pair, gaps, spaces, result);
 }
@@ -103,13 +110,15 @@ align::summary_sweep::summary_sweep(letter_pair pair) : query_{start}, target_{s
 
 std::size_t align::summary_sweep::lanes() { return HWY_DYNAMIC_DISPATCH(summary_lanes)(); }
 
-std::vector<std::int64_t> align::summary_sweep::best(std::span<const summary_weights<std::int64_t>> weights, std::int64_t spaces) const {
+std::vector<std::int64_t> align::summary_sweep::best(
+    std::span<const summary_weights<std::int64_t>> weights, std::int64_t spaces) const {
   std::vector<std::int64_t> results(weights.size());
   HWY_DYNAMIC_DISPATCH(sweep_summaries)(*this, weights, spaces, results.data());
   return results;
 }
 
-geometry::integer align::summary_sweep::best(const summary_weights<geometry::integer>& weights, std::int64_t spaces) const {
+geometry::integer align::summary_sweep::best(const summary_weights<geometry::integer>& weights,
+                                             std::int64_t spaces) const {
   geometry::integer result = 0;
   HWY_STATIC_DISPATCH(sweep_wide_summary)(*this, weights, spaces, result);
   return result;

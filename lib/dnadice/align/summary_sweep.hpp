@@ -28,9 +28,11 @@ class summary_sweep {
 
   /// The best global score for each of up to `lanes()` weights, over alignments that include all
   /// those with at most `spaces`. Every score must stay within ±2^61.
-  std::vector<std::int64_t> best(std::span<const summary_weights<std::int64_t>> weights, std::int64_t spaces) const;
+  std::vector<std::int64_t> best(std::span<const summary_weights<std::int64_t>> weights,
+                                 std::int64_t spaces) const;
   /// The same for one set of weights, within ±2^125.
-  geometry::integer best(const summary_weights<geometry::integer>& weights, std::int64_t spaces) const;
+  geometry::integer best(const summary_weights<geometry::integer>& weights,
+                         std::int64_t spaces) const;
 
   /// Codes from index 1. Index 0 holds `start`.
   static constexpr std::uint8_t start = ambiguous + 1;

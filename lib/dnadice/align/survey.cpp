@@ -15,22 +15,25 @@ pair_survey survey(letter_pair pair, const survey_request& wanted) {
   return result;
 }
 
-void refuse_large_jobs(const pair_list& pairs, const parametric_options& options, double most_hours) {
+void refuse_large_jobs(const pair_list& pairs, const parametric_options& options,
+                       double most_hours) {
   for (std::size_t k = 0; k < pairs.size(); ++k) {
     const sequence_pair pair = pairs[k];
     const job_size size = estimate_size(pair.letters(), options);
     const double hours = size.seconds / 3600;
     if (hours <= most_hours && size.vertices <= most_vertices) continue;
     throw error(
-        "'{}' and '{}' ({} x {} letters) are too large: an estimated {:.0f} vertices and {:.1f} CPU hours, "
+        "'{}' and '{}' ({} x {} letters) are too large: an estimated {:.0f} vertices and {:.1f} "
+        "CPU hours, "
         "against limits of {} and {} (--max-hours). Narrow the job with --range, as in "
         "'space <= gap <= 8*space', with fewer --counts, or with a --region",
-        pair.query.name, pair.target.name, pair.query.letters.size(), pair.target.letters.size(), size.vertices, hours,
-        most_vertices, most_hours);
+        pair.query.name, pair.target.name, pair.query.letters.size(), pair.target.letters.size(),
+        size.vertices, hours, most_vertices, most_hours);
   }
 }
 
-void for_each_pair(const pair_list& pairs, const parametric_options& options, const pair_task& solve) {
+void for_each_pair(const pair_list& pairs, const parametric_options& options,
+                   const pair_task& solve) {
   parametric_options each = options;
   each.one_of_many = pairs.size() >= 4 * thread_count();
   pairs.for_each_batch(16 * thread_count(), [&](std::span<const sequence_pair> batch) {
@@ -39,7 +42,8 @@ void for_each_pair(const pair_list& pairs, const parametric_options& options, co
       parametric_options own = each;
       if (options.on_progress && pairs.size() > 1) {
         own.on_progress = [&](std::string_view line) {
-          options.on_progress(fmt::format("pair {} of {}: {}", batch[k].number, pairs.size(), line));
+          options.on_progress(
+              fmt::format("pair {} of {}: {}", batch[k].number, pairs.size(), line));
         };
       }
       results[k] = solve(batch[k], own);
@@ -51,7 +55,8 @@ void for_each_pair(const pair_list& pairs, const parametric_options& options, co
 std::vector<vertex> joint_polytope(const pair_list& pairs, const parametric_options& options) {
   std::vector<std::vector<geometry::point>> polytopes(pairs.size());
   for_each_pair(pairs, options, [&](const sequence_pair& pair, const parametric_options& own) {
-    for (const vertex& each : polytope_of(pair.letters(), own)) polytopes[pair.number - 1].push_back(each.cone.vertex);
+    for (const vertex& each : polytope_of(pair.letters(), own))
+      polytopes[pair.number - 1].push_back(each.cone.vertex);
     return [] {};
   });
   return common_refinement(polytopes, options);

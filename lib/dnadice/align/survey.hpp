@@ -24,12 +24,15 @@ struct pair_survey {
 pair_survey survey(letter_pair pair, const survey_request& wanted);
 
 /// Throws an `error` with the forecast if a pair has too many vertices or would take longer.
-void refuse_large_jobs(const pair_list& pairs, const parametric_options& options, double most_hours);
+void refuse_large_jobs(const pair_list& pairs, const parametric_options& options,
+                       double most_hours);
 
 /// Calls `solve(pair, options)` for pairs side by side. Each call returns what is to be done with
 /// its result, and those are done in the order of the pairs.
-using pair_task = std::function<std::function<void()>(const sequence_pair&, const parametric_options&)>;
-void for_each_pair(const pair_list& pairs, const parametric_options& options, const pair_task& solve);
+using pair_task =
+    std::function<std::function<void()>(const sequence_pair&, const parametric_options&)>;
+void for_each_pair(const pair_list& pairs, const parametric_options& options,
+                   const pair_task& solve);
 
 /// The common refinement of all the pairs' fans.
 std::vector<vertex> joint_polytope(const pair_list& pairs, const parametric_options& options);

@@ -9,7 +9,9 @@
 namespace dnadice::align {
 namespace {
 
-constexpr std::size_t steps_for(std::size_t columns) { return (columns + step_columns - 1) / step_columns; }
+constexpr std::size_t steps_for(std::size_t columns) {
+  return (columns + step_columns - 1) / step_columns;
+}
 
 /// Letters past the end are ambiguous: no alignment gains by them.
 std::uint8_t code_at(std::string_view letters, std::size_t index) {
@@ -26,7 +28,8 @@ std::uint8_t target_code_at(std::string_view letters, std::size_t index) {
 
 score_edge scoring::border(std::size_t i, std::size_t j) const {
   const bool free = ends == mode::local || (ends == mode::semiglobal && i == 0) || i + j == 0;
-  const std::int64_t score = free ? 0 : -weights.gap - weights.space * static_cast<std::int64_t>(i + j);
+  const std::int64_t score =
+      free ? 0 : -weights.gap - weights.space * static_cast<std::int64_t>(i + j);
   return {score, score - weights.gap - weights.space};
 }
 
@@ -35,23 +38,27 @@ score_edge scoring::border(std::size_t i, std::size_t j) const {
 std::size_t scoring::score_bytes(std::size_t height, std::size_t width) const {
   const auto size = [](std::int64_t value) { return std::abs(static_cast<double>(value)); };
   const auto letters = static_cast<double>(height + width + tile::row_multiple + step_columns);
-  const double column = size(weights.best_pair()) + size(weights.worst_pair()) + size(weights.space) + size(weights.gap);
+  const double column = size(weights.best_pair()) + size(weights.worst_pair()) +
+                        size(weights.space) + size(weights.gap);
   const double climb = size(weights.best_pair()) + size(weights.space);
   if (weights.gap >= 0 && weights.space >= 0 && letters * climb + 4 * column < INT16_MAX) return 2;
   return 4 * letters * column < INT32_MAX ? 4 : 8;
 }
 
-void tile::sweep(const scoring& rules, letter_pair pair, rectangle area, borders entering, bool checkpoints) {
+void tile::sweep(const scoring& rules, letter_pair pair, rectangle area, borders entering,
+                 bool checkpoints) {
   plan(rules, area, entering.top[0].diagonal, true, checkpoints);
   run({&pair, 1}, entering);
 }
 
-void tile::sweep(const scoring& rules, std::span<const letter_pair> pairs, rectangle area, borders entering) {
+void tile::sweep(const scoring& rules, std::span<const letter_pair> pairs, rectangle area,
+                 borders entering) {
   plan(rules, area, entering.top[0].diagonal, false, true);
   run(pairs, entering);
 }
 
-void tile::plan(const scoring& rules, rectangle area, std::int64_t corner, bool wavefront, bool checkpoints) {
+void tile::plan(const scoring& rules, rectangle area, std::int64_t corner, bool wavefront,
+                bool checkpoints) {
   rules_ = &rules;
   area_ = area;
   base_ = corner;
@@ -80,18 +87,26 @@ void tile::load_and_run(std::span<const letter_pair> pairs, borders entering) {
   const bool wavefront = job_.wavefront;
   // In a wavefront, lane k needs the letter k steps back: each column's are stored backwards.
   const std::size_t column_registers = wavefront ? steps / lanes + 2 : steps;
-  const std::array registers{side, step_columns * column_registers, 2 * step_columns * steps / lanes + 1,
-                             2 * side, 2 * side * (job_.keeps_sides ? steps + 1 : 1), 2 * side,
-                             2 * step_columns * steps * (job_.bands() + 1), steps * job_.bands()};
+  const std::array registers{side,
+                             step_columns * column_registers,
+                             2 * step_columns * steps / lanes + 1,
+                             2 * side,
+                             2 * side * (job_.keeps_sides ? steps + 1 : 1),
+                             2 * side,
+                             2 * step_columns * steps * (job_.bands() + 1),
+                             steps * job_.bands()};
   std::size_t bytes = 0;
   for (const std::size_t count : registers) bytes += count * lanes * sizeof(T);
   if (memory_.size() < bytes) memory_ = decltype(memory_)(bytes + bytes / 4);
   std::array<T*, registers.size()> arrays{reinterpret_cast<T*>(memory_.data())};
-  for (std::size_t k = 1; k < arrays.size(); ++k) arrays[k] = arrays[k - 1] + registers[k - 1] * lanes;
+  for (std::size_t k = 1; k < arrays.size(); ++k)
+    arrays[k] = arrays[k - 1] + registers[k - 1] * lanes;
   const auto [query, target, top, first_side, sides, last_side, tops, peaks] = arrays;
 
   const auto relative = [base = base_](std::int64_t score) { return static_cast<T>(score - base); };
-  const auto clamped = [](std::span<const score_edge> edges, std::size_t k) { return edges[std::min(k, edges.size() - 1)]; };
+  const auto clamped = [](std::span<const score_edge> edges, std::size_t k) {
+    return edges[std::min(k, edges.size() - 1)];
+  };
   for (std::size_t k = 0; k < steps * step_columns; ++k) {
     top[2 * k] = relative(clamped(entering.top, k + 1).diagonal);
     top[2 * k + 1] = relative(clamped(entering.top, k + 1).gap);
@@ -107,7 +122,8 @@ void tile::load_and_run(std::span<const letter_pair> pairs, borders entering) {
   for (std::size_t lane = 0; lane < (wavefront ? lanes : pairs.size()); ++lane) {
     const std::string_view letters = pairs[wavefront ? 0 : lane].query;
     const std::size_t first = area_.top + (wavefront ? lane * job_.rows : 0);
-    for (std::size_t row = 1; row < side; ++row) query[row * lanes + lane] = code_at(letters, first + row - 1);
+    for (std::size_t row = 1; row < side; ++row)
+      query[row * lanes + lane] = code_at(letters, first + row - 1);
   }
   const std::ptrdiff_t target_step = wavefront ? -1 : static_cast<std::ptrdiff_t>(lanes);
   T* const first_target = target + (wavefront ? steps - 1 : 0);
@@ -116,7 +132,8 @@ void tile::load_and_run(std::span<const letter_pair> pairs, borders entering) {
     for (std::size_t c = 0; c < step_columns; ++c) {
       T* const codes = first_target + c * column_registers * lanes + lane;
       for (std::size_t step = 0; step < steps; ++step)
-        codes[static_cast<std::ptrdiff_t>(step) * target_step] = target_code_at(letters, area_.left + step * step_columns + c);
+        codes[static_cast<std::ptrdiff_t>(step) * target_step] =
+            target_code_at(letters, area_.left + step * step_columns + c);
     }
   }
 
@@ -145,13 +162,15 @@ void tile::copy_bottom(std::span<score_edge> out) const {
   const std::size_t bands = job_.bands();
   for (std::size_t k = 0; k < out.size(); ++k) {
     const std::size_t step = k / step_columns + lanes_ - 1;
-    out[k] = edge(job_.tops, (step * (bands + 1) + bands) * step_columns + k % step_columns, lanes_ - 1);
+    out[k] =
+        edge(job_.tops, (step * (bands + 1) + bands) * step_columns + k % step_columns, lanes_ - 1);
   }
 }
 
 void tile::copy_right(std::span<score_edge> out) const {
   for (std::size_t lane = 0, k = 0; k < out.size(); ++lane) {
-    for (std::size_t row = 1; row <= job_.rows && k < out.size(); ++row) out[k++] = edge(job_.last_side, row, lane);
+    for (std::size_t row = 1; row <= job_.rows && k < out.size(); ++row)
+      out[k++] = edge(job_.last_side, row, lane);
   }
 }
 
@@ -193,7 +212,8 @@ void tile::pair_view::recompute(std::size_t i, std::size_t j, patch& out) const 
   const std::size_t corner_index = at.step * (job.rows + 1) + band * patch::most_rows;
   std::int64_t corner = swept_.score(job.sides, 2 * corner_index, at.lane);
   std::array<score_edge, patch::most_rows> side;
-  for (std::size_t r = 0; r < height; ++r) side[r] = swept_.edge(job.sides, corner_index + r + 1, at.lane);
+  for (std::size_t r = 0; r < height; ++r)
+    side[r] = swept_.edge(job.sides, corner_index + r + 1, at.lane);
 
   const scores& weights = rules().weights;
   const std::int64_t floor = job.local ? 0 : INT64_MIN;
@@ -217,7 +237,8 @@ std::int64_t tile::pair_view::peak(std::int64_t floor,
     const place first = locate(i + 1, area_.left);
     i = std::min(area_.bottom(), i + std::min(patch::most_rows, job.rows + 1 - first.row));
     for (std::size_t step = 0; step < steps; ++step) {
-      const std::int64_t reached = swept_.score(job.peaks, (first.step + step) * bands + first.row / patch::most_rows, first.lane);
+      const std::int64_t reached = swept_.score(
+          job.peaks, (first.step + step) * bands + first.row / patch::most_rows, first.lane);
       if (reached < floor) continue;
       if (reached > floor) cells.clear();
       floor = reached;

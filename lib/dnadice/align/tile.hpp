@@ -61,9 +61,11 @@ class tile {
   static constexpr std::size_t row_multiple = 64;
 
   /// Sweeps part of one pair. `pair_view` needs the `checkpoints`.
-  void sweep(const scoring& rules, letter_pair pair, rectangle area, borders entering, bool checkpoints);
+  void sweep(const scoring& rules, letter_pair pair, rectangle area, borders entering,
+             bool checkpoints);
   /// Sweeps whole pairs, one to a lane; `area` and `entering` fit the largest.
-  void sweep(const scoring& rules, std::span<const letter_pair> pairs, rectangle area, borders entering);
+  void sweep(const scoring& rules, std::span<const letter_pair> pairs, rectangle area,
+             borders entering);
 
   /// The edges out of a tile of one pair, without the corner. Its width is a multiple of a step.
   void copy_bottom(std::span<score_edge> out) const;
@@ -84,7 +86,8 @@ class tile {
     void recompute(std::size_t i, std::size_t j, patch& out) const;
     /// The best local score, or `floor` if that is more. Lists a cell in the last row of each
     /// patch that may reach it.
-    std::int64_t peak(std::int64_t floor, std::vector<std::pair<std::size_t, std::size_t>>& cells) const;
+    std::int64_t peak(std::int64_t floor,
+                      std::vector<std::pair<std::size_t, std::size_t>>& cells) const;
 
    private:
     struct place {
@@ -101,7 +104,8 @@ class tile {
   };
 
  private:
-  void plan(const scoring& rules, rectangle area, std::int64_t corner, bool wavefront, bool checkpoints);
+  void plan(const scoring& rules, rectangle area, std::int64_t corner, bool wavefront,
+            bool checkpoints);
   template <class T>
   void load_and_run(std::span<const letter_pair> pairs, borders entering);
   void run(std::span<const letter_pair> pairs, borders entering);

@@ -12,16 +12,19 @@ using grid::match;
 
 /// Whether a best alignment reaches the waypoint by a column of this kind.
 bool arrives_by(grid::state kind, const waypoint& at, const patch& near, const scores& weights) {
-  const std::int64_t cost = at.onward == match ? 0 : weights.space + (kind == at.onward ? 0 : weights.gap);
+  const std::int64_t cost =
+      at.onward == match ? 0 : weights.space + (kind == at.onward ? 0 : weights.gap);
   return near.at(at.i, at.j)[kind] - cost == at.score;
 }
 
-waypoint before(grid::state kind, const waypoint& at, const patch& near, const tile::pair_view& cells) {
+waypoint before(grid::state kind, const waypoint& at, const patch& near,
+                const tile::pair_view& cells) {
   const std::int64_t score = near.at(at.i, at.j)[kind];
   if (kind == insertion) return {at.i - 1, at.j, kind, score};
   if (kind == deletion) return {at.i, at.j - 1, kind, score};
   const letter_pair pair = cells.letters();
-  return {at.i - 1, at.j - 1, kind, score - cells.rules().weights(pair.query[at.i - 1], pair.target[at.j - 1])};
+  return {at.i - 1, at.j - 1, kind,
+          score - cells.rules().weights(pair.query[at.i - 1], pair.target[at.j - 1])};
 }
 
 }  // namespace
@@ -59,7 +62,8 @@ void best_ends::add(const tile::pair_view& cells_of_tile) {
   patch near;
   if (ends != mode::local) {
     const std::size_t i = area.bottom();
-    for (std::size_t j = ends == mode::global ? area.right() : area.left + 1; j <= area.right(); ++j) {
+    for (std::size_t j = ends == mode::global ? area.right() : area.left + 1; j <= area.right();
+         ++j) {
       if (!near.area.contains(i, j)) cells_of_tile.recompute(i, j, near);
       add({i, j, match, std::ranges::max(near.at(i, j))});
     }
@@ -78,7 +82,8 @@ void best_ends::add(const tile::pair_view& cells_of_tile) {
 }
 
 void path_tracer::start(const best_ends& ends) {
-  at_ = std::ranges::min(ends.cells, {}, [](const waypoint& end) { return std::pair(end.j, end.i); });
+  at_ =
+      std::ranges::min(ends.cells, {}, [](const waypoint& end) { return std::pair(end.j, end.i); });
   backwards_.score = ends.score;
   backwards_.runs.reserve(32);
 }
@@ -98,7 +103,9 @@ void path_tracer::walk(const tile::pair_view& cells) {
       if (at_.onward == match && skip_diagonal(cells)) continue;
       cells.recompute(at_.i, at_.j, near);
     }
-    const auto arrives = [&](grid::state kind) { return arrives_by(kind, at_, near, cells.rules().weights); };
+    const auto arrives = [&](grid::state kind) {
+      return arrives_by(kind, at_, near, cells.rules().weights);
+    };
     const grid::state kind = arrives(match) ? match : arrives(insertion) ? insertion : deletion;
     backwards_.append(kind, 1);
     at_ = before(kind, at_, near, cells);
@@ -132,7 +139,8 @@ alignment path_tracer::finish(mode ends) {
 }
 
 tie_tracer::tie_tracer(letter_pair pair)
-    : found_{std::vector(pair.query.size(), ties::unseen), std::vector(pair.target.size(), ties::unseen),
+    : found_{std::vector(pair.query.size(), ties::unseen),
+             std::vector(pair.target.size(), ties::unseen),
              std::vector(pair.target.size() + 1, grid::rows{pair.query.size(), 0})} {}
 
 std::optional<rectangle> tie_tracer::wanted(const rectangle& area) const {
@@ -180,7 +188,9 @@ void tie_tracer::note_cell(std::size_t i, std::size_t j) {
 }
 
 void tie_tracer::note_column(std::size_t i, std::size_t j, grid::state kind) {
-  const auto faced = [&](std::size_t letter) { return kind == match ? static_cast<std::int64_t>(letter) - 1 : ties::with_space; };
+  const auto faced = [&](std::size_t letter) {
+    return kind == match ? static_cast<std::int64_t>(letter) - 1 : ties::with_space;
+  };
   if (kind != deletion) ties::merge(found_.query_faces[i - 1], faced(j));
   if (kind != insertion) ties::merge(found_.target_faces[j - 1], faced(i));
 }

@@ -81,7 +81,8 @@ class envelope {
     }
     const std::vector<point> answers = best_(questions);
     recent_.clear();
-    for (std::size_t k = 0; k < asked.size(); ++k) learn(asked[k].first, asked[k].second, answers[k]);
+    for (std::size_t k = 0; k < asked.size(); ++k)
+      learn(asked[k].first, asked[k].second, answers[k]);
     if (cone_.walls().size() > options_.most_vertices) {
       throw error("the result has more than {} vertices; narrow the range or use fewer counts",
                   options_.most_vertices);
@@ -242,7 +243,8 @@ std::vector<ranked_ray> rank_by_excess(const cone& shape, const point& given) {
 
 }  // namespace
 
-std::vector<region> normal_fan(const range& costs, const oracle& best, const hull_options& options) {
+std::vector<region> normal_fan(const range& costs, const oracle& best,
+                               const hull_options& options) {
   envelope hull(costs, best, options);
   while (hull.settle_some()) {
   }

@@ -10,7 +10,7 @@
 namespace dnadice::geometry {
 namespace {
 
-using ray_subset = boost::container::small_vector<cone::index, 12>;
+using ray_subset = std::vector<cone::index>;
 using scaled_ray = std::array<double, max_dimension>;
 
 scaled_ray on_section(const vector& ray) {
@@ -23,8 +23,9 @@ scaled_ray on_section(const vector& ray) {
 double simplex_volume(std::array<scaled_ray, max_dimension> rows, std::size_t size) {
   double product = 1;
   for (std::size_t k = 0; k < size && product > 0; ++k) {
-    std::swap(rows[k], *std::ranges::max_element(rows.begin() + k, rows.begin() + size, {},
-                                                 [&](const auto& row) { return std::abs(row[k]); }));
+    std::swap(rows[k],
+              *std::ranges::max_element(rows.begin() + k, rows.begin() + size, {},
+                                        [&](const auto& row) { return std::abs(row[k]); }));
     product *= std::abs(rows[k][k]);
     for (std::size_t below = k + 1; below < size && product > 0; ++below) {
       const double factor = rows[below][k] / rows[k][k];
@@ -139,7 +140,8 @@ vector sum_of_rays(const region& cone) {
 
 std::optional<vector> interior_costs(const region& cone, std::size_t dimension) {
   const auto inside = [&](const vector& costs) {
-    return std::ranges::all_of(cone.walls, [&](const vector& wall) { return dot(wall, costs) > 0; });
+    return std::ranges::all_of(cone.walls,
+                               [&](const vector& wall) { return dot(wall, costs) > 0; });
   };
   vector costs{};
   std::fill_n(costs.begin(), dimension, 1);

@@ -145,11 +145,13 @@ class inequality_parser {
       }
     } while (take("*") || take("·"));
     if (!axis && factor.numerator > factor.denominator) {
-      fail("only ratios of costs matter, so a bare number is a share of their sum, at most 1; "
-           "compare costs with each other, as in 'space <= 2*mismatch'");
+      fail(
+          "only ratios of costs matter, so a bare number is a share of their sum, at most 1; "
+          "compare costs with each other, as in 'space <= 2*mismatch'");
     }
     linear_form form{};
-    for (std::size_t k = 0; k < names_.size(); ++k) form[k] = axis.value_or(k) == k ? factor.numerator : 0;
+    for (std::size_t k = 0; k < names_.size(); ++k)
+      form[k] = axis.value_or(k) == k ? factor.numerator : 0;
     form[denominator] = factor.denominator;
     return form;
   }

@@ -1,7 +1,8 @@
 #include "dnadice/geometry/vectors.hpp"
 
+#include <gmpxx.h>
+
 #include <algorithm>
-#include <boost/multiprecision/cpp_int.hpp>
 #include <numeric>
 #include <optional>
 
@@ -10,8 +11,16 @@
 namespace dnadice::geometry {
 namespace {
 
-using big_integer = boost::multiprecision::number<boost::multiprecision::cpp_int_backend<>,
-                                                  boost::multiprecision::et_off>;
+mpz_class to_big(integer value) {
+  return (mpz_class(static_cast<long>(value >> 64)) << 64) + static_cast<unsigned long>(value);
+}
+
+integer from_big(const mpz_class& value) {
+  constexpr std::size_t most_bits = 120;
+  if (mpz_sizeinbase(value.get_mpz_t(), 2) > most_bits) report_overflow();
+  const mpz_class size = abs(value);
+  return sgn(value) * (integer{mpz_class(size >> 64).get_ui()} << 64 | size.get_ui());
+}
 
 std::optional<vector> combine_small(integer p, const vector& a, integer q, const vector& b) {
   std::array<std::int64_t, max_dimension + 1> sum{};
@@ -31,31 +40,24 @@ std::optional<vector> combine_small(integer p, const vector& a, integer q, const
 }
 
 vector combine_big(integer p, const vector& a, integer q, const vector& b) {
-  constexpr unsigned most_bits = 120;
-  std::array<big_integer, max_dimension + 1> sum;
-  big_integer divisor = 0;
+  std::array<mpz_class, max_dimension + 1> sum;
+  mpz_class divisor = 0;
   for (std::size_t k = 0; k < sum.size(); ++k) {
-    sum[k] = big_integer(p) * big_integer(a[k]) + big_integer(q) * big_integer(b[k]);
+    sum[k] = to_big(p) * to_big(a[k]) + to_big(q) * to_big(b[k]);
     divisor = gcd(divisor, sum[k]);
   }
   vector result{};
-  for (std::size_t k = 0; k < sum.size(); ++k) {
-    if (sum[k] == 0) continue;
-    const big_integer size = abs(sum[k] / divisor);
-    if (msb(size) >= most_bits) report_overflow();
-    const big_integer high = size >> 64;
-    const big_integer low = size & UINT64_MAX;
-    result[k] = sum[k].sign() * (integer{high.convert_to<std::uint64_t>()} << 64 |
-                                 low.convert_to<std::uint64_t>());
-  }
+  for (std::size_t k = 0; divisor != 0 && k < sum.size(); ++k)
+    result[k] = from_big(sum[k] / divisor);
   return result;
 }
 
 }  // namespace
 
 void report_overflow() {
-  throw error("the polytope needs integers of more than 120 bits; use a shorter input or a range "
-              "with fewer digits");
+  throw error(
+      "the polytope needs integers of more than 120 bits; use a shorter input or a range "
+      "with fewer digits");
 }
 
 integer total_magnitude(const vector& costs) {

@@ -140,10 +140,12 @@ typename S::value forward(std::size_t n, std::size_t m, const auto& gaps, const 
                           const auto& corridor, const auto& visit) {
   using value = typename S::value;
   const edge<value> closed{S::zero(), S::zero()};
-  std::vector<edge<value>, boost::alignment::aligned_allocator<edge<value>, 64>> storage(n + 2, closed);
+  std::vector<edge<value>, boost::alignment::aligned_allocator<edge<value>, 64>> storage(n + 2,
+                                                                                         closed);
   edge<value>* const side = storage.data() + 1;  // Row −1 leads to the start.
   side[-1].diagonal = S::one();
-  const auto strip = [&]<std::size_t Columns>(std::size_t j, std::array<edge<value>, Columns> above) {
+  const auto strip = [&]<std::size_t Columns>(std::size_t j,
+                                              std::array<edge<value>, Columns> above) {
     const rows span{corridor(j).first, corridor(j + Columns - 1).end};
     for (edge<value>& top : above) top = closed;
     value corner = std::exchange((side + span.first - 1)->diagonal, closed.diagonal);

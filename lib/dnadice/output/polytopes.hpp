@@ -18,13 +18,15 @@ class polytope_tables {
   std::string vertex_text(const align::sequence_pair& pair, const align::pair_survey& found) const;
 
   static std::string stable_header();
-  static std::string stable_rows(const align::sequence_pair& pair, const align::stable_columns& stable);
+  static std::string stable_rows(const align::sequence_pair& pair,
+                                 const align::stable_columns& stable);
 
   std::string verdict_header() const;
   std::string verdict_row(const align::sequence_pair* pair, const align::verdict& judged) const;
 
   std::string sensitivity_header() const;
-  std::string sensitivity_rows(const align::sequence_pair& pair, const align::sensitivity& found) const;
+  std::string sensitivity_rows(const align::sequence_pair& pair,
+                               const align::sensitivity& found) const;
 
  private:
   std::string vertex_names() const;
