@@ -1,0 +1,125 @@
+#include "dnadice/homotopy/generic.hpp"
+
+#include <algorithm>
+
+#include "dnadice/homotopy/linear_algebra.hpp"
+
+namespace dnadice::homotopy {
+namespace {
+
+/// Draws the unknowns, solves the linear equations for data at which they are a solution, and
+/// follows that solution to `q`, which is better scaled.
+path seed_path(const compiled_family& system, random_source& random, const point& q, arc& way) {
+  point both = random.vector(system.unknowns + system.parameters);
+  const std::size_t drawn = system.unknowns - system.multipliers;
+  for (int round = 0; round < 2; ++round) {
+    const auto values = evaluate(system.joint, both);
+    const point step = shortest_solution(values[1], values[0], system.unknowns);
+    for (std::size_t i = 0; i < step.size(); ++i) both[drawn + i] -= step[i];
+  }
+  const auto middle = both.begin() + static_cast<std::ptrdiff_t>(system.unknowns);
+  way = arc::between(point(middle, both.end()), q, random.vector(q.size(), 2));
+  return {.x = point(both.begin(), middle), .along = &way};
+}
+
+std::vector<point> first_solutions(const compiled_family& system, random_source& random,
+                                   const point& q) {
+  std::vector<point> found;
+  for (int attempt = 0; attempt < 4 && found.empty(); ++attempt) {
+    std::array<arc, 8> ways;
+    std::vector<path> paths;
+    for (arc& way : ways) paths.push_back(seed_path(system, random, q, way));
+    track(system, paths, attempt == 0 ? precision::doubles : precision::double_doubles);
+    for (path& each : paths) {
+      if (each.arrived) found.push_back(std::move(each.x));
+    }
+  }
+  return found;
+}
+
+/// The solutions over the line q + t·direction form a curve. This family cuts it with
+/// a·t·y + b·t + c·y + d = 0, where y is the probe; its last unknown is t.
+family slices_of_curve(const family& whole, const point& q, random_source& random) {
+  const point direction = random.vector(q.size());
+  const point form = random.vector(whole.unknowns - whole.multipliers);
+  const auto equations = [=](circuit& graph, const expressions& all, const expressions& slice) {
+    const expressions x(all.begin(), all.end() - 1);
+    const expression& t = all.back();
+    expressions moved;
+    for (std::size_t i = 0; i < q.size(); ++i) {
+      moved.push_back(graph.constant(q[i]) + graph.constant(direction[i]) * t);
+    }
+    expression y;
+    for (std::size_t i = 0; i < form.size(); ++i) y += graph.constant(form[i]) * x[i];
+    if (whole.probe) y = whole.probe(graph, x, moved).front();
+    expressions made = whole.equations(graph, x, moved);
+    made.push_back((slice[0] * t + slice[2]) * y + slice[1] * t + slice[3]);
+    return made;
+  };
+  return {.unknowns = whole.unknowns + 1, .parameters = 4, .equations = equations};
+}
+
+/// Over a whole slice, and over no part of one, the sum of t is linear in d.
+bool trace_is_linear(const compiled_family& slices, const fibre& slice) {
+  std::complex<long double> total = 0;
+  long double size = 0;
+  for (const auto term : accelerations(slices, slice.q, {0, 0, 0, 1}, slice.solutions.points())) {
+    total += term;
+    size += std::abs(term);
+  }
+  return std::abs(total) <= 1e-14L * size + 1e-28L;
+}
+
+}  // namespace
+
+// The test of Leykin, Rodriguez and Sottile (2018). The slice t·(y + b) = 0 is the fibre together
+// with the points at which y = −b, so monodromy has to find those too.
+bool trace_test(const compiled_family& system, fibre& known, random_source& random,
+                const settings& limits) {
+  const compiled_family slices(slices_of_curve(system, known.q, random));
+  std::vector<point> lifted = known.solutions.points();
+  for (point& x : lifted) x.emplace_back(0);
+  settings roomier = limits;
+  roomier.most_points *= 16;
+  monodromy search(slices, {1, random.number(), 0, 0}, lifted, random, roomier,
+                   "points for the trace test");
+  bool passed = false;
+  for (int quiet = 0; !passed && quiet < (lifted.size() < 2000 ? 12 : 2);) {
+    quiet = search.add_arc() == 0 ? quiet + 1 : 0;
+    passed = trace_is_linear(slices, search.first());
+  }
+  const auto& points = search.first().solutions.points();
+  for (std::size_t i = lifted.size(); i < points.size(); ++i) {
+    if (std::abs(points[i].back()) > 1e-10) continue;
+    known.solutions.insert({points[i].begin(), points[i].end() - 1});
+    known.partners.push_back(no_partner);
+  }
+  return passed;
+}
+
+generic_solutions solve_generic(const compiled_family& system, const settings& limits) {
+  if (system.bound_is_attained && *system.bound > limits.most_points) {
+    throw too_large(static_cast<double>(*system.bound), true);
+  }
+  random_source random(limits.seed);
+  const point q = random.vector(system.parameters);
+  const auto seeds = first_solutions(system, random, q);
+  if (seeds.empty()) return {{q}};
+
+  monodromy search(system, q, seeds, random, limits, "solutions for generic data");
+  // Without a count to meet, the trace test finds the last few solutions as well.
+  for (int quiet = 0; !search.meets_bound() && quiet < (system.bound_is_attained ? 20 : 1);) {
+    const std::size_t found = search.add_arc(), size = search.first().solutions.size();
+    const bool is_large = size > 2000 && !system.bound_is_attained;
+    quiet = found == 0 || is_large ? quiet + 1 : 0;
+  }
+  generic_solutions found{search.fuller()};
+  if (search.meets_bound()) {
+    found.complete = evidence::bound;
+  } else if (!system.bound_is_attained && trace_test(system, found, random, limits)) {
+    found.complete = evidence::trace_test;
+  }
+  return found;
+}
+
+}  // namespace dnadice::homotopy

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "dnadice/homotopy/certify.hpp"
+
+namespace dnadice::homotopy {
+
+/// All that another program needs to check the certificates: the equations in x0, x1, … and
+/// q0, q1, …, the values of the q, and a box about each solution.
+struct proof {
+  std::string about;
+  listing equations;
+  point parameters;
+  std::vector<certificate> solutions;
+};
+
+}  // namespace dnadice::homotopy

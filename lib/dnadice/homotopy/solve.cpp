@@ -1,0 +1,160 @@
+#include "dnadice/homotopy/solve.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace dnadice::homotopy {
+namespace {
+
+/// A path that double-doubles cannot take further than this has a singular end, or none.
+constexpr double near_the_end = 1e-4;
+constexpr double same_end = 1e-5;
+constexpr std::size_t uncertified = std::numeric_limits<std::size_t>::max();
+
+class target {
+ public:
+  target(const compiled_family& system, const generic_solutions& start, const point& q,
+         const settings& limits)
+      : system_(system), start_(start), q_(q), limits_(limits) {}
+
+  /// Follows every solution along one arc, and again with more care where that goes wrong.
+  void take_route(const arc& way) {
+    const std::size_t count = start_.solutions.size();
+    paths_.assign(count, {});
+    ends_.assign(count, uncertified);
+    std::vector<std::size_t> leaders;
+    for (std::size_t i = 0; i < count; ++i) {
+      if (start_.leads(i)) leaders.push_back(i);
+    }
+    follow(leaders, way, 1);
+    mirror(leaders);
+    for (const double daring : {0.1, 0.003}) {
+      if (is_full()) break;
+      follow(doubtful(), way, daring);
+    }
+    found.lost = is_full() ? 0 : doubtful().size();
+    collect_singular_ends();
+  }
+
+  bool is_full() const { return found.regular.size() >= start_.solutions.size(); }
+
+  solutions found;
+
+ private:
+  void follow(std::span<const std::size_t> which, const arc& way, double daring) {
+    constexpr std::size_t batch = 4096;
+    for (std::size_t first = 0; first < which.size(); first += batch) {
+      if (limits_.report) limits_.report(fmt::format("path {} of {}", first, which.size()));
+      const auto part = which.subspan(first, std::min(batch, which.size() - first));
+      std::vector<path> paths;
+      for (const auto i : part) paths.push_back({.x = start_.solutions.points()[i], .along = &way});
+      track_adaptively(system_, paths, daring);
+      for (std::size_t i = 0; i < part.size(); ++i) paths_[part[i]] = std::move(paths[i]);
+      certify_ends(part);
+    }
+  }
+
+  /// The partner of a path ends at the partner of its end.
+  void mirror(std::span<const std::size_t> leaders) {
+    std::vector<std::size_t> followers;
+    for (const auto i : leaders) {
+      if (start_.partners[i] == no_partner || ends_[i] == uncertified) continue;
+      const point end = centres(found.regular[ends_[i]].box);
+      paths_[followers.emplace_back(start_.partners[i])] = {.x = system_.partner(end, q_),
+                                                            .arrived = true};
+    }
+    certify_ends(followers);
+  }
+
+  void certify_ends(std::span<const std::size_t> which) {
+    std::vector<point> guesses;
+    for (const auto i : which) {
+      if (paths_[i].arrived) guesses.push_back(paths_[i].x);
+    }
+    auto proofs = certify(system_, q_, guesses);
+    auto proof = proofs.begin();
+    for (const auto i : which) {
+      ends_[i] = paths_[i].arrived && *proof ? file(std::move(**proof)) : uncertified;
+      if (paths_[i].arrived) ++proof;
+    }
+  }
+
+  /// Boxes are far smaller than the search's tolerance, so those that it misses are disjoint.
+  std::size_t file(certificate proof) {
+    point centre = centres(proof.box);
+    for (const auto other : centres_.near(centre, 1e-10)) {
+      if (overlap(proof.box, found.regular[other].box)) return other;
+    }
+    found.regular.push_back(std::move(proof));
+    return centres_.insert(std::move(centre));
+  }
+
+  /// The paths that stopped short, and those that share a regular end, since one of them jumped.
+  std::vector<std::size_t> doubtful() const {
+    std::vector<std::size_t> visits(found.regular.size()), which;
+    for (const auto end : ends_) {
+      if (end != uncertified) ++visits[end];
+    }
+    for (std::size_t i = 0; i < ends_.size(); ++i) {
+      if (ends_[i] == uncertified ? paths_[i].t > near_the_end : visits[ends_[i]] > 1) {
+        which.push_back(i);
+      }
+    }
+    return which;
+  }
+
+  void collect_singular_ends() {
+    const point_set before = std::exchange(singular_, {});
+    found.singular.clear();
+    for (std::size_t i = 0; i < ends_.size() && !is_full(); ++i) {
+      const point& x = paths_[i].x;
+      if (ends_[i] != uncertified || paths_[i].t > near_the_end) continue;
+      if (const auto same = singular_.near(x, same_end); !same.empty()) {
+        ++found.singular[same.front()].paths;
+        found.singular[same.front()].is_isolated = !before.near(x, same_end).empty();
+        continue;
+      }
+      singular_.insert(x);
+      point inputs = x;
+      inputs.insert(inputs.end(), q_.begin(), q_.end());
+      found.singular.push_back({x, evaluate(system_.checking, inputs).back()});
+    }
+  }
+
+  const compiled_family& system_;
+  const generic_solutions& start_;
+  const point& q_;
+  const settings& limits_;
+  std::vector<path> paths_;
+  std::vector<std::size_t> ends_;  ///< For each path, the index of its certificate.
+  point_set centres_, singular_;
+};
+
+}  // namespace
+
+solutions solve(const compiled_family& system, const generic_solutions& start, const point& q,
+                const settings& limits) {
+  random_source random(~limits.seed);
+  target goal(system, start, q, limits);
+  bool settled = goal.is_full();
+  for (int route = 0; route < 5 && !settled; ++route) {
+    point tangent(q.size(), random.number(2));
+    for (scalar& entry : tangent) entry *= random.uniform(0.5, 1.5);
+    const std::size_t before = goal.found.regular.size();
+    goal.take_route(arc::between(start.q, q, tangent));
+    // A short count stands once a second route has lost no path and found nothing new.
+    settled = goal.is_full() ||
+              (route > 0 && goal.found.lost == 0 && goal.found.regular.size() == before);
+  }
+  solutions found = std::move(goal.found);
+  found.generic_count = start.solutions.size();
+  if (system.bound && found.regular.size() == *system.bound) {
+    found.complete = evidence::bound;
+  } else if (settled && start.complete != evidence::none) {
+    found.complete = evidence::trace_test;
+  }
+  return found;
+}
+
+}  // namespace dnadice::homotopy

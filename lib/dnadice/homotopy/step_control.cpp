@@ -1,0 +1,52 @@
+#include "dnadice/homotopy/step_control.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace dnadice::homotopy {
+namespace {
+
+/// What a step aims at: the prediction's error, and the ratio of two corrections.
+constexpr double aimed_error = 0.02, aimed_contraction = 0.02;
+/// A step that misses either by this factor may have jumped to another path.
+constexpr double slack = 8;
+
+}  // namespace
+
+bool step_control::judge(const step_report& step) {
+  ++steps_;
+  const double noise = is_wide_ ? 1e-14 : 1e-9;
+  const bool converges = step.first <= slack * daring_ * aimed_error &&
+                         step.second <= slack * daring_ * aimed_contraction * step.first + noise &&
+                         step.last <= 0.1 * step.second + noise;
+  const bool at_end = next_t() == 0;
+  if (!converges || !std::isfinite(step.after)) {
+    // With no step to shorten, nothing can be mended.
+    rejections_ += share_ == 0 ? 100 : 1;
+    share_ *= 0.4;
+    trust_ = share_ / radius_;
+    return false;
+  }
+  t_ = next_t();
+  rejections_ = 0;
+  arrived_ = at_end && step.last <= noise;
+
+  double excess = step.first / aimed_error;
+  if (step.second > 10 * step.last + noise) {
+    excess = std::max(excess, step.second / step.first / aimed_contraction);
+  }
+  // The prediction's error grows as the sixth power of the step.
+  if (share_ > 0) trust_ *= std::min(2.0, std::pow(excess / daring_ + 1e-9, -1.0 / 6));
+  trust_ = std::min(trust_, 0.75 * std::pow(daring_, 0.25));
+  radius_ = step.after > 0.125 * step.before ? std::max(step.before / step.after, 1e-15) : 8;
+  share_ = at_end ? 0 : std::min(1.0, trust_ * radius_);
+  return true;
+}
+
+bool step_control::finished() const {
+  // A path to a singular end would shorten t for ever.
+  const bool creeps = t_ > 0 && (t_ < (is_wide_ ? 1e-30 : 1e-14) || (steps_ > 0 && share_ < 1e-14));
+  return arrived_ || creeps || rejections_ > 7 || steps_ > 1000 / std::sqrt(daring_);
+}
+
+}  // namespace dnadice::homotopy

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+
+namespace dnadice::homotopy {
+
+/// The weighted lengths that one attempted step yields.
+struct step_report {
+  double first, second, last;  ///< Of Newton's corrections.
+  double before, after;        ///< Of the last two Taylor coefficients.
+};
+
+/// Accepts or rejects the steps of one path, and chooses the next. The first has length zero.
+class step_control {
+ public:
+  step_control() = default;
+  step_control(double t, bool is_wide, double daring) : t_(t), daring_(daring), is_wide_(is_wide) {}
+
+  /// The share of the remaining way that the next step takes.
+  double share() const { return share_; }
+  double next_t() const { return t_ * (1 - share_); }
+  /// Whether the step is accepted.
+  bool judge(const step_report& step);
+
+  double t() const { return t_; }
+  std::size_t steps() const { return steps_; }
+  bool arrived() const { return arrived_; }
+  bool finished() const;
+
+ private:
+  double t_ = 1, share_ = 0, daring_ = 1;
+  double radius_ = 1;   ///< The distance to the nearest singularity, as a share.
+  double trust_ = 0.3;  ///< How much of that a step covers.
+  std::size_t steps_ = 0, rejections_ = 0;
+  bool is_wide_ = false, arrived_ = false;
+};
+
+}  // namespace dnadice::homotopy
