@@ -1,5 +1,6 @@
 #include "cli/files.hpp"
 #include "cli/messages.hpp"
+#include "cli/tallies.hpp"
 #include "dnadice/likelihood/model.hpp"
 #include "dnadice/output/fit_report.hpp"
 #include "dnadice/support/error.hpp"
@@ -13,6 +14,7 @@ void run_describe(const arguments& given) {
   likelihood::describe_options settings;
   settings.degree = given.integer("degree", 1, 20);
   settings.seed = given.seed();
+  settings.most_points = given.integer("max-points", 1, 1'000'000'000);
   settings.on_progress = show_progress;
   const likelihood::model model = likelihood::open_model(name);
   output::output_file out = open_output(given);
@@ -34,6 +36,7 @@ const registration describe_command({
     .own_options =
         {
             {"degree", "D", "look for invariants up to this degree", "3"},
+            max_points_option,
             {"json", "", "write JSON"},
             seed_option,
         },

@@ -2,6 +2,7 @@
 #include "cli/messages.hpp"
 #include "cli/tallies.hpp"
 #include "dnadice/output/fit_report.hpp"
+#include "dnadice/output/proof_json.hpp"
 #include "dnadice/support/error.hpp"
 
 namespace dnadice::cli {
@@ -33,11 +34,24 @@ void run_mle(const arguments& given) {
   settings.list_points = !given.has("no-points");
   settings.stream = [&](auto points) { report.add_points(points); };
   settings.on_progress = show_progress;
+  settings.most_points = given.integer("max-points", 1, 1'000'000'000);
+  if (given.has("samples")) settings.samples = given.integer("samples", 1);
+  if (!settings.all) given.forbid({"export"}, "without --all");
+  auto exported = open_optional_output(given, "export");
+  std::vector<homotopy::proof> proofs;
+  if (exported)
+    settings.on_proof = [&](homotopy::proof made) { proofs.push_back(std::move(made)); };
   likelihood::fit result = model.fit(data, settings);
+  if (exported) {
+    if (proofs.empty()) note("this fit needed no homotopy, so the export holds no equations");
+    output::write_proofs(*exported, proofs);
+    exported->finish();
+  }
   if (result.critical && !settings.list_points) result.critical->points.clear();
   clear_progress();
   report.finish(result, given.inputs[0]);
   out.commit();
+  if (exported) exported->commit();
 }
 
 const registration mle_command({
@@ -47,7 +61,8 @@ const registration mle_command({
     .details =
         "MODEL is a file, or a name: diana, independence, markov:2, coin-tree, rank:4x4:2, "
         "cegm:2:9,\n"
-        "concentration:4:5, covariance:4:5. DATA is a TSV or CSV table, or sequence to count.\n"
+        "concentration:4:5, covariance:4:5, brownian:tree.nwk, jukes-cantor, two-coins.\nDATA is a "
+        "TSV or CSV table, or sequence to count.\n"
         "The report has the parameters with their errors, the fitted frequencies and tests of fit.",
     .example = "dnadice mle diana --counts 10,14,15,10 --all",
     .own_options =
@@ -55,6 +70,9 @@ const registration mle_command({
             {"counts", "U,U,...", "the data; part the rows of a table with ';'"},
             {"all", "", "find every critical point, and certify the maximum"},
             {"no-points", "", "with --all: count the critical points, but do not list them"},
+            {"export", "FILE", "with --all: write the equations and certified boxes as JSON"},
+            max_points_option,
+            {"samples", "N", "how many samples a covariance matrix was made from"},
             {"json", "", "write JSON"},
             {"bootstrap", "N", "replicates of the bootstrap test (default: only on the boundary)"},
             seed_option,

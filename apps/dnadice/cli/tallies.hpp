@@ -7,6 +7,9 @@
 
 namespace dnadice::cli {
 
+inline constexpr option max_points_option{
+    "max-points", "N", "refuse a model with more critical points than this", "250000"};
+
 /// --words, --pairs, --columns, --group and --step, and `genome_options()`.
 options tally_options();
 

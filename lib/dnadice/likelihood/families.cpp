@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "dnadice/likelihood/closed_form/closed_form.hpp"
+#include "dnadice/likelihood/critical/families.hpp"
 #include "dnadice/likelihood/dice/mixture.hpp"
 #include "dnadice/likelihood/linear/linear_model.hpp"
 #include "dnadice/likelihood/model.hpp"
@@ -36,7 +37,7 @@ model open_linear(const model_value& file, const polynomial_model& read) {
 model open_polynomial(const model_value& file) {
   const polynomial_model read = read_polynomial_model(file);
   if (read.linear()) return open_linear(file, read);
-  file.fail("no solver takes this polynomial model");
+  return critical::polynomial_family(read);
 }
 
 const std::vector<named_family> named_families{
@@ -46,6 +47,13 @@ const std::vector<named_family> named_families{
     {"coin-tree", coin_tree_model},
 
     // Solved by homotopy.
+    {"rank:4x4:2", critical::rank_family},
+    {"cegm:2:9", critical::cegm_family},
+    {"concentration:4:5", critical::generic_gaussian},
+    {"covariance:4:5", critical::generic_gaussian},
+    {"brownian:tree.nwk", critical::brownian_family},
+    {"jukes-cantor", critical::jukes_cantor},
+    {"two-coins", critical::two_coins},
 };
 
 const std::vector<file_family> file_families{
@@ -53,6 +61,7 @@ const std::vector<file_family> file_families{
     {"toric", [](const model_value& file) { return as_model(read_toric_model(file)); }},
     {"horn", horn_model},
     {"polynomial", open_polynomial},
+    {"gaussian", critical::gaussian_file},
 };
 
 std::string_view family_of(std::string_view name) { return name.substr(0, name.find(':')); }
@@ -73,6 +82,9 @@ model open_model(const std::string& path_or_name) {
   std::error_code ignored;
   if (std::filesystem::exists(path_or_name, ignored) &&
       !std::filesystem::is_directory(path_or_name, ignored)) {
+    const auto extension = std::filesystem::path(path_or_name).extension();
+    if (extension == ".nwk" || extension == ".newick" || extension == ".tree")
+      return critical::brownian_family("brownian:" + path_or_name);
     return open_file(model_value::open(path_or_name));
   }
   std::string examples;

@@ -5,7 +5,14 @@
 #include "dnadice/likelihood/fit.hpp"
 #include "dnadice/support/progress.hpp"
 
+namespace dnadice::homotopy {
+struct proof;
+}
+
 namespace dnadice::likelihood {
+
+/// A model with more critical points than this is refused, unless the options say otherwise.
+inline constexpr std::uint64_t default_most_points = 250'000;
 
 /// What to count if the data turn out to be sequence, and not a table.
 struct tally {
@@ -33,12 +40,17 @@ struct fit_options {
   /// Takes critical points that are too many to keep, batch by batch, from one thread at a time.
   std::function<void(std::span<const critical_point>)> stream = {};
   progress on_progress = {};
+  std::uint64_t most_points = default_most_points;
+  std::optional<std::size_t> samples = {};  ///< How many a covariance matrix was made from.
+  /// Takes the equations and certificates of each system that homotopy solves.
+  std::function<void(homotopy::proof)> on_proof = {};
 };
 
 struct describe_options {
   std::size_t degree = 3;  ///< The highest degree of invariants to look for.
   std::uint64_t seed = 1;
   progress on_progress = {};
+  std::uint64_t most_points = default_most_points;
 };
 
 /// A statistical model, as the commands `mle` and `describe` see it.
