@@ -128,7 +128,8 @@ void solve_weights(mixture& start, const genome& source, const hmm::training_opt
   const counted_units units(source, mixture::whole_record, start.dice.order);
   std::vector<double> counts(units.symbols.size());
   for (const unit_batch& batch : units.batches) {
-    for (const occurrences each : batch.counts) counts[each.symbol] += each.count;
+    for (std::size_t k = 0; k < batch.units.size(); ++k)
+      batch.for_counts(k, [&](std::size_t letter, double count) { counts[letter] += count; });
   }
   // The unknowns are the weights of all dice but the last.
   position here{{}, counts.size() + dice.size(), dice.size()};

@@ -62,7 +62,7 @@ std::vector<irregular_letter> irregular_letters(const genome& source, std::size_
 std::vector<unit_batch> cut_into_batches(const genome& source, std::uint64_t window,
                                          std::size_t symbols) {
   // Enough work to outweigh a batch's own table of expected counts.
-  const std::uint64_t least_work = std::max<std::uint64_t>(1 << 13, 64 * symbols);
+  const std::uint64_t least_work = std::max<std::uint64_t>(1 << 14, 1024 * symbols);
   std::vector<unit_batch> batches;
   std::uint64_t work = least_work;
   unit last{SIZE_MAX, 0, 0};
@@ -93,6 +93,12 @@ class unit_counter {
         words_({tally::unit::words, order + 1}) {}
 
   void count(unit_batch& batch) {
+    std::uint64_t letters = 0;
+    for (const unit& each : batch.units) letters += each.end - each.start;
+    const std::size_t words = words_.by_packed_word().size();
+    if (2 * letters >= words * batch.units.size()) batch.rows += words;
+    batch.table.resize((batch.units.size() + -batch.units.size() % (2 * unit_batch::group)) *
+                       batch.rows);
     for (const unit& each : batch.units) {
       for (const contig& chain : contigs_of(source_, each.record, each.start, each.end)) {
         const contig piece = chain.within(each.start, each.end);
@@ -100,13 +106,13 @@ class unit_counter {
             std::ranges::lower_bound(irregular_, piece.first, {}, &irregular_letter::index);
         for (auto at = first; at != irregular_.end() && at->index < piece.first + piece.length;
              ++at)
-          batch.counts.push_back({1, at->symbol});
+          batch.list.push_back({1, at->symbol});
       }
-      add_plain_words(each, batch.counts);
-      if (!constraints_.empty()) add_label(each, batch.counts);
-      batch.ends.push_back(batch.counts.size());
+      add_plain_words(each, batch);
+      if (!constraints_.empty()) add_label(each, batch.list);
+      batch.list_ends.push_back(batch.list.size());
     }
-    batch.counts.shrink_to_fit();
+    batch.list.shrink_to_fit();
   }
 
  private:
@@ -127,16 +133,19 @@ class unit_counter {
   }
 
   /// The context of a unit's first letters lies before it.
-  void add_plain_words(const unit& each, std::vector<occurrences>& counts) {
+  void add_plain_words(const unit& each, unit_batch& batch) {
     const std::uint64_t start = each.start - std::min<std::uint64_t>(each.start, order_);
     words_.add(source_, each.record, start, each.end);
     const std::span<std::uint64_t> found = words_.by_packed_word();
+    std::uint16_t* const column = &batch.table[batch.at(batch.list_ends.size(), 0)];
+    column[0] = 1;
     const auto take = [&](std::uint32_t word) {
-      for (std::uint64_t left = std::exchange(found[word], 0); left > 0;
-           left -= counts.back().count) {
-        counts.emplace_back().symbol = word;
-        counts.back().count = std::min<std::uint64_t>(left, occurrences::most);
-      }
+      std::uint64_t left = std::exchange(found[word], 0);
+      if (batch.rows > 1 && left <= UINT16_MAX)
+        column[(word + 1) * unit_batch::group] += std::exchange(left, 0);
+      for (; left > 0; left -= batch.list.back().count)
+        batch.list.push_back(
+            {static_cast<std::uint32_t>(std::min<std::uint64_t>(left, occurrences::most)), word});
     };
     if (each.end - start >= found.size()) {
       for (std::uint32_t word = 0; word < found.size(); ++word) take(word);

@@ -13,17 +13,18 @@ weighed_units::weighed_units(const counted_units& units, const hmm::model& dice,
     : units_(units),
       dice_(dice),
       math_(math),
-      logarithms_(first_symbol_row + units.symbols.size(), dice.size(), -HUGE_VAL) {
+      logarithms_(first_symbol_row + units.symbols.size(), dice.size()) {
+  const auto logarithm = [&](double p) { return std::max(math.from_probability(p), never); };
   const std::vector<std::size_t> labels = dice.label_of_states();
   for (std::size_t die = 0; die < dice.size(); ++die)
-    logarithms_[0][die] = math.from_probability(dice.start(die));
+    logarithms_[0][die] = logarithm(dice.start(die));
   hmm::fitting_emissions fitting;
   for (std::size_t row = first_symbol_row; const symbol& letter : units.symbols) {
     if (letter.constraint == 0) fitting.find(letter, dice.order);
     for (std::size_t die = 0; die < dice.size(); ++die) {
       const double probability = letter.constraint == 0 ? fitting.probability(dice, die, letter)
                                                         : labels[die] + 1 == letter.constraint;
-      logarithms_[row][die] = math.from_probability(probability);
+      logarithms_[row][die] = logarithm(probability);
     }
     ++row;
   }
@@ -77,12 +78,13 @@ void weighed_units::require_possible(const unit& part, std::span<const double> s
 double weighed_units::count_best(const unit_batch& batch, die_rows& uses) const {
   const die_rows scores = score_units(batch, logarithms_);
   double total = 0;
-  for (std::size_t k = 0, at = 0; k < batch.units.size(); ++k) {
+  for (std::size_t k = 0; k < batch.units.size(); ++k) {
     const std::size_t die = std::max_element(scores[k], scores[k] + dice_.size()) - scores[k];
     total += scores[k][die];
     uses[0][die] += 1;
-    for (; at < batch.ends[k]; ++at)
-      uses[first_symbol_row + batch.counts[at].symbol][die] += batch.counts[at].count;
+    batch.for_counts(k, [&](std::size_t letter, double count) {
+      uses[first_symbol_row + letter][die] += count;
+    });
   }
   return total;
 }
