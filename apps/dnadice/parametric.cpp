@@ -1,6 +1,7 @@
 #include "cli/files.hpp"
 #include "cli/messages.hpp"
 #include "cli/pairs.hpp"
+#include "cli/parametric_decoding.hpp"
 #include "dnadice/output/polytopes.hpp"
 #include "dnadice/support/error.hpp"
 
@@ -105,12 +106,20 @@ class polytope_run {
 };
 
 void run_parametric(const arguments& given) {
+  if (given.has("model")) {
+    given.forbid({"counts", "cone", "range", "alignments", "format", "sensitivity", "given",
+                  "joint", "max-hours"},
+                 "with --model");
+  } else {
+    given.forbid({"label", "penalty", "bias", "segments"}, "without --model");
+  }
   if (given.has("sensitivity")) {
     given.forbid({"given", "joint"}, "with --sensitivity");
   } else {
     given.forbid({"match", "mismatch", "transition", "transversion", "space", "gap"},
                  "without --sensitivity");
   }
+  if (given.has("model")) return run_parametric_decoding(given);
   if (given.has("given")) given.forbid({"region", "regions"}, "with --given");
   if (given.has("sensitivity") || given.has("given") || given.has("joint")) {
     given.forbid({"stable", "alignments"}, "with --sensitivity, --given or --joint");
@@ -124,8 +133,8 @@ void run_parametric(const arguments& given) {
 
 const registration parametric_command({
     .name = "parametric",
-    .usage = "A.fa [B.fa]",
-    .summary = "Find every alignment that some scores make the best",
+    .usage = "(A.fa [B.fa] | GENOME... --model MODEL)",
+    .summary = "Find every alignment, or segmentation, that some scores make the best",
     .details = "Pairs records as 'align' does. Writes a row for each vertex of a pair's alignment "
                "polytope: its\n"
                "counts, costs that make it the only best, its share of the range, and the rays of "
@@ -146,7 +155,8 @@ const registration parametric_command({
             {"format", "tsv|text", "text shows the alignments and marks their stable columns",
              "tsv"},
             {"stable", "",
-             "list the columns that are in every best alignment throughout the range"},
+             "list the columns of every best alignment throughout the range, or the labelled runs "
+             "of every segmentation"},
             {"sensitivity", "",
              "say how far each score below can move before the alignment changes"},
             {"given", "",
@@ -154,7 +164,7 @@ const registration parametric_command({
             {"joint", "",
              "take all pairs together: the regions in which no pair's alignment changes"},
             {"max-hours", "H", "refuse a pair forecast to take more CPU hours", "2"}} +
-        score_options() + genome_options(),
+        score_options() + parametric_decoding_options() + genome_options(),
     .run = run_parametric,
 });
 

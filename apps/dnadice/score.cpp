@@ -5,12 +5,15 @@
 #include "cli/files.hpp"
 #include "cli/messages.hpp"
 #include "cli/models.hpp"
+#include "cli/pair_models.hpp"
 
 namespace dnadice::cli {
 namespace {
 
 void run_score(const arguments& given) {
-  const sequence_model model(given.text("model"));
+  const model_value file = model_value::open(given.text("model"));
+  if (align::is_pair_model(file)) return score_pairs(given, file);
+  const sequence_model model(file);
   const auto rival =
       given.has("against") ? std::optional(sequence_model(given.text("against"))) : std::nullopt;
   read_options reading = reading_options(given);

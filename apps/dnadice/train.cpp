@@ -3,6 +3,7 @@
 #include "cli/files.hpp"
 #include "cli/messages.hpp"
 #include "cli/models.hpp"
+#include "cli/pair_models.hpp"
 #include "cli/training.hpp"
 #include "dnadice/support/error.hpp"
 
@@ -34,11 +35,7 @@ void summarise(const hmm::model_search& search, const hmm::search_options& setti
     note(table);
   }
   const hmm::training_run& run = search.runs[search.result];
-  if (run.objectives.empty()) return;
-  note(fmt::format("{} after {} passes, at an objective of {:.4f}{}",
-                   run.converged ? "converged" : "stopped without converging",
-                   run.objectives.size(), run.objectives.back(),
-                   run.converged ? "" : "; --iterations allows more"));
+  note_convergence(run.converged, run.objectives);
 }
 
 void run_train(const arguments& given) {
@@ -48,7 +45,9 @@ void run_train(const arguments& given) {
   std::optional<std::uint64_t> window = chosen_window(given);
   if (given.has("model")) {
     given.forbid({"order"}, "with --model");
-    const sequence_model start(given.text("model"));
+    const model_value file = model_value::open(given.text("model"));
+    if (align::is_pair_model(file)) return train_pair_model(given, file);
+    const sequence_model start(file);
     starts.push_back(start.dice ? start.dice->dice : start.chain);
     if (start.dice) window = start.dice->window;
   }

@@ -5,8 +5,7 @@
 
 namespace dnadice::cli {
 
-sequence_model::sequence_model(const std::string& path_or_name) {
-  const model_value file = model_value::open(path_or_name);
+sequence_model::sequence_model(const model_value& file) {
   if (file["kind"].text() == "dice") dice = likelihood::read_mixture(file);
   chain = dice ? dice->as_hmm() : hmm::read_model(file);
 }

@@ -11,7 +11,9 @@ inline constexpr option model_option{"model,m", "MODEL",
 
 /// What --model names: a hidden Markov model, or dice.
 struct sequence_model {
-  explicit sequence_model(const std::string& path_or_name);
+  explicit sequence_model(const model_value& file);
+  explicit sequence_model(const std::string& path_or_name)
+      : sequence_model(model_value::open(path_or_name)) {}
 
   /// Of dice that are picked for each letter, the same model. Of others, only states and labels.
   hmm::model chain;

@@ -18,7 +18,9 @@ namespace {
 void allow_with_pairs(const arguments& given, std::initializer_list<std::string_view> names) {
   const options shared = common_options() + genome_options() + options{{"model", "", ""}};
   for (const auto& typed : given.given) {
-    const auto named = [&](const option& each) { return each.name.substr(0, each.name.find(',')) == typed.first; };
+    const auto named = [&](const option& each) {
+      return each.name.substr(0, each.name.find(',')) == typed.first;
+    };
     if (std::ranges::count(names, typed.first) == 0 && std::ranges::none_of(shared, named))
       given.forbid({typed.first}, "with a pair HMM");
   }
@@ -32,11 +34,13 @@ align::pair_training pair_training_settings(const arguments& given) {
       .iteration = {common.iterations, common.tolerance, common.method == hmm::method::accelerated},
       .pseudocount = common.pseudocount};
   for (const std::string& part : common.freeze) {
-    if (part != "next" && part != "emit") throw usage_error("a pair HMM can --freeze next or emit, not '{}'", part);
+    if (part != "next" && part != "emit")
+      throw usage_error("a pair HMM can --freeze next or emit, not '{}'", part);
     (part == "next" ? settings.freeze_next : settings.freeze_emit) = true;
   }
   settings.iteration.on_iteration = [](const em::fit& so_far) {
-    show_progress(fmt::format("pass {}: objective {:.3f}", so_far.objectives.size(), so_far.objectives.back()));
+    show_progress(fmt::format("pass {}: objective {:.3f}", so_far.objectives.size(),
+                              so_far.objectives.back()));
   };
   return settings;
 }
@@ -60,12 +64,14 @@ void score_pairs(const arguments& given, const model_value& file) {
   auto out = open_output(given);
   const align::pair_list pairs = read_pairs(given);
   const bool viterbi = given.has("viterbi");
-  out.print("name\tlength\tlog_likelihood{}\ttarget\ttarget_length\n", viterbi ? "\tviterbi_log_probability" : "");
+  out.print("name\tlength\tlog_likelihood{}\ttarget\ttarget_length\n",
+            viterbi ? "\tviterbi_log_probability" : "");
   parallel_in_order(pairs.size(), [&](std::size_t k) {
     const align::sequence_pair pair = pairs[k];
     align::check_cells(pair, align::most_model_cells);
     show_progress(pair.query.name);
-    std::string row = fmt::format("{}\t{}\t{}", pair.query.name, pair.query.letters.size(), align::sum_paths(model, pair.letters()));
+    std::string row = fmt::format("{}\t{}\t{}", pair.query.name, pair.query.letters.size(),
+                                  align::sum_paths(model, pair.letters()));
     if (viterbi) row += fmt::format("\t{}", align::viterbi(model, pair.letters()));
     row += fmt::format("\t{}\t{}\n", pair.target.name, pair.target.letters.size());
     return [&out, row] { out.write(row); };

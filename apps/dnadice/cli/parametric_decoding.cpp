@@ -10,7 +10,8 @@
 namespace dnadice::cli {
 namespace {
 
-std::array<double, 2> chosen_interval(const arguments& given, const std::string& name, double largest) {
+std::array<double, 2> chosen_interval(const arguments& given, const std::string& name,
+                                      double largest) {
   const std::vector<std::string> ends = given.list(name);
   if (ends.size() != 2) throw usage_error("--{} takes LOW,HIGH, not '{}'", name, given.text(name));
   const auto number = [&](const std::string& typed) {
@@ -24,7 +25,8 @@ std::array<double, 2> chosen_interval(const arguments& given, const std::string&
 }  // namespace
 
 options parametric_decoding_options() {
-  return {{"model,m", "MODEL", "decode a GENOME by this HMM instead: every segmentation that is best somewhere"},
+  return {{"model,m", "MODEL",
+           "decode a GENOME by this HMM instead: every segmentation that is best somewhere"},
           {"label", "LABEL", "the label that the bias favours", "island"},
           {"penalty", "LOW,HIGH", "what a change of label costs, in natural logarithms", "-2,10"},
           {"bias", "LOW,HIGH", "what each letter with the label earns", "-0.02,0.02"},
@@ -39,7 +41,8 @@ void run_parametric_decoding(const arguments& given) {
   const std::size_t label = chosen_label(given, model);
   auto out = open_output(given);
   const genome source = read_inputs(given);
-  const hmm::parametric_decoding found(model, source, label, {penalty[0], bias[0]}, {penalty[1], bias[1]}, show_progress);
+  const hmm::parametric_decoding found(model, source, label, {penalty[0], bias[0]},
+                                       {penalty[1], bias[1]}, show_progress);
   if (given.has("stable")) {
     output::write_segments(out, source, found.stable_runs(), model.labels());
   } else if (given.has("segments")) {

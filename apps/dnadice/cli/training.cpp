@@ -1,5 +1,6 @@
 #include "cli/training.hpp"
 
+#include "cli/messages.hpp"
 #include "dnadice/sequence/input_file.hpp"
 #include "dnadice/support/error.hpp"
 
@@ -64,6 +65,13 @@ hmm::labelling read_labelling(const arguments& given) {
   if (given.text("unlabelled") != "unknown") known.unlabelled = given.text("unlabelled");
   if (given.has("labelled-regions")) known.within = read_bed(given.text("labelled-regions"));
   return known;
+}
+
+void note_convergence(bool converged, std::span<const double> objectives) {
+  if (objectives.empty()) return;
+  note(fmt::format("{} after {} passes, at an objective of {:.4f}{}",
+                   converged ? "converged" : "stopped without converging", objectives.size(),
+                   objectives.back(), converged ? "" : "; --iterations allows more"));
 }
 
 }  // namespace dnadice::cli

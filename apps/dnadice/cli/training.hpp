@@ -13,4 +13,7 @@ hmm::search_options read_search_options(const arguments& given);
 options label_options();
 hmm::labelling read_labelling(const arguments& given);
 
+/// Says how training ended, given the objective after each pass.
+void note_convergence(bool converged, std::span<const double> objectives);
+
 }  // namespace dnadice::cli

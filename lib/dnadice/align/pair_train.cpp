@@ -82,6 +82,7 @@ void maximise(em::step& taken, const em::parameters& current, const em::paramete
       counts[k] += settings.pseudocount;
       taken.objective += settings.pseudocount * std::log(current[first + k]);
     }
+    for (const double count : counts) taken.counts.push_back(frozen ? 0 : count);
     if (frozen || std::ranges::max(counts) == 0) {
       std::copy_n((frozen ? start : current).begin() + first, counts.size(), counts.begin());
     } else {

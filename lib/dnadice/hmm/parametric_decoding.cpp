@@ -18,16 +18,24 @@ constexpr double grid_steps = 0x1p32;
 
 decoding_setting setting_of(const geometry::vector& costs) {
   const auto nats = [&](std::size_t axis) {
-    return arithmetic::on_grid(geometry::to_double(costs[axis]) / geometry::to_double(costs[0]) / grid_steps);
+    return arithmetic::on_grid(geometry::to_double(costs[axis]) / geometry::to_double(costs[0]) /
+                               grid_steps);
   };
   return {nats(1), nats(2)};
 }
 
 geometry::range range_between(decoding_setting lowest, decoding_setting highest) {
-  const auto steps = [](double nats) -> geometry::integer { return std::llround(nats * grid_steps); };
-  const geometry::range box{3, {{{-steps(lowest.penalty), 1, 0}}, {{steps(highest.penalty), -1, 0}},
-                                {{-steps(lowest.bias), 0, 1}}, {{steps(highest.bias), 0, -1}}, {{1, 0, 0}}}};
-  if (!box.has_interior()) throw usage_error("the penalty and the bias each need a lowest value below a highest");
+  const auto steps = [](double nats) -> geometry::integer {
+    return std::llround(nats * grid_steps);
+  };
+  const geometry::range box{3,
+                            {{{-steps(lowest.penalty), 1, 0}},
+                             {{steps(highest.penalty), -1, 0}},
+                             {{-steps(lowest.bias), 0, 1}},
+                             {{steps(highest.bias), 0, -1}},
+                             {{1, 0, 0}}}};
+  if (!box.has_interior())
+    throw usage_error("the penalty and the bias each need a lowest value below a highest");
   return box;
 }
 
@@ -67,12 +75,15 @@ std::vector<segment> overlap_of(std::span<const segment> first, std::span<const 
 }  // namespace
 
 parametric_decoding::parametric_decoding(const model& hmm, const genome& source, std::size_t label,
-                                         decoding_setting lowest, decoding_setting highest, const progress& on_progress)
+                                         decoding_setting lowest, decoding_setting highest,
+                                         const progress& on_progress)
     : hmm_(hmm), source_(source), label_(label) {
   constexpr std::uint64_t most_letters = 1'000'000;
   if (source.bases.size() > most_letters) {
-    throw error("the input has {} letters, and parametric decoding takes at most {}; choose a part with --region",
-                source.bases.size(), most_letters);
+    throw error(
+        "the input has {} letters, and parametric decoding takes at most {}; choose a part with "
+        "--region",
+        source.bases.size(), most_letters);
   }
   std::map<geometry::point, segmentation> seen;
   const auto viterbi = [&](std::span<const geometry::question> questions) {
@@ -83,21 +94,26 @@ parametric_decoding::parametric_decoding(const model& hmm, const genome& source,
     });
     std::vector<geometry::point> points;
     for (const segmentation& path : paths) {
-      points.push_back({std::llround(-path.log_probability * grid_steps), static_cast<std::int64_t>(path.switches),
+      points.push_back({std::llround(-path.log_probability * grid_steps),
+                        static_cast<std::int64_t>(path.switches),
                         -static_cast<std::int64_t>(path.labelled)});
       seen.emplace(points.back(), path);
     }
     return points;
   };
   // Rounding makes the answers depend on the questions, so the batch does not follow the threads.
-  const geometry::hull_options options{.batch = 8, .most_vertices = 500'000, .on_progress = on_progress};
+  const geometry::hull_options options{
+      .batch = 8, .most_vertices = 500'000, .on_progress = on_progress};
   const double area = (highest.penalty - lowest.penalty) * (highest.bias - lowest.bias);
-  for (const geometry::region& cone : geometry::normal_fan(range_between(lowest, highest), viterbi, options))
+  for (const geometry::region& cone :
+       geometry::normal_fan(range_between(lowest, highest), viterbi, options))
     draw_polygon(found_.emplace_back(seen.at(cone.vertex)), cone.rays, area);
-  std::ranges::sort(found_, {}, [](const segmentation& each) { return std::pair(each.switches, each.labelled); });
+  std::ranges::sort(
+      found_, {}, [](const segmentation& each) { return std::pair(each.switches, each.labelled); });
 }
 
-segmentation parametric_decoding::decode(decoding_setting setting, std::vector<segment>& runs) const {
+segmentation parametric_decoding::decode(decoding_setting setting,
+                                         std::vector<segment>& runs) const {
   const std::vector<std::size_t> labels = hmm_.label_of_states();
   log_bias bias;
   for (const std::size_t from : labels) {
@@ -108,7 +124,8 @@ segmentation parametric_decoding::decode(decoding_setting setting, std::vector<s
   segmentation path{.switches = runs.size() - source_.contigs.size(), .found_at = setting};
   std::erase_if(runs, [&](const segment& each) { return each.label != label_; });
   for (const segment& each : runs) path.labelled += each.length();
-  path.log_probability = score + setting.penalty * static_cast<double>(path.switches) - setting.bias * static_cast<double>(path.labelled);
+  path.log_probability = score + setting.penalty * static_cast<double>(path.switches) -
+                         setting.bias * static_cast<double>(path.labelled);
   return path;
 }
 

@@ -33,8 +33,9 @@ struct segmentation {
 class parametric_decoding {
  public:
   /// The model and the genome must outlive it. Throws `error` for a job that is too large.
-  parametric_decoding(const model& hmm, const genome& source, std::size_t label, decoding_setting lowest,
-                      decoding_setting highest, const progress& on_progress = {});
+  parametric_decoding(const model& hmm, const genome& source, std::size_t label,
+                      decoding_setting lowest, decoding_setting highest,
+                      const progress& on_progress = {});
 
   /// By switches, then by labelled letters.
   const std::vector<segmentation>& segmentations() const { return found_; }

@@ -29,6 +29,13 @@ class labelled_path {
     return (graph_.steps().block_count() + task_blocks - 1) / task_blocks;
   }
 
+  double log_total() const {
+    double sum = 0;
+    for (std::size_t chain = 0; chain < graph_.steps().chains().size(); ++chain)
+      sum += path_.log_total(chain);
+    return sum;
+  }
+
   /// Calls `visit(contig, first letter, labels)` for each block of a task.
   void read(std::size_t task, const auto& visit) const {
     const tape& steps = graph_.steps();
@@ -64,8 +71,8 @@ std::vector<double> viterbi_scores(const model& hmm, const genome& source) {
   return record_totals(source, compiled.weigh(hmm, {arithmetic::tropical}));
 }
 
-void decode_viterbi(const model& hmm, const genome& source, const segment_sink& sink,
-                    const log_bias& bias) {
+double decode_viterbi(const model& hmm, const genome& source, const segment_sink& sink,
+                      const log_bias& bias) {
   const labelled_path path(hmm, source, bias);
   segment_joiner joiner(sink);
   parallel_in_order(path.tasks(), [&](std::size_t task) {
@@ -76,6 +83,7 @@ void decode_viterbi(const model& hmm, const genome& source, const segment_sink& 
     return [&joiner, runs = std::move(runs)] { joiner.add(runs); };
   });
   joiner.finish();
+  return path.log_total();
 }
 
 void viterbi_labels(const model& hmm, const genome& source, std::span<std::uint8_t> labels,

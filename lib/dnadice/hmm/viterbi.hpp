@@ -14,8 +14,9 @@ std::vector<double> log_likelihoods(const model& hmm, const genome& source);
 std::vector<double> viterbi_scores(const model& hmm, const genome& source);
 
 /// The maximal runs of one label along the best path. An impossible record is an error.
-void decode_viterbi(const model& hmm, const genome& source, const segment_sink& sink,
-                    const log_bias& bias = {});
+/// Returns the path's log-probability over all records, bias included.
+double decode_viterbi(const model& hmm, const genome& source, const segment_sink& sink,
+                      const log_bias& bias = {});
 /// The best path's label at each letter of `genome::bases`.
 void viterbi_labels(const model& hmm, const genome& source, std::span<std::uint8_t> labels,
                     const log_bias& bias = {});

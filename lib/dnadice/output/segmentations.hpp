@@ -9,7 +9,8 @@ namespace dnadice::output {
 void write_segmentations(output_file& out, std::span<const hmm::segmentation> found);
 
 /// BED of the label's runs in each segmentation, whose number is the fifth column.
-void write_segmentation_runs(output_file& out, const genome& source, const hmm::parametric_decoding& found,
+void write_segmentation_runs(output_file& out, const genome& source,
+                             const hmm::parametric_decoding& found,
                              std::span<const std::string> labels);
 
 }  // namespace dnadice::output
