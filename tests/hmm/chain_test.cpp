@@ -7,23 +7,14 @@
 #include "dnadice/hmm/posterior.hpp"
 #include "dnadice/hmm/viterbi.hpp"
 #include "dnadice/kernel/chain.hpp"
-#include "dnadice/kernel/targets.hpp"
 #include "dnadice/semiring/counting.hpp"
 #include "hmm/reference.hpp"
+#include "targets.hpp"
 
 using namespace dnadice;
 using reference::family;
 
 namespace {
-
-void for_all_targets(const auto& check) {
-  for (std::int64_t left = hwy::SupportedTargets() & HWY_TARGETS; left != 0; left &= left - 1) {
-    INFO(hwy::TargetName(left & -left));
-    hwy::SetSupportedTargetsForTest(left & -left);
-    check();
-    hwy::SetSupportedTargetsForTest(0);
-  }
-}
 
 /// The largest difference, relative to the expected value or to 1.
 double distance(const std::vector<double>& found, const std::vector<double>& expected) {

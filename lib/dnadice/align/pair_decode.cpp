@@ -51,7 +51,8 @@ class column_posteriors {
     }
     rows[0].first = 0;
     for (std::size_t j = 0; j < rows.size(); ++j) {
-      const std::size_t onward = j + 1 < rows.size() ? rows[j + 1].first : n;
+      const std::size_t onward =
+          j + 1 < rows.size() ? std::max(rows[j + 1].first, paired_[j + 1].last) : n;
       rows[j].end = std::max({rows[j].end, onward + 1, j > 0 ? rows[j - 1].end : 0});
     }
     return rows;

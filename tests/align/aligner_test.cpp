@@ -1,0 +1,159 @@
+#include "dnadice/align/aligner.hpp"
+
+#include "align/reference.hpp"
+#include "align/seqan3_aligner.hpp"
+#include "catch.hpp"
+#include "targets.hpp"
+
+using namespace dnadice;
+using namespace dnadice::align;
+using testing::random_pair;
+
+namespace {
+
+constexpr std::array all_modes{mode::global, mode::semiglobal, mode::local};
+
+/// Small scores, so that ties and free gaps are common, times `scale`.
+scores random_scores(std::mt19937& random, std::int64_t scale = 1) {
+  const auto up_to = [&](unsigned most) {
+    return scale * static_cast<std::int64_t>(random() % (most + 1));
+  };
+  const std::int64_t match = up_to(4);
+  const std::int64_t mismatch = up_to(5);
+  const std::int64_t space = up_to(3);
+  scores weights = scores::of(match, mismatch, mismatch, space, up_to(6));
+  if (random() % 2 == 0) return weights;
+  for (std::size_t k = 0; k < 16; ++k) weights.pair[k / 4][k % 4] -= up_to(2);
+  weights.complete_from_bases();
+  return weights;
+}
+
+/// Whether the alignment is one that the mode allows, earns its score, and is as good as any.
+bool is_best(const alignment& path, letter_pair pair, const scoring& rules) {
+  const bool whole_query = path.query_start == 0 && path.query_end() == pair.query.size();
+  const bool whole_target = path.target_start == 0 && path.target_end() == pair.target.size();
+  return (whole_query || rules.ends == mode::local) &&
+         (whole_target || rules.ends != mode::global) &&
+         path.score == score_of(path, pair, rules.weights) &&
+         path.score == testing::textbook_score(pair, rules.weights, rules.ends);
+}
+
+std::size_t count_by_brute_force(letter_pair pair, const scoring& rules) {
+  const std::int64_t best = testing::textbook_score(pair, rules.weights, rules.ends);
+  const std::size_t n = pair.query.size();
+  const std::size_t m = pair.target.size();
+  const auto allowed = [&](const alignment& path) {
+    if (rules.ends == mode::global)
+      return path.query_end() - path.query_start == n && path.target_end() - path.target_start == m;
+    if (path.runs.empty()) return false;
+    const auto ends = {path.runs.front().kind, path.runs.back().kind};
+    if (rules.ends == mode::local) return best > 0 && std::ranges::count(ends, grid::match) == 2;
+    return path.query_end() - path.query_start == n &&
+           std::ranges::count(ends, grid::deletion) == 0;
+  };
+  std::size_t count = 0;
+  for (std::size_t sizes = 0; sizes < (n + 1) * (m + 1); ++sizes) {
+    const std::size_t height = sizes % (n + 1);
+    const std::size_t width = sizes / (n + 1);
+    for (alignment& path : testing::all_alignments(height, width)) {
+      for (path.query_start = 0; path.query_start + height <= n; ++path.query_start) {
+        for (path.target_start = 0; path.target_start + width <= m; ++path.target_start)
+          count += allowed(path) && score_of(path, pair, rules.weights) == best ? 1 : 0;
+      }
+    }
+  }
+  return count;
+}
+
+}  // namespace
+
+TEST_CASE("best scores equal SeqAn3's") {
+  std::mt19937 random(1);
+  for (unsigned round = 0; round < 200; ++round) {
+    const random_pair pair(random, 1 + random() % 120, 1 + round % 12);
+    const scoring rules{random_scores(random), all_modes[round % 2]};
+    CAPTURE(round);
+    REQUIRE(best_alignment(pair, rules).score ==
+            testing::seqan3_score(pair.query, pair.target, rules.weights, round % 2 == 1));
+  }
+}
+
+TEST_CASE("alignments are best, and the same alone, in lanes and on every processor") {
+  std::mt19937 random(2);
+  for (unsigned round = 0; round < 36; ++round) {
+    scoring rules{
+        random_scores(random, std::array<std::int64_t, 3>{1, 1000, 1LL << 33}[round / 3 % 3]),
+        all_modes[round % 3]};
+    if (rules.ends == mode::global && round >= 18)
+      (round % 2 == 0 ? rules.weights.gap : rules.weights.space) -= rules.weights.best_pair() + 3;
+    std::vector<random_pair> owned;
+    while (owned.size() < 40)
+      owned.emplace_back(random, random() % (owned.size() < 8 ? 3 : 90), 1 + random() % 9,
+                         round % 4 == 0 ? "AACN" : "ACGT");
+    const std::vector<letter_pair> pairs(owned.begin(), owned.end());
+    const std::vector<alignment> found = best_alignments(pairs, rules);
+    CAPTURE(round);
+    for (std::size_t k = 0; k < pairs.size(); ++k) REQUIRE(is_best(found[k], pairs[k], rules));
+    for_all_targets([&] {
+      REQUIRE((best_alignments(pairs, rules) == found));
+      for (std::size_t k = 0; k < pairs.size(); ++k)
+        REQUIRE((best_alignment(pairs[k], rules) == found[k]));
+    });
+  }
+}
+
+TEST_CASE("pairs of many tiles and blocks align as one") {
+  std::mt19937 random(3);
+  const random_pair square(random, 2300, 12);
+  const random_pair stretched(random, 36000, 12);
+  const std::string_view piece = std::string_view(stretched.query).substr(33700, 60);
+  for (const letter_pair pair :
+       {letter_pair(square), {piece, stretched.target}, {stretched.target, piece}}) {
+    for (const mode ends : all_modes) {
+      const scoring rules{scores::of(ends == mode::semiglobal ? 200 : 2, 3, 3, 2, 5), ends};
+      const alignment path = best_alignment(pair, rules);
+      REQUIRE(is_best(path, pair, rules));
+      for_all_targets([&] { REQUIRE((best_alignment(pair, rules) == path)); });
+    }
+  }
+}
+
+TEST_CASE("cases that have broken other aligners") {
+  const auto cigar_of = [](const std::string& query, const std::string& target,
+                           const scores& weights) {
+    const alignment path = best_alignment({query, target}, {weights});
+    REQUIRE(is_best(path, {query, target}, {weights}));
+    return cigar(path, {query, target}) + " " + std::to_string(path.score);
+  };
+  const std::string ten(10, 'A');
+  CHECK(cigar_of(ten + "TTT" + ten, ten + ten, scores::of(2, 3, 3, 2, 0)) == "10=3I10= 34");
+  CHECK(cigar_of("GGGAAAACCC", "GGGTTTTCCC", scores::of(2, 20, 20, 1, 2)) == "3=4D4I3= 0");
+  // With free opening, the second space of the gap ties with a new gap.
+  CHECK(cigar_of("ACCG", "AG", scores::of(1, 1, 1, 1, 0)) == "1=2I1= 0");
+  // One gap of three ties with two gaps around a match.
+  CHECK(cigar_of("ATCTGG", "AGG", scores::of(1, 0, 0, 1, 1)) == "1=3I2= -1");
+  const std::string long_run(20000, 'A');
+  CHECK(best_alignment({long_run, long_run}, {scores::of(2, 3, 3, 2, 5)}).score == 40000);
+  CHECK(cigar_of(ten, ten + "C", scores::of(1LL << 40, 1, 1, 1LL << 32, 0)) ==
+        "10=1D 10990821310464");
+  CHECK_THROWS_WITH(best_alignment({long_run, ten}, {scores::of(largest_score, 1, 1, 1, 1)}),
+                    contains("overflow"));
+}
+
+TEST_CASE("the number of best alignments equals brute force") {
+  std::mt19937 random(4);
+  for (unsigned round = 0; round < 240; ++round) {
+    const random_pair pair(random, 1 + random() % 4, 1, "AAC");
+    scoring rules{random_scores(random), all_modes[round % 3]};
+    if (round % 6 == 0) rules.weights.gap -= 3;
+    CAPTURE(round);
+    REQUIRE(count_best_alignments(pair, rules) ==
+            std::to_string(count_by_brute_force(pair, rules)));
+  }
+  // With free gaps, these are the ways to choose 50 letters of 100, and 2 of 2200 across tiles.
+  const scoring free_gaps{scores::of(1, 1, 1, 0, 0)};
+  CHECK(count_best_alignments({std::string(100, 'A'), std::string(50, 'A')}, free_gaps) ==
+        "100891344545564193334812497256");
+  CHECK(count_best_alignments({std::string(2198, 'A'), std::string(2200, 'A')}, free_gaps) ==
+        "2418900");
+}

@@ -1,0 +1,152 @@
+// Times alignment beside parasail and WFA2, in CPU time on one thread.
+//
+//   bench_alignment align FILE...        every pair with traceback, under the default scores
+//   bench_alignment polytope RANGE FILE...   the first pair's polytope of three counts
+//
+// RANGE is 'all', or inequalities in positive costs. Needs libparasail-dev and libwfa2-dev.
+
+#include <fmt/core.h>
+#include <parasail.h>
+#include <tbb/global_control.h>
+
+#include <bindings/cpp/WFAligner.hpp>
+#include <ctime>
+#include <set>
+
+#include "dnadice/align/aligner.hpp"
+#include "dnadice/align/pairs.hpp"
+#include "dnadice/align/parametric.hpp"
+#include "dnadice/support/error.hpp"
+
+namespace {
+
+using namespace dnadice;
+using align::letter_pair;
+
+const align::scores usual = align::scores::of(2, 3, 3, 2, 5);
+
+/// The least CPU time of a few runs.
+double seconds_of(const std::function<void()>& work) {
+  const auto now = [] { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; };
+  double least = 1e9;
+  for (const double first = now(); now() - first < 0.15;) {
+    const double start = now();
+    work();
+    least = std::min(least, now() - start);
+  }
+  return least;
+}
+
+struct timed_kernel {
+  std::string name;
+  double seconds = 1e9;
+};
+
+/// parasail's fastest kernel, with its CIGAR, among those of these widths that score rightly.
+timed_kernel fastest_parasail(std::span<const letter_pair> pairs,
+                              std::span<const align::alignment> right,
+                              std::initializer_list<int> widths) {
+  parasail_matrix_t* const matrix = parasail_matrix_create("ACGT", 2, -3);
+  timed_kernel best;
+  for (const int bits : widths) {
+    for (const char* schedule : {"striped", "scan", "diag"}) {
+      const std::string name = fmt::format("nw_trace_{}_{}", schedule, bits);
+      parasail_function_t* const kernel = parasail_lookup_function(name.c_str());
+      bool agrees = true;
+      const double seconds = seconds_of([&] {
+        for (std::size_t k = 0; k < pairs.size(); ++k) {
+          const auto [query, target] = pairs[k];
+          const auto n = static_cast<int>(query.size());
+          const auto m = static_cast<int>(target.size());
+          parasail_result_t* const result = kernel(query.data(), n, target.data(), m, 7, 2, matrix);
+          agrees = agrees && parasail_result_is_saturated(result) == 0 &&
+                   result->score == right[k].score;
+          if (agrees)
+            parasail_cigar_free(
+                parasail_result_get_cigar(result, query.data(), n, target.data(), m, matrix));
+          parasail_result_free(result);
+        }
+      });
+      if (agrees && seconds < best.seconds) best = {name, seconds};
+    }
+  }
+  parasail_matrix_free(matrix);
+  return best;
+}
+
+/// WFA2 without heuristics, under the penalties that rank global alignments as the scores do.
+double wfa_seconds(std::span<const letter_pair> pairs, std::span<const align::alignment> right) {
+  wfa::WFAlignerGapAffine aligner(5, 5, 3, wfa::WFAligner::Alignment, wfa::WFAligner::MemoryHigh);
+  aligner.setHeuristicNone();
+  return seconds_of([&] {
+    for (std::size_t k = 0; k < pairs.size(); ++k) {
+      const auto n = static_cast<int>(pairs[k].query.size());
+      const auto m = static_cast<int>(pairs[k].target.size());
+      aligner.alignEnd2End(pairs[k].query.data(), n, pairs[k].target.data(), m);
+      if (n + m + aligner.getAlignmentScore() != right[k].score)
+        throw error("WFA2 disagrees on pair {}", k + 1);
+    }
+  });
+}
+
+void time_aligner(const std::string& path) {
+  const align::pair_list file({path}, {});
+  std::vector<align::sequence_pair> owned(file.size());
+  std::vector<letter_pair> pairs;
+  double cells = 0;
+  for (std::size_t k = 0; k < owned.size(); ++k) {
+    owned[k] = file[k];
+    pairs.push_back(owned[k].letters());
+    cells += static_cast<double>(pairs[k].query.size() * pairs[k].target.size());
+  }
+  std::vector<align::alignment> found;
+  std::string cigar;
+  const double ours = seconds_of([&] {
+    found = align::best_alignments(pairs, {usual});
+    for (std::size_t k = 0; k < pairs.size(); ++k) cigar = align::cigar(found[k], pairs[k]);
+  });
+  const timed_kernel peer = fastest_parasail(pairs, found, {16, 32});
+  const double wfa = wfa_seconds(pairs, found);
+  fmt::print(
+      "{}: billion cells a second: dnadice {:.1f}, parasail {:.2f} ({}; {:.1f}x), WFA2 {:.2f} "
+      "({:.1f}x)\n",
+      path, cells / ours / 1e9, cells / peer.seconds / 1e9, peer.name, peer.seconds / ours,
+      cells / wfa / 1e9, wfa / ours);
+}
+
+void time_polytope(const std::string& range, const std::string& path) {
+  const align::sequence_pair owned = align::pair_list({path}, {})[0];
+  const letter_pair pair = owned.letters();
+  align::parametric_options options{{}, {3}};
+  if (range != "all") {
+    options.costs = geometry::range::positive(3);
+    for (const auto& limit : geometry::parse_inequalities(range, options.counts.names()))
+      options.costs.limits.push_back(limit);
+  }
+  std::vector<align::vertex> vertices;
+  const double ours = seconds_of([&] { vertices = align::polytope_of(pair, options); });
+  std::set<geometry::vector> facets;
+  for (const align::vertex& each : vertices)
+    facets.insert(each.cone.rays.begin(), each.cone.rays.end());
+  const align::alignment right = align::best_alignment(pair, {usual});
+  const timed_kernel call = fastest_parasail({&pair, 1}, {&right, 1}, {32});
+  const double peer = call.seconds * static_cast<double>(vertices.size() + facets.size());
+  const double two_counts = seconds_of([&] { align::polytope_of(pair, {{false, false}, {2}}); });
+  fmt::print(
+      "{}: {} vertices, {} facets: dnadice {:.4f} s, a call of {} for each {:.4f} s ({:.1f}x); two "
+      "counts {:.4f} s\n",
+      path, vertices.size(), facets.size(), ours, call.name, peer, peer / ours, two_counts);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  const bool polytope = words.at(0) == "polytope";
+  for (std::size_t k = polytope ? 2 : 1; k < words.size(); ++k)
+    polytope ? time_polytope(words[1], words[k]) : time_aligner(words[k]);
+} catch (const std::exception& failure) {
+  std::fprintf(stderr, "%s\n", failure.what());
+  return 1;
+}
