@@ -1,8 +1,10 @@
 #include "cli/files.hpp"
 #include "cli/messages.hpp"
 #include "cli/tallies.hpp"
+#include "dnadice/hmm/model_io.hpp"
 #include "dnadice/likelihood/model.hpp"
 #include "dnadice/output/fit_report.hpp"
+#include "dnadice/output/hmm_description.hpp"
 #include "dnadice/support/error.hpp"
 
 namespace dnadice::cli {
@@ -16,8 +18,15 @@ void run_describe(const arguments& given) {
   settings.seed = given.seed();
   settings.most_points = given.integer("max-points", 1, 1'000'000'000);
   settings.on_progress = show_progress;
-  const likelihood::model model = likelihood::open_model(name);
+  const std::optional<model_value> file = likelihood::find_model_file(name);
   output::output_file out = open_output(given);
+  if (file && (*file)["kind"].text() == "hmm") {
+    out.write((given.has("json") ? output::hmm_description_json
+                                 : output::hmm_description_text)(hmm::read_model(*file)));
+    return out.commit();
+  }
+  const likelihood::model model =
+      file ? likelihood::open_model(*file) : likelihood::open_model(name);
   const likelihood::description result = model.describe(settings);
   clear_progress();
   out.write(
@@ -30,6 +39,7 @@ const registration describe_command({
     .usage = "MODEL [--json]",
     .summary = "Say what a model implies without data",
     .details =
+        "Of an HMM: each state's long-run share, mean length, GC and CpG observed/expected.\n"
         "Of a model of counts: its dimension, ML degree and invariants, and if it is linear, the\n"
         "exact vertices of its polytope.",
     .example = "dnadice describe diana",

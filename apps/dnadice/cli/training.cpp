@@ -46,6 +46,7 @@ options label_options() {
   return {{"labels", "BED", "known labels, in column 4; may be repeated", "", true},
           {"label", "LABEL", "give this label to every line of --labels"},
           {"votes", "N", "a label needs N of the files; with fewer, it is unknown", "1"},
+          {"label-cost", "X", "let a path break a label, at X nats a base (default: never)"},
           {"unlabelled", "LABEL", "the label of bases in no line of --labels", "unknown"},
           {"labelled-regions", "BED", "outside these, every label is unknown"}};
 }
@@ -53,7 +54,8 @@ options label_options() {
 hmm::labelling read_labelling(const arguments& given) {
   hmm::labelling known;
   if (!given.has("labels")) {
-    given.forbid({"label", "votes", "unlabelled", "labelled-regions"}, "without --labels");
+    given.forbid({"label", "votes", "label-cost", "unlabelled", "labelled-regions"},
+                 "without --labels");
     return known;
   }
   for (const std::string& path : given.texts("labels")) {
@@ -62,6 +64,7 @@ hmm::labelling read_labelling(const arguments& given) {
     for (region& interval : known.sources.back().intervals) interval.label = given.text("label");
   }
   known.votes = given.integer("votes", 1, static_cast<std::int64_t>(known.sources.size()));
+  if (given.has("label-cost")) known.cost = given.number("label-cost", 1e-6, 700);
   if (given.text("unlabelled") != "unknown") known.unlabelled = given.text("unlabelled");
   if (given.has("labelled-regions")) known.within = read_bed(given.text("labelled-regions"));
   return known;

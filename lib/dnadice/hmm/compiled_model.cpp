@@ -37,17 +37,25 @@ state_lists live_states(const model& hmm, const genome& source, bool all_states)
   return all;
 }
 
-std::vector<std::size_t> constraints_in_use(std::span<const constrained_span> spans) {
-  std::vector<std::size_t> used{0};
+using constraint_classes = std::vector<std::pair<std::size_t, double>>;
+
+std::size_t class_of(const constraint_classes& classes, const constrained_span& span) {
+  return std::ranges::find(classes,
+                           std::pair<std::size_t, double>(span.constraint, span.violation)) -
+         classes.begin();
+}
+
+constraint_classes constraints_in_use(std::span<const constrained_span> spans) {
+  constraint_classes used(1);
   for (const constrained_span& span : spans) {
-    if (std::ranges::find(used, span.constraint) == used.end()) used.push_back(span.constraint);
+    if (class_of(used, span) == used.size()) used.emplace_back(span.constraint, span.violation);
   }
   return used;
 }
 
 tape lay_out(const model& hmm, const genome& source, std::span<const contig> chains,
              const compiled_model::options& settings, const state_lists& alive,
-             const std::vector<std::size_t>& classes) {
+             const constraint_classes& classes) {
   const bool by_base = alive.size() > 1;
   const std::size_t slots = slot_count(alive);
   chain_demand demand{settings.job,   slots, std::max<std::size_t>(hmm.order, by_base ? 1 : 0),
@@ -57,8 +65,7 @@ tape lay_out(const model& hmm, const genome& source, std::span<const contig> cha
     for (std::size_t j = 0; j < hmm.size(); ++j) demand.edges += hmm.next(i, j) > 0 ? 1 : 0;
   }
   std::vector<constrained_span> spans(settings.constraints.begin(), settings.constraints.end());
-  for (constrained_span& span : spans)
-    span.constraint = std::ranges::find(classes, span.constraint) - classes.begin();
+  for (constrained_span& span : spans) span.constraint = class_of(classes, span);
   return {source, chains, plan_chain(demand), spans, hmm.has_end};
 }
 
@@ -70,8 +77,8 @@ compiled_model::compiled_model(const model& hmm, const genome& source,
       constrained_(!settings.constraints.empty()),
       labels_(hmm.label_of_states()),
       alive_(live_states(hmm, source, settings.all_states)),
-      class_labels_(constraints_in_use(settings.constraints)),
-      tape_(lay_out(hmm, source, chains, settings, alive_, class_labels_)) {}
+      classes_(constraints_in_use(settings.constraints)),
+      tape_(lay_out(hmm, source, chains, settings, alive_, classes_)) {}
 
 const std::vector<std::size_t>& compiled_model::states_after(const symbol& letter) const {
   return states_after(std::countr_zero(letter.letter()));
@@ -125,9 +132,10 @@ automaton compiled_model::to_automaton(const model& hmm, arithmetic math,
     fitting.find(letter, hmm.order);
     for (const std::size_t state : states_after(letter)) {
       double& weight = *weights++;
-      if (letter.constraint != 0 && labels_[state] + 1 != class_labels_[letter.constraint])
-        continue;
       weight = biased(fitting.probability(hmm, state, letter), bias.state, state);
+      const auto [wanted, violation] = classes_[letter.constraint];
+      if (wanted != 0 && wanted != labels_[state] + 1)
+        weight = math.times(weight, math.from_probability(violation));
       if (letter.last) weight = math.times(weight, math.from_probability(hmm.end(state)));
     }
   }

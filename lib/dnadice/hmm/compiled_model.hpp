@@ -66,7 +66,8 @@ class compiled_model {
   bool constrained_;
   std::vector<std::size_t> labels_;
   std::vector<std::vector<std::size_t>> alive_;  ///< One list, or one for each base.
-  std::vector<std::size_t> class_labels_;        ///< The constraints that occur, from 0.
+  /// Each constraint that occurs with the weight of its violation, as the tape numbers them.
+  std::vector<std::pair<std::size_t, double>> classes_;
   tape tape_;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -24,6 +25,7 @@ struct edge {
 struct stage {
   std::uint64_t start;
   std::uint16_t constraint;
+  double strength = 1;
 };
 
 using edges_by_record = std::map<std::string_view, std::vector<edge>>;
@@ -73,6 +75,7 @@ std::vector<stage> count_votes(const labelling& known, std::vector<edge>& edges,
                     cause->line, each.position + 1);
       }
       now.constraint = label + 1;
+      now.strength += static_cast<double>(sources.size() - known.votes);
     }
   }
   return stages;
@@ -127,7 +130,8 @@ std::vector<constrained_span> to_constraints(const labelling& known, const model
       const contig part =
           chain.within(now->start, now + 1 == own.end() ? UINT64_MAX : (now + 1)->start);
       if (now->constraint != 0 && part.length > 0)
-        spans.push_back({part.first, part.length, now->constraint});
+        spans.push_back(
+            {part.first, part.length, now->constraint, std::exp(-known.cost * now->strength)});
     }
   }
   return spans;

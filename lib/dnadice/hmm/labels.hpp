@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,6 +20,9 @@ struct labelling {
   std::vector<source> sources;
   /// A base takes a label that this many sources give it. With fewer, its label is unknown.
   std::size_t votes = 1;
+  /// What a path pays, in natural logarithms, for each base at which it has another label, and
+  /// again for each vote beyond `votes`. A small cost suits labels that are often wrong.
+  double cost = std::numeric_limits<double>::infinity();
   /// The label of the bases that no source mentions. Without one, they are unknown.
   std::optional<std::string> unlabelled;
   /// If given, nothing is known outside these.

@@ -84,7 +84,8 @@ std::vector<std::uint8_t> sample_labels(const model& hmm, const genome& source,
     forward.require_possible();
     parallel_for(tasks.size() - 1, [&](std::size_t task) {
       const contig& chain = source.contigs[tasks[task]];
-      random_numbers random(seed, checksum(source.records[chain.record].name, chain.start));
+      random_numbers random(seed,
+                            checksum(source.records[chain.record].name, chain.start) + chain.first);
       walk_back(graph, forward, tasks[task], tasks[task + 1],
                 [&](std::uint64_t index, std::span<double> weights) {
                   if (math.kind != arithmetic::probability) {

@@ -26,6 +26,8 @@ struct constrained_span {
   std::uint64_t first;
   std::uint64_t length;
   std::uint16_t constraint;
+  double violation =
+      0;  ///< What a letter that breaks the constraint weighs. Not the tape's concern.
 };
 
 /// The number of a step's matrix: the blank, a word of plain letters, or one symbol.

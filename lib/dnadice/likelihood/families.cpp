@@ -66,7 +66,20 @@ const std::vector<file_family> file_families{
 
 std::string_view family_of(std::string_view name) { return name.substr(0, name.find(':')); }
 
-model open_file(const model_value& file) {
+const named_family* find_family(std::string_view name) {
+  const auto found =
+      std::ranges::find(named_families, family_of(name),
+                        [](const named_family& each) { return family_of(each.example); });
+  return found == named_families.end() ? nullptr : &*found;
+}
+
+bool is_newick(const std::filesystem::path& path) {
+  return path.extension() == ".nwk" || path.extension() == ".newick" || path.extension() == ".tree";
+}
+
+}  // namespace
+
+model open_model(const model_value& file) {
   const std::string kind = file["kind"].text();
   std::string kinds;
   for (const file_family& family : file_families) {
@@ -76,29 +89,30 @@ model open_file(const model_value& file) {
   file["kind"].fail(fmt::format("\"{}\" is no model of counts; expected one of {}", kind, kinds));
 }
 
-}  // namespace
-
-model open_model(const std::string& path_or_name) {
+std::optional<model_value> find_model_file(const std::string& path_or_name) {
   std::error_code ignored;
+  if (is_newick(path_or_name)) return std::nullopt;
   if (std::filesystem::exists(path_or_name, ignored) &&
       !std::filesystem::is_directory(path_or_name, ignored)) {
-    const auto extension = std::filesystem::path(path_or_name).extension();
-    if (extension == ".nwk" || extension == ".newick" || extension == ".tree")
-      return critical::brownian_family("brownian:" + path_or_name);
-    return open_file(model_value::open(path_or_name));
+    return model_value::open(path_or_name);
   }
-  std::string examples;
-  for (const named_family& family : named_families) {
-    if (family_of(family.example) == family_of(path_or_name)) return family.open(path_or_name);
-    examples += fmt::format("{}{}", examples.empty() ? "" : ", ", family.example);
-  }
-  std::optional<model_value> built_in;
+  if (find_family(path_or_name)) return std::nullopt;
   try {
-    built_in = model_value::open(path_or_name);
+    return model_value::open(path_or_name);
   } catch (const error& failure) {
+    std::string examples;
+    for (const named_family& family : named_families)
+      examples += fmt::format("{}{}", examples.empty() ? "" : ", ", family.example);
     throw error("{}, or one of a family, such as {}", failure.what(), examples);
   }
-  return open_file(*built_in);
+}
+
+model open_model(const std::string& path_or_name) {
+  const std::optional<model_value> file = find_model_file(path_or_name);
+  if (file) return open_model(*file);
+  const bool bare_tree = is_newick(path_or_name) && !find_family(path_or_name);
+  const std::string name = bare_tree ? "brownian:" + path_or_name : path_or_name;
+  return find_family(name)->open(name);
 }
 
 std::vector<std::size_t> numbers_in(std::string_view name) {
@@ -107,11 +121,9 @@ std::vector<std::size_t> numbers_in(std::string_view name) {
     std::uint32_t number = 0;
     const auto [end, failure] = std::from_chars(at + 1, name.end(), number);
     if (failure != std::errc() || (*at != ':' && *at != 'x')) {
-      const auto known = std::ranges::find(named_families, family_of(name), [](const auto& each) {
-        return family_of(each.example);
-      });
+      const named_family* known = find_family(name);
       throw usage_error("'{}' is not a model's name; expected one like {}", name,
-                        known == named_families.end() ? "rank:4x4:2" : known->example);
+                        known ? known->example : "rank:4x4:2");
     }
     numbers.push_back(number);
     at = end;

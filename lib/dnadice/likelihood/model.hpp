@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "dnadice/likelihood/fit.hpp"
+#include "dnadice/support/model_file.hpp"
 #include "dnadice/support/progress.hpp"
 
 namespace dnadice::homotopy {
@@ -61,6 +62,9 @@ struct model {
 
 /// The model in a file, a built-in one, or one of a family by name, such as "rank:4x4:2".
 model open_model(const std::string& path_or_name);
+model open_model(const model_value& file);
+/// The file or built-in model of that name, or nothing if it names one of a family.
+std::optional<model_value> find_model_file(const std::string& path_or_name);
 
 /// The whole numbers in a family's name: 4, 4 and 2 of "rank:4x4:2". Throws a `usage_error`
 /// if anything else follows the first colon.
