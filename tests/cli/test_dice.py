@@ -131,7 +131,9 @@ class Dice(FitTest):
     def test_training_recovers_simulated_dice(self):
         mixture = Mixture(random.Random(5), 3, 0, 200)
         model = self.write("dice.toml", mixture.text())
-        self.call("simulate", "--model", model, "--length", 10**6, "-o", "a.fa", "--path", "a.bed")
+        self.call(
+            "simulate", "--model", model, "--length", 10**6, "-o", "a.fa", "--path", "a.bed"
+        )
         self.assertTrue(
             all(int(row.split()[1]) % 200 == 0 for row in self.read("a.bed").splitlines())
         )

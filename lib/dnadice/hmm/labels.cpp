@@ -60,7 +60,8 @@ std::vector<stage> count_votes(const labelling& known, std::vector<edge>& edges,
   std::map<std::size_t, std::map<std::size_t, int>> open;  // Intervals, by label and source.
   std::vector<stage> stages{{0, known.within ? std::uint16_t{0} : unlabelled}};
   for (const edge& each : edges) {
-    if ((open[each.label][each.source] += each.change) == 0) open[each.label].erase(each.source);
+    const int depth = open[each.label][each.source] += each.change;
+    if (depth == 0) open[each.label].erase(each.source);
     if (open[each.label].empty()) open.erase(each.label);
     if (&each != &edges.back() && (&each + 1)->position == each.position) continue;
     stage& now = stages.emplace_back(stage{each.position, 0});

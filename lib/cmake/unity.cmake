@@ -1,0 +1,21 @@
+# Compiles the sources of each folder as one file, which parses the libraries' headers once for all
+# of them. -DCMAKE_UNITY_BUILD=OFF compiles each alone, which is quicker after a small change.
+function(dnadice_unite target)
+  if(NOT DEFINED CMAKE_UNITY_BUILD)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON)
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    if(NOT EXISTS ${source})
+      continue()
+    endif()
+    # Highway includes such a file many times, and clang-tidy cannot parse these parts of SeqAn3.
+    file(STRINGS ${source} alone REGEX "<hwy/foreach_target.h>|<seqan3/(io|alignment)/")
+    if(NOT alone)
+      cmake_path(GET source PARENT_PATH folder)
+      cmake_path(GET folder FILENAME group)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+endfunction()
