@@ -14,6 +14,7 @@ bool is_genbank(std::string_view text) {
   const std::string_view first_line = text.substr(0, line_length(text));
   // NCBI's release files have a title page before their first record.
   return text.starts_with("LOCUS ") || text.starts_with("LOCUS\t") ||
+         text.starts_with("LOCUS\xC2\xA0") ||
          (text.starts_with("GB") &&
           first_line.find("Genetic Sequence Data Bank") != std::string_view::npos);
 }

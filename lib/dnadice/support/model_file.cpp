@@ -4,13 +4,11 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cmath>
-#include <cstring>
 #include <filesystem>
-#include <fstream>
 #include <numeric>
 
+#include "dnadice/sequence/input_file.hpp"
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/resources.hpp"
 
@@ -61,7 +59,6 @@ model_value model_value::parse(std::string_view text, const std::string& source)
 }
 
 model_value model_value::open(const std::string& path_or_name) {
-  constexpr std::size_t largest_file = std::size_t{256} << 20;
   std::error_code ignored;
   const auto status = std::filesystem::status(path_or_name, ignored);
   if (!exists(status) || is_directory(status)) {
@@ -70,17 +67,10 @@ model_value model_value::open(const std::string& path_or_name) {
     throw error("{}: {}; give a model file or a built-in name ({})", path_or_name,
                 exists(status) ? "is a directory" : "no such model", built_in_names());
   }
-  std::ifstream file(path_or_name, std::ios::binary);
-  if (!file) throw error("{}: {}", path_or_name, std::strerror(errno));
-  std::string text;
-  for (std::string block(1 << 16, 0); file.read(block.data(), block.size()).gcount() > 0;) {
-    text.append(block, 0, file.gcount());
-    if (text.starts_with('>') || text.starts_with("\x1f\x8b")) {
-      throw error("{}:1: this looks like sequence, not a model file", path_or_name);
-    }
-    if (text.size() > largest_file) throw error("{}: a model file is at most 256 MB", path_or_name);
-  }
-  return parse(text, path_or_name);
+  input_file file(path_or_name);
+  if (file.peek().starts_with('>'))
+    throw error("{}:1: this looks like sequence, not a model file", path_or_name);
+  return parse(read_text(file), path_or_name);
 }
 
 bool model_value::is_table() const { return at_->node->is_table(); }
