@@ -11,7 +11,6 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
-option(BUILD_TESTING "Build the tests" ON)
 option(DNADICE_WERROR "Treat compiler warnings as errors" OFF)
 
 # A fused multiply-add is asked for by name, so that results do not depend on the optimiser.
@@ -20,9 +19,16 @@ add_compile_options(-Wall -Wextra -Wno-psabi -ffp-contract=off $<$<BOOL:${DNADIC
 
 include(GNUInstallDirs)
 add_subdirectory(lib)
-add_subdirectory(apps)
+# A project that includes this one gets the library alone.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
 
-if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+add_subdirectory(apps)
+include(apps/packages.cmake)
+
+option(BUILD_TESTING "Build the tests" ON)
+if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
 endif()

@@ -2,6 +2,14 @@ include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
 include(cmake/unity.cmake)
 
+# These serve the build alone.
+find_package(Eigen3 REQUIRED CONFIG)
+find_package(nlohmann_json REQUIRED)
+# SeqAn3's CMake package would pass its flags, and zlib and bzip2, on to every user of the library.
+find_path(DNADICE_SEQAN3_HEADERS seqan3/version.hpp REQUIRED)
+find_path(DNADICE_SDSL_HEADERS sdsl/version.hpp REQUIRED
+          HINTS ${DNADICE_SEQAN3_HEADERS}/seqan3/submodules/sdsl-lite/include)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS dnadice/*.cpp)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS dnadice/*.hpp)
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/dnadice
@@ -14,6 +22,18 @@ dnadice_unite(dnadice)
 target_sources(dnadice PUBLIC FILE_SET HEADERS FILES ${headers})
 target_compile_features(dnadice PUBLIC cxx_std_20)
 target_include_directories(dnadice SYSTEM PRIVATE ${DNADICE_SEQAN3_HEADERS} ${DNADICE_SDSL_HEADERS})
-target_link_libraries(dnadice PUBLIC ${DNADICE_DEPENDENCIES})
+target_link_libraries(
+  dnadice PUBLIC Boost::headers $<BUILD_INTERFACE:Eigen3::Eigen> fmt::fmt hwy::hwy
+                 $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> TBB::tbb tomlplusplus::tomlplusplus
+                 PkgConfig::htslib PkgConfig::isal dnadice::exact_arithmetic)
 
-install(TARGETS dnadice EXPORT dnadice FILE_SET HEADERS)
+if(PROJECT_IS_TOP_LEVEL)
+  include(CMakePackageConfigHelpers)
+  write_basic_package_version_file(dnadice-config-version.cmake COMPATIBILITY SameMinorVersion)
+  set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME library)
+  set(package ${CMAKE_INSTALL_LIBDIR}/cmake/dnadice)
+  install(TARGETS dnadice EXPORT dnadice-targets FILE_SET HEADERS)
+  install(EXPORT dnadice-targets NAMESPACE dnadice:: DESTINATION ${package})
+  install(FILES cmake/dependencies.cmake cmake/dnadice-config.cmake
+                ${CMAKE_CURRENT_BINARY_DIR}/dnadice-config-version.cmake DESTINATION ${package})
+endif()

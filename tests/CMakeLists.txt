@@ -33,6 +33,22 @@ foreach(script IN LISTS scripts)
   set_tests_properties(${test} PROPERTIES ENVIRONMENT DNADICE=$<TARGET_FILE:dnadice_cli>)
 endforeach()
 
+set(package_tests Installed)
+# A sanitized program is not what is packaged, and maps more memory than an emulator can.
+if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  list(APPEND package_tests Debian)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    list(APPEND package_tests WithoutAvx2)
+  endif()
+endif()
+foreach(name IN LISTS package_tests)
+  add_test(NAME package_${name}
+           COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/package/test_package.py ${name})
+  set_tests_properties(
+    package_${name} PROPERTIES ENVIRONMENT
+    "DNADICE_BUILD=${PROJECT_BINARY_DIR};CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS}")
+endforeach()
+
 # Benchmark programs are built on request: tests/bench/NAME.cpp is the target bench_NAME.
 file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.cpp)
 foreach(source IN LISTS benchmarks)

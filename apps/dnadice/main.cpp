@@ -4,6 +4,7 @@
 #include <new>
 #include <optional>
 
+#include "cli/manual.hpp"
 #include "cli/messages.hpp"
 #include "cli/parse.hpp"
 #include "dnadice/support/error.hpp"
@@ -29,6 +30,8 @@ void dispatch(const std::vector<std::string>& words) {
   const std::string& name = words.front();
   if (name == "--help" || name == "-h" || name == "help") return fmt::print("{}", overview());
   if (name == "--version") return fmt::print("dnadice {}\n", DNADICE_VERSION);
+  if (name == "--man-page") return fmt::print("{}", man_page());
+  if (name == "--bash-completion") return fmt::print("{}", bash_completion());
   if (!commands().contains(name)) throw usage_error("unknown command '{}'\n\n{}", name, overview());
   try {
     run_command(commands().at(name), {words.begin() + 1, words.end()});

@@ -27,15 +27,28 @@ align::parametric_options polytope_options(const arguments& given) {
   return {counts, costs, show_progress};
 }
 
+/// From "3/10": the shard, counted from 0, and the number of shards.
+std::pair<std::size_t, std::size_t> chosen_shard(const arguments& given) {
+  const std::string text = given.text("shard");
+  const std::size_t slash = text.find('/');
+  if (slash == std::string::npos)
+    throw usage_error("--shard takes K/N, as in 3/10, not '{}'", text);
+  const std::int64_t shards = whole_number("shard", text.substr(slash + 1), 1, 1'000'000);
+  return {whole_number("shard", text.substr(0, slash), 1, shards) - 1, shards};
+}
+
 /// Answers one kind of question about each pair.
 class polytope_run {
  public:
   explicit polytope_run(const arguments& given)
       : given_(given),
         options_(polytope_options(given)),
+        shard_(chosen_shard(given)),
         tables_(options_.counts),
         out_(open_output(given)),
-        pairs_(read_pairs(given, given.has("given"))) {}
+        pairs_(read_pairs(given, given.has("given"))) {
+    pairs_.keep_shard(shard_.first, shard_.second);
+  }
 
   void run() {
     if (given_.has("sensitivity")) {
@@ -50,6 +63,11 @@ class polytope_run {
   }
 
  private:
+  /// Only the first shard has one, so that the shards' results join into the whole.
+  void write_header(std::string_view header) {
+    if (shard_.first == 0) out_.write(header);
+  }
+
   void write_each(const auto& text_of) {
     align::for_each_pair(
         pairs_, options_,
@@ -61,24 +79,25 @@ class polytope_run {
 
   void write_sensitivity() {
     const align::scores weights = chosen_scores(given_);
-    out_.write(tables_.sensitivity_header());
+    write_header(tables_.sensitivity_header());
     write_each([&](const auto& pair, const auto& own) {
       return tables_.sensitivity_rows(pair, align::sensitivity_of(pair.letters(), weights, own));
     });
   }
 
   void write_verdicts() {
-    out_.write(tables_.verdict_header());
+    write_header(tables_.verdict_header());
     if (given_.has("joint"))
       return out_.write(tables_.verdict_row(nullptr, align::joint_verdict(pairs_, options_)));
     write_each([&](const auto& pair, const auto& own) {
-      const align::given_alignment one{pair.letters(), pairs_.given_alignment(pair.number - 1)};
+      const align::given_alignment one{pair.letters(),
+                                       pairs_.given_alignment(pairs_.index_of(pair))};
       return tables_.verdict_row(&pair, align::judge({&one, 1}, own));
     });
   }
 
   void write_joint() {
-    out_.write(tables_.vertex_header(false));
+    write_header(tables_.vertex_header(false));
     out_.write(tables_.vertex_rows(nullptr, {align::joint_polytope(pairs_, options_)}));
   }
 
@@ -87,8 +106,8 @@ class polytope_run {
     const bool stable = given_.has("stable");
     const bool alignments = given_.has("alignments");
     if (!text)
-      out_.write(stable ? output::polytope_tables::stable_header()
-                        : tables_.vertex_header(alignments));
+      write_header(stable ? output::polytope_tables::stable_header()
+                          : tables_.vertex_header(alignments));
     write_each([&](const auto& pair, const auto& own) {
       const align::pair_survey found =
           align::survey(pair.letters(), {own, alignments || text, stable || text});
@@ -100,6 +119,7 @@ class polytope_run {
 
   const arguments& given_;
   align::parametric_options options_;
+  std::pair<std::size_t, std::size_t> shard_;
   output::polytope_tables tables_;
   output::output_file out_;
   align::pair_list pairs_;
@@ -108,7 +128,7 @@ class polytope_run {
 void run_parametric(const arguments& given) {
   if (given.has("model")) {
     given.forbid({"counts", "cone", "range", "alignments", "format", "sensitivity", "given",
-                  "joint", "max-hours"},
+                  "joint", "max-hours", "shard"},
                  "with --model");
   } else {
     given.forbid({"label", "penalty", "bias", "segments"}, "without --model");
@@ -120,6 +140,7 @@ void run_parametric(const arguments& given) {
                  "without --sensitivity");
   }
   if (given.has("model")) return run_parametric_decoding(given);
+  if (given.has("joint")) given.forbid({"shard"}, "with --joint");
   if (given.has("given")) given.forbid({"region", "regions"}, "with --given");
   if (given.has("sensitivity") || given.has("given") || given.has("joint")) {
     given.forbid({"stable", "alignments"}, "with --sensitivity, --given or --joint");
@@ -163,6 +184,7 @@ const registration parametric_command({
              "the input is aligned FASTA: say where that alignment is best, or how near it comes"},
             {"joint", "",
              "take all pairs together: the regions in which no pair's alignment changes"},
+            {"shard", "K/N", "take the Kth of N runs of pairs; 'cat' joins the results", "1/1"},
             {"max-hours", "H", "refuse a pair forecast to take more CPU hours", "2"}} +
         score_options() + parametric_decoding_options() + genome_options(),
     .run = run_parametric,

@@ -4,6 +4,7 @@
 #include "cli/messages.hpp"
 #include "cli/models.hpp"
 #include "cli/pair_models.hpp"
+#include "cli/shards.hpp"
 #include "cli/training.hpp"
 #include "dnadice/support/error.hpp"
 
@@ -39,6 +40,7 @@ void summarise(const hmm::model_search& search, const hmm::search_options& setti
 }
 
 void run_train(const arguments& given) {
+  if (trains_in_shards(given)) return train_in_shards(given);
   if (given.has("model") + given.has("states") + given.has("dice") != 1)
     throw usage_error("give one of --model, --states and --dice");
   std::vector<hmm::model> starts;
@@ -94,7 +96,7 @@ const registration train_command({
                             "start from K states of its own, or choose within a range such as 2-8"},
                            {"order", "M", "letters of context, with --states or --dice", "0"}} +
                    dice_options() + training_method_options() + label_options() +
-                   checkpoint_options() + genome_options(),
+                   checkpoint_options() + shard_options() + genome_options(),
     .run = run_train,
 });
 

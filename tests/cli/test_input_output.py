@@ -99,6 +99,14 @@ class InputTest(FilesTest):
         for words in ([], ["-", "-"], ["g.fa", "-r", "20:5-2"]):
             self.failure(*DECODE, *words, status=2)
 
+    def test_a_compressed_model_reads_back(self):
+        self.output("train", "g.fa", "--model", "m.toml", "--iterations", "0", "-o", "m.toml.gz")
+        self.assertEqual(self.output("decode", "g.fa", "--model", "m.toml.gz"), PATH)
+
+    def test_an_empty_file_of_labels_is_refused(self):
+        train = ("train", "g.fa", "--model", "m.toml", "--labels", self.write("none.bed", ""))
+        self.assertIn("none.bed: this BED file holds no labels", self.failure(*train))
+
     def test_a_name_with_a_scheme_is_a_file(self):
         self.assertEqual(self.output(*DECODE, self.write("data:,ACGT", GENOME)), PATH)
 

@@ -1,5 +1,8 @@
 #include "cli/command.hpp"
 
+#include <algorithm>
+#include <array>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <optional>
@@ -23,6 +26,18 @@ std::optional<Number> parse_number(std::string_view text) {
 }
 
 }  // namespace
+
+std::string option::description() const {
+  return fallback.empty() ? std::string(help) : fmt::format("{} (default: {})", help, fallback);
+}
+
+// Choices are in lower case, and placeholders in upper.
+bool option::has_choices() const { return !value.empty() && std::islower(value.front()) != 0; }
+
+bool option::names_a_file() const {
+  return std::ranges::any_of(std::array{"FILE", "BED", "MODEL", "REGION"},
+                             [&](const char* kind) { return value.find(kind) < value.size(); });
+}
 
 options operator+(options first, const options& second) {
   first.insert(first.end(), second.begin(), second.end());
@@ -79,6 +94,13 @@ double arguments::number(std::string_view name, double lowest, double highest) c
 void arguments::forbid(std::initializer_list<std::string_view> names, std::string_view when) const {
   for (const std::string_view name : names) {
     if (has(name)) throw usage_error("--{} cannot be used {}", name, when);
+  }
+}
+
+void arguments::allow_only(const options& allowed, std::string_view when) const {
+  const options all = allowed + common_options();
+  for (const auto& [name, values] : given) {
+    if (std::ranges::count(all, name, &option::long_name) == 0) forbid({name}, when);
   }
 }
 

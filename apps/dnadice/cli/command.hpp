@@ -16,6 +16,12 @@ struct option {
   std::string_view help;
   std::string_view fallback = {};  ///< The default value, if there is one.
   bool repeats = false;
+
+  std::string_view long_name() const { return name.substr(0, name.find(',')); }
+  /// The help, with the default.
+  std::string description() const;
+  bool has_choices() const;
+  bool names_a_file() const;
 };
 
 using options = std::vector<option>;
@@ -42,6 +48,8 @@ class arguments {
 
   /// Refuses any of `names`, which have no meaning `when`, as in "with --rule".
   void forbid(std::initializer_list<std::string_view> names, std::string_view when) const;
+  /// Refuses all options but these and the common ones.
+  void allow_only(const options& allowed, std::string_view when) const;
 };
 
 /// Reads `typed`, all or part of the value of the option `name`.

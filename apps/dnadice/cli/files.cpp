@@ -22,13 +22,10 @@ std::optional<struct stat> status_of(const std::string& path, int standard_strea
 bool names_a_file(std::string_view name) {
   for (const auto& [command_name, each] : commands()) {
     for (const option& known : each.own_options + common_options()) {
-      if (known.name.substr(0, known.name.find(',')) != name) continue;
-      for (const std::string_view kind : {"FILE", "BED", "MODEL", "REGION"}) {
-        if (known.value.find(kind) != std::string_view::npos) return true;
-      }
+      if (known.long_name() == name && known.names_a_file()) return true;
     }
   }
-  return name == "model";
+  return false;
 }
 
 void refuse_overwriting_input(const arguments& given, std::string_view option,

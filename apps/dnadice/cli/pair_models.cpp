@@ -1,7 +1,5 @@
 #include "cli/pair_models.hpp"
 
-#include <algorithm>
-
 #include "cli/files.hpp"
 #include "cli/messages.hpp"
 #include "cli/pairs.hpp"
@@ -16,14 +14,9 @@ namespace {
 
 /// Refuses all options but these, and those that every command has.
 void allow_with_pairs(const arguments& given, std::initializer_list<std::string_view> names) {
-  const options shared = common_options() + genome_options() + options{{"model", "", ""}};
-  for (const auto& typed : given.given) {
-    const auto named = [&](const option& each) {
-      return each.name.substr(0, each.name.find(',')) == typed.first;
-    };
-    if (std::ranges::count(names, typed.first) == 0 && std::ranges::none_of(shared, named))
-      given.forbid({typed.first}, "with a pair HMM");
-  }
+  options allowed = genome_options() + options{{"model", "", ""}};
+  for (const std::string_view name : names) allowed.push_back({name, "", ""});
+  given.allow_only(allowed, "with a pair HMM");
 }
 
 align::pair_training pair_training_settings(const arguments& given) {

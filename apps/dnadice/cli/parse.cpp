@@ -16,8 +16,7 @@ po::options_description describe_options(const options& all) {
   po::options_description description("Options", 100, 60);
   for (const option& each : all) {
     const std::string name(each.name);
-    std::string text(each.help);
-    if (!each.fallback.empty()) text += fmt::format(" (default: {})", each.fallback);
+    const std::string text = each.description();
     if (each.value.empty()) {
       description.add_options()(name.c_str(), text.c_str());
     } else {
@@ -34,8 +33,7 @@ void check(const option& definition, std::string_view name,
   if (values.size() > 1 && !definition.repeats && !definition.value.empty()) {
     throw usage_error("--{} is given more than once", name);
   }
-  // Choices are in lower case, and placeholders in upper.
-  if (definition.value.empty() || std::islower(definition.value.front()) == 0) return;
+  if (!definition.has_choices()) return;
   const std::string choices = fmt::format("|{}|", definition.value);
   for (const std::string& value : values) {
     if (value.find('|') != std::string::npos ||
@@ -65,7 +63,7 @@ arguments parse(const command& chosen, const std::vector<std::string>& words) {
     throw usage_error("{}", failure.what());
   }
   for (const option& each : all) {
-    const std::string_view name = each.name.substr(0, each.name.find(','));
+    const std::string_view name = each.long_name();
     check(each, name, result.texts(name));
     if (!each.fallback.empty()) result.defaults.emplace(name, each.fallback);
   }

@@ -1,6 +1,9 @@
 #include "cli/training.hpp"
 
+#include <algorithm>
+
 #include "cli/messages.hpp"
+#include "cli/shards.hpp"
 #include "dnadice/sequence/input_file.hpp"
 #include "dnadice/support/error.hpp"
 
@@ -28,7 +31,7 @@ hmm::search_options read_search_options(const arguments& given) {
       {"baum-welch", hmm::method::baum_welch},
       {"viterbi", hmm::method::viterbi},
       {"conditional", hmm::method::conditional}};
-  if (given.text("method") == "conditional" && !given.has("labels"))
+  if (given.text("method") == "conditional" && !given.has("labels") && !trains_in_shards(given))
     throw usage_error("--method conditional needs --labels");
   return {.training = {.method = methods.at(given.text("method")),
                        .iterations = static_cast<std::size_t>(given.integer("iterations", 0)),
@@ -63,6 +66,9 @@ hmm::labelling read_labelling(const arguments& given) {
     if (!given.has("label")) continue;
     for (region& interval : known.sources.back().intervals) interval.label = given.text("label");
   }
+  const auto is_empty = [](const hmm::labelling::source& each) { return each.intervals.empty(); };
+  if (std::ranges::all_of(known.sources, is_empty))
+    throw error("{}: this BED file holds no labels", known.sources.front().name);
   known.votes = given.integer("votes", 1, static_cast<std::int64_t>(known.sources.size()));
   if (given.has("label-cost")) known.cost = given.number("label-cost", 1e-6, 700);
   if (given.text("unlabelled") != "unknown") known.unlabelled = given.text("unlabelled");

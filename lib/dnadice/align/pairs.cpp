@@ -91,7 +91,7 @@ sequence_pair pair_list::operator[](std::size_t index) const {
     result.letters = letters(files_[piece.file], piece.record, piece.start, piece.end);
     return result;
   };
-  return {index + 1, unpack(parts_[2 * index]), unpack(parts_[2 * index + 1])};
+  return {first_number_ + index, unpack(parts_[2 * index]), unpack(parts_[2 * index + 1])};
 }
 
 alignment pair_list::given_alignment(std::size_t index) const {
@@ -106,6 +106,12 @@ alignment pair_list::given_alignment(std::size_t index) const {
         describe(first).name, query.size(), describe(second).name, target.size());
   }
   return from_gapped_rows(query, target);
+}
+
+void pair_list::keep_shard(std::size_t shard, std::size_t shards) {
+  const auto edge = [&](std::size_t k) { return (size() * k + shards - 1) / shards; };
+  first_number_ += edge(shard);
+  parts_ = {parts_.begin() + 2 * edge(shard), parts_.begin() + 2 * edge(shard + 1)};
 }
 
 void pair_list::for_each_batch(

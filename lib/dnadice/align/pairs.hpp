@@ -42,10 +42,15 @@ class pair_list {
 
   std::size_t size() const { return parts_.size() / 2; }
   sequence_pair operator[](std::size_t index) const;
+  /// The index of a pair that this list gave.
+  std::size_t index_of(const sequence_pair& pair) const { return pair.number - first_number_; }
   /// Without its letters.
   sequence target_of(std::size_t index) const { return describe(parts_[2 * index + 1]); }
   /// The alignment that the pair's dashes show. Needs `keep_dashes` and no regions.
   alignment given_alignment(std::size_t index) const;
+
+  /// Keeps one, counted from 0, of `shards` equal runs of pairs. They keep their numbers.
+  void keep_shard(std::size_t shard, std::size_t shards);
 
   /// Unpacks the pairs in order, at most `most_pairs` and about a million letters at a time.
   void for_each_batch(std::size_t most_pairs,
@@ -65,6 +70,7 @@ class pair_list {
 
   std::vector<genome> files_;
   std::vector<part> parts_;
+  std::size_t first_number_ = 1;
 };
 
 }  // namespace dnadice::align

@@ -43,7 +43,7 @@ void for_each_pair(const pair_list& pairs, const parametric_options& options,
       if (options.on_progress && pairs.size() > 1) {
         own.on_progress = [&](std::string_view line) {
           options.on_progress(
-              fmt::format("pair {} of {}: {}", batch[k].number, pairs.size(), line));
+              fmt::format("pair {} of {}: {}", pairs.index_of(batch[k]) + 1, pairs.size(), line));
         };
       }
       results[k] = solve(batch[k], own);
@@ -56,7 +56,7 @@ std::vector<vertex> joint_polytope(const pair_list& pairs, const parametric_opti
   std::vector<std::vector<geometry::point>> polytopes(pairs.size());
   for_each_pair(pairs, options, [&](const sequence_pair& pair, const parametric_options& own) {
     for (const vertex& each : polytope_of(pair.letters(), own))
-      polytopes[pair.number - 1].push_back(each.cone.vertex);
+      polytopes[pairs.index_of(pair)].push_back(each.cone.vertex);
     return [] {};
   });
   return common_refinement(polytopes, options);

@@ -92,8 +92,9 @@ class training_set::passes {
     }
   }
 
-  counts labelled(const model& hmm) const { return total(labelled_, hmm); }
-  counts unlabelled(const model& hmm) const { return total(unlabelled_, hmm); }
+  pass_counts operator()(const model& hmm) const {
+    return {total(labelled_, hmm), total(unlabelled_, hmm)};
+  }
 
  private:
   static counts total(const std::vector<e_step>& strands, const model& hmm) {
@@ -123,22 +124,19 @@ training_set::training_set(const genome& source, std::vector<contig> chains,
   strands_.insert(strands_.begin(), {&source, std::move(chains), std::move(constraints)});
 }
 
-void training_set::fit(training_run& run, const std::function<void()>& on_iteration) const {
+void fit_by_passes(training_run& run, const data_pass& pass, const training_options& settings,
+                   const std::function<void()>& on_iteration) {
   const std::size_t done = run.objectives.size();
-  if (run.converged || done >= settings_.iterations) return;
-  const model constrained = with_constraints(run.start, settings_);
-  const free_parameters free(constrained);
-  const prior belief(run.start, free, settings_);
-  const passes count(*this, run.start);
-  model current = run.fitted;
-  if (!constrained.tie.empty()) free.normalise(current.probabilities);
+  if (run.converged || done >= settings.iterations) return;
+  const free_parameters free(with_constraints(run.start, settings));
+  const prior belief(run.start, free, settings);
+  model current = with_ties_met(run.fitted, settings);
 
   const auto update = [&](const em::parameters& probabilities) {
     current.probabilities = probabilities;
-    if (settings_.method != method::conditional)
-      return joint_step(current, count.labelled(current), free, belief);
-    return conditional_step(current, count.labelled(current), count.unlabelled(current), free,
-                            belief);
+    const auto [labelled, unlabelled] = pass(current);
+    if (settings.method != method::conditional) return joint_step(current, labelled, free, belief);
+    return conditional_step(current, labelled, unlabelled, free, belief);
   };
   const auto record = [&](const em::fit& so_far) {
     run.fitted.probabilities = so_far.best;
@@ -147,15 +145,23 @@ void training_set::fit(training_run& run, const std::function<void()>& on_iterat
     if (on_iteration) on_iteration();
   };
   const bool accelerate =
-      settings_.method == method::accelerated || settings_.method == method::conditional;
+      settings.method == method::accelerated || settings.method == method::conditional;
   em::iterate({update, [&](em::parameters& weights) { free.normalise(weights); }},
               current.probabilities,
-              {settings_.iterations - done, settings_.tolerance, accelerate, record});
+              {settings.iterations - done, settings.tolerance, accelerate, record});
 }
 
+void training_set::fit(training_run& run, const std::function<void()>& on_iteration) const {
+  if (run.converged || run.objectives.size() >= settings_.iterations) return;
+  const passes laid_out(*this, run.start);
+  fit_by_passes(run, std::cref(laid_out), settings_, on_iteration);
+}
+
+pass_counts training_set::count(const model& hmm) const { return passes(*this, hmm)(hmm); }
+
 double training_set::log_likelihood(const model& hmm) const {
-  const passes count(*this, hmm);
-  return (count.labelled(hmm).log_likelihood - count.unlabelled(hmm).log_likelihood) /
+  const auto [labelled, unlabelled] = count(hmm);
+  return (labelled.log_likelihood - unlabelled.log_likelihood) /
          static_cast<double>(strands_.size());
 }
 
@@ -189,11 +195,10 @@ model with_constraints(model hmm, const training_options& settings) {
   return hmm;
 }
 
-model maximise(const model& hmm, const counts& found, const training_options& settings) {
-  const free_parameters free(with_constraints(hmm, settings));
-  model next = hmm;
-  next.probabilities = joint_step(hmm, found, free, prior(hmm, free, settings)).next;
-  return next;
+model with_ties_met(model hmm, const training_options& settings) {
+  const model constrained = with_constraints(hmm, settings);
+  if (!constrained.tie.empty()) free_parameters(constrained).normalise(hmm.probabilities);
+  return hmm;
 }
 
 }  // namespace dnadice::hmm

@@ -42,14 +42,25 @@ struct training_run {
   bool converged = false;
 };
 
+/// What one pass over the data gives. Passes over parts of the data add up to that over the whole.
+struct pass_counts {
+  counts labelled;
+  counts unlabelled = {};  ///< The same without the labels, for conditional training alone.
+};
+using data_pass = std::function<pass_counts(const model&)>;
+
+/// Goes on with a run until it converges or has had its iterations.
+void fit_by_passes(training_run& run, const data_pass& pass, const training_options& settings,
+                   const std::function<void()>& on_iteration = {});
+
 /// Sequence to train on, with any labels. It refers to the genome.
 class training_set {
  public:
   training_set(const genome& source, std::vector<contig> chains,
                std::vector<constrained_span> constraints, const training_options& settings);
 
-  /// Goes on with a run until it converges or has had its iterations.
   void fit(training_run& run, const std::function<void()>& on_iteration = {}) const;
+  pass_counts count(const model& hmm) const;
   /// What the method maximises, without the prior.
   double log_likelihood(const model& hmm) const;
   std::uint64_t letters() const;
@@ -74,7 +85,7 @@ training_run train(const model& start, const genome& source, const training_opti
 /// The model with the options' frozen and tied entries added to its own.
 model with_constraints(model hmm, const training_options& settings);
 
-/// One M-step from counts that were taken under `hmm`.
-model maximise(const model& hmm, const counts& found, const training_options& settings);
+/// The model with its tied entries made equal, as the first pass of training takes it.
+model with_ties_met(model hmm, const training_options& settings);
 
 }  // namespace dnadice::hmm
