@@ -106,6 +106,7 @@ class Tables(FitTest):
             text([[f'"{x}"' for x in "ACGT"], *named], " "),
             text([["", *"TGCA"], *[[row[0], *row[:0:-1]] for row in named[::-1]]]),
             text([["", 0, 1, 2, 3], *[[k, *row] for k, row in enumerate(TABLE)]]),
+            text([[*"TGCA", "first"], *[row[::-1] for row in named]]),
             "Human against gibbon\n\n"
             + text([["base", *"ACGT"], *named]).replace("1820", '"1,820"'),
             text([["", *"ACGT", "Total"], *[[*r, sum(r[1:])] for r in named], ["Total", *[9] * 5]]),
@@ -119,6 +120,11 @@ class Tables(FitTest):
             "10\n14\n15\n10",
             "T,10\nG,15\nC,14\nA,10",
             "G C A T\n15 14 10 10",
+            "record,start,end,A,C,G,T\nx,0,9,4,4,5,5\nall,0,9,6,10,10,5\nTotal,0,18,10,14,15,10",
+            "record,start,end,A,C,G,T\nx,0,9,4,4,5,4\nall,0,9,6,10,10,6",
+            "record,start,end,A,C,G,T\n,0,9,4,4,5,5\n,0,9,6,10,10,5",
+            'record,A,C,G,T\n"two\nlines",4,4,5,5\ny,6,10,10,5',
+            "T,G,C,A,end,start,chrom\n5,5,4,4,9,0,x\n5,10,10,6,18,9,x",
             "k,n\n0,10\n1,14\n2,15\n3,10",
         ):
             self.assertEqual(self.fit_file("diana", "-", stdin=table)["counts"], [10, 14, 15, 10])
@@ -133,6 +139,9 @@ class Tables(FitTest):
             ("", "empty"),
             ("A,C,G,T\n", "no numbers"),
             ("A,C,G,T\n1,2,n/a,4\n", "t.csv:2: column 3: 'n/a' is not a number"),
+            ("word,count\nA,n/a\nC,1\nG,2\nT,3", "t.csv:2: column 2: 'n/a' is not a number"),
+            ("AA\nAC,1\nAG,2\nAT,3", "t.csv:1: column 2 is empty"),
+            (",9,2,7\n4,5,6,1\n8,5,6,1\n3,5,6,1", "t.csv:1: column 1 is empty"),
             ("1,2,3\n4,5\n", "t.csv:2: column 3 is empty"),
             ("1\n2\n-3\n4\n", "t.csv:3: a count is from 0"),
             ("0,0,0,0", "every count is 0"),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
 #include "dnadice/likelihood/fit.hpp"
 #include "dnadice/support/model_file.hpp"
@@ -11,6 +12,8 @@ struct proof;
 }
 
 namespace dnadice::likelihood {
+
+struct linear_model;
 
 /// A model with more critical points than this is refused, unless the options say otherwise.
 inline constexpr std::uint64_t default_most_points = 250'000;
@@ -58,6 +61,7 @@ struct describe_options {
 struct model {
   std::function<likelihood::fit(const data_source&, const fit_options&)> fit;
   std::function<description(const describe_options&)> describe;
+  std::shared_ptr<const linear_model> linear = {};  ///< Its forms, if it is linear.
 };
 
 /// The model in a file, a built-in one, or one of a family by name, such as "rank:4x4:2".

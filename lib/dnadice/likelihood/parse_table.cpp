@@ -25,15 +25,35 @@ std::string lower_case(std::string text) {
   return text;
 }
 
+bool is_word(const std::string& field) {
+  return !field.empty() && field.find_first_not_of("ACGTUacgtu") == std::string::npos;
+}
+
+/// The end of the first row. A field that begins with a quote may hold line breaks.
+std::size_t row_end(std::string_view text) {
+  std::size_t at = 0;
+  std::size_t after_quoted = 0;
+  while ((at = text.find_first_of("\r\n\"", at)) != std::string_view::npos && text[at] == '"') {
+    const bool opens = at == after_quoted ||
+                       std::string_view("\t,; ").find(text[at - 1]) != std::string_view::npos;
+    const std::size_t close = opens ? text.find('"', at + 1) : std::string_view::npos;
+    at = (close == std::string_view::npos ? at : close) + 1;
+    if (opens) after_quoted = at;
+  }
+  return at;
+}
+
 std::vector<text_row> content_lines(std::string_view text) {
   std::vector<text_row> rows;
   for (std::size_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+    const std::string_view line =
+        text.substr(0, text.starts_with("# ") ? text.find_first_of("\r\n") : row_end(text));
     text.remove_prefix(line.size());
     text.remove_prefix(text.starts_with("\r\n") ? 2 : !text.empty());
     const bool comment = line.starts_with("```") || line.starts_with("# ");
     if (!comment && line.find_first_not_of(" \t,;\"") != std::string_view::npos)
       rows.push_back({number, line});
+    number += std::ranges::count(line, '\n');
   }
   return rows;
 }
@@ -109,8 +129,8 @@ class table_parser {
   table parse() {
     drop_left_margin();
     take_header();
-    if (rows_.size() > 1 && !result_.by_record && names_a_total(rows_.back().fields[0]))
-      rows_.pop_back();
+    put_names_first();
+    if (ends_with_totals()) rows_.pop_back();
     sort_columns();
     for (const text_row& row : rows_) read_row(row);
     result_.rows = rows_.size();
@@ -142,28 +162,83 @@ class table_parser {
       throw error("{}: found no numbers; expected a table (TSV or CSV) or sequence (FASTA)",
                   result_.source);
     }
-    // Under an empty corner, even numbers are names.
-    if (body->fields[0].empty() && body + 1 != rows_.end()) ++body;
-    for (auto row = body; row != rows_.end(); ++row) width_ = std::max(width_, row->fields.size());
-    const auto letters = [](const auto& names) {
-      return lower_case(names.back()).find_first_not_of("acgtu") == std::string::npos;
+    if (names_are_numbers({body, rows_.end()}) &&
+        (body == rows_.begin() || body[-1].fields.size() < body->fields.size()))
+      ++body;
+    // A word with a bad count beside it is no header.
+    const auto is_like_body = [&](const std::vector<std::string>& above) {
+      return is_word(above[0]) && is_word(body->fields[0]) &&
+             above[0].size() == body->fields[0].size() && (above.size() == 1 || !is_word(above[1]));
     };
+    while (body != rows_.begin() && is_like_body(body[-1].fields)) --body;
+    for (auto row = body; row != rows_.end(); ++row) width_ = std::max(width_, row->fields.size());
     for (auto row = rows_.begin(); row != body; ++row) {
       const std::size_t size = row->fields.size();
       // R leaves out the corner. A line of one field above a wider table is a title.
       const bool fits = size >= width_ || (size + 1 == width_ && size > 1);
-      if (fits && (header_.empty() || !letters(header_))) header_ = row->fields;
+      if (fits && (header_.empty() || !is_word(header_.back()))) header_ = row->fields;
     }
     rows_.erase(rows_.begin(), body);
     if (header_.empty()) return;
     if (header_.size() < width_) header_.insert(header_.begin(), "");
-    result_.by_record = lower_case(header_[0]) == "record" && width_ > 2;
+  }
+
+  /// Whether a first row with an empty corner names the columns, and is not just short of a count.
+  /// Numbers that serve as names are in order.
+  bool names_are_numbers(std::span<const text_row> rows) const {
+    if (rows.size() < 2 || !rows[0].fields[0].empty()) return false;
+    const auto in_order = [&](const auto& fields) {
+      rational_vector numbers;
+      for (const std::string& field : fields) {
+        if (const auto number = number_in(field, separator_)) numbers.push_back(*number);
+      }
+      return std::ranges::is_sorted(numbers) || std::ranges::is_sorted(numbers, std::greater());
+    };
+    std::vector<std::string> row_names;
+    for (const text_row& row : rows.subspan(1)) row_names.push_back(row.fields[0]);
+    return !is_number(row_names[0]) || (in_order(rows[0].fields) && in_order(row_names));
+  }
+
+  /// Columns may have been moved: those that place a record or window, or one of words.
+  void put_names_first() {
+    const auto move_to_front = [&](std::size_t column) {
+      const auto rotate = [&](std::vector<std::string>& fields) {
+        fields.resize(std::max(fields.size(), column + 1));
+        std::rotate(fields.begin(), fields.begin() + column, fields.begin() + column + 1);
+      };
+      if (!header_.empty()) rotate(header_);
+      for (text_row& row : rows_) rotate(row.fields);
+    };
+    const auto named = [&](std::string_view name) -> std::size_t {
+      return std::ranges::find(header_, name, lower_case) - header_.begin();
+    };
+    const bool windows = named("start") < header_.size() && named("end") < header_.size();
+    result_.by_record = width_ > 2 && (windows || named("record") < header_.size());
+    for (const std::string_view name : {"end", "start", "record"}) {
+      if (!result_.by_record || named(name) == header_.size()) continue;
+      move_to_front(named(name));
+      ++name_columns_;
+    }
+    const auto word_is_last = [&](const text_row& row) {
+      return row.fields.size() == width_ && is_number(row.fields[0]) && is_word(row.fields.back());
+    };
+    if (std::ranges::all_of(rows_, word_is_last)) move_to_front(width_ - 1);
+  }
+
+  /// A record may be called "all", so there the last column must add up too.
+  bool ends_with_totals() const {
+    if (rows_.size() < 2 || !names_a_total(rows_.back().fields[0])) return false;
+    rational excess = 0;
+    for (const text_row& row : rows_) {
+      const rational last = number_in(row.fields.back(), separator_).value_or(0);
+      excess += &row == &rows_.back() ? -last : last;
+    }
+    return !result_.by_record || excess.is_zero();
   }
 
   /// Finds the leading columns of names and the columns of numbers. Others are remarks or totals.
   void sort_columns() {
-    name_columns_ = !header_.empty() && width_ > 1 && (header_[0].empty() || result_.by_record);
-    if (result_.by_record && lower_case(header_[1]) == "start") name_columns_ = 3;
+    if (!result_.by_record) name_columns_ = !header_.empty() && width_ > 1 && header_[0].empty();
     for (std::size_t column = name_columns_; column < width_; ++column) {
       const bool numeric = std::ranges::any_of(rows_, [&](const text_row& row) {
         return column < row.fields.size() && is_number(row.fields[column]);

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <locale>
 
 #include "dnadice/output/fit_report.hpp"
+#include "dnadice/output/utf8.hpp"
 #include "dnadice/support/model_file.hpp"
 
 namespace dnadice::output {
@@ -37,20 +37,8 @@ std::string json(bool value) { return value ? "true" : "false"; }
 std::string json(std::int64_t value) { return std::to_string(value); }
 std::string json(std::uint64_t value) { return std::to_string(value); }
 
-/// TOML's escapes are JSON's. A byte that is not part of UTF-8 becomes U+FFFD.
-std::string json(std::string_view text) {
-  static const auto& decoder =
-      std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
-  std::string valid;
-  while (!text.empty()) {
-    std::mbstate_t state{};
-    const auto* bytes = reinterpret_cast<const char8_t*>(text.data());
-    const std::size_t length = decoder.length(state, bytes, bytes + text.size(), text.size());
-    valid += length > 0 ? text.substr(0, length) : "\ufffd";
-    text.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-  return toml_string(valid);
-}
+/// TOML's escapes are JSON's.
+std::string json(std::string_view text) { return toml_string(valid_utf8(text)); }
 
 std::string json(const likelihood::rational& value) { return json(value.to_string()); }
 

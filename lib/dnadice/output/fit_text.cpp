@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "dnadice/output/fit_report.hpp"
+#include "dnadice/output/utf8.hpp"
 
 namespace dnadice::output {
 namespace {
@@ -16,10 +17,6 @@ using text_rows = std::vector<text_cells>;
 
 /// Longer fractions are for programs, which get them in JSON.
 constexpr std::size_t longest_fraction = 60;
-
-std::size_t columns_taken(std::string_view text) {
-  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xc0) != 0x80; });
-}
 
 /// Lines with their cells in columns, and a blank line after them. A line's last cell may be long.
 std::string aligned(const text_rows& rows) {

@@ -193,7 +193,8 @@ model as_model(const linear_model& linear) {
             if (options.all) add_critical_points(linear, result, options);
             return result;
           },
-          [linear](const describe_options&) { return describe_linear(linear); }};
+          [linear](const describe_options&) { return describe_linear(linear); },
+          std::make_shared<linear_model>(linear)};
 }
 
 }  // namespace dnadice::likelihood
