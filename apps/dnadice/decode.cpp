@@ -3,6 +3,7 @@
 #include "cli/files.hpp"
 #include "cli/messages.hpp"
 #include "cli/models.hpp"
+#include "cli/track_pictures.hpp"
 #include "dnadice/hmm/constrained_decoding.hpp"
 #include "dnadice/hmm/other_paths.hpp"
 #include "dnadice/hmm/posterior.hpp"
@@ -81,20 +82,23 @@ void run_decode(const arguments& given) {
   const decoder decode =
       loaded.by_window() ? dice_decoder(given, *loaded.dice) : choose_decoder(given, model);
   const std::size_t best = given.has("best") ? given.integer("best", 1, 100'000) : 0;
-  if (best > 0) given.forbid({"min-length", "confidence"}, "with --best");
+  if (best > 0) given.forbid({"min-length", "confidence", "report", "plot"}, "with --best");
+  const bool weighed = given.has("confidence");
   auto out = open_output(given);
+  track_pictures pictures(given, loaded, weighed);
   stream_inputs(given, [&](const genome& batch) {
     show_progress(batch.records.front().name);
     if (best > 0) return write_best_paths(out, model, batch, best);
-    if (!given.has("confidence"))
+    if (!weighed && !pictures.wanted())
       return decode(batch,
                     [&](auto segments) { output::write_segments(out, batch, segments, labels); });
     std::vector<hmm::segment> segments;
     decode(batch, hmm::append_to(segments));
-    if (!loaded.by_window()) hmm::weigh_segments(model, batch, segments);
-    output::write_posteriors(out, batch, segments, labels);
+    if (weighed && !loaded.by_window()) hmm::weigh_segments(model, batch, segments);
+    (weighed ? output::write_posteriors : output::write_segments)(out, batch, segments, labels);
+    pictures.add(batch, segments);
   });
-  out.commit();
+  pictures.commit_with(out);
 }
 
 const registration decode_command({
@@ -113,7 +117,7 @@ const registration decode_command({
             {"confidence", "", "add each segment's mean posterior"},
             {"best", "N", "write the N best paths, adding their rank and log probability"},
             seed_option} +
-        genome_options(),
+        picture_options() + genome_options(),
     .run = run_decode,
 });
 

@@ -5,6 +5,7 @@
 #include "cli/files.hpp"
 #include "cli/messages.hpp"
 #include "cli/models.hpp"
+#include "cli/track_pictures.hpp"
 #include "dnadice/support/error.hpp"
 
 namespace dnadice::cli {
@@ -23,6 +24,9 @@ class island_caller {
     if (given.has("threshold")) model_->threshold = given.number("threshold", 0, 1);
     needs_depletion_ = given.text("model") == "human" && !given.has("keep-undepleted");
   }
+
+  const std::optional<hmm::model>& model() const { return model_; }
+  std::size_t label() const { return label_; }
 
   void adapt(const genome& whole) { model_ = hmm::adapt(*model_, whole, label_); }
 
@@ -76,6 +80,7 @@ void run_islands(const arguments& given) {
                                                        ? output::island_format::bed
                                                        : output::island_format::gff3}};
   if (fasta) writers.emplace_back(*fasta, output::island_format::fasta);
+  track_pictures pictures(given, call.model(), call.label());
 
   const auto find_and_write = [&](const genome& batch) {
     show_progress(batch.records.front().name);
@@ -85,6 +90,7 @@ void run_islands(const arguments& given) {
       return each.end - each.start < shortest ||
              excluded.overlaps(batch.records[each.record].name, each.start, each.end);
     });
+    pictures.add(batch, islands);
     if (given.has("shores")) islands = hmm::with_shores(batch, islands);
     for (output::island_writer& writer : writers) writer.write(batch, islands);
   };
@@ -96,9 +102,9 @@ void run_islands(const arguments& given) {
     stream_inputs(given, find_and_write);
   }
   call.explain();
-  out.finish();
+  if (fasta) fasta->finish();
+  pictures.commit_with(out);
   if (fasta) fasta->commit();
-  out.commit();
 }
 
 const registration islands_command({
@@ -123,7 +129,7 @@ const registration islands_command({
                 {"shores", "", "add shores and shelves, of 2 kb each"},
                 {"format", "bed|gff3", "format of the result", "bed"},
                 {"fasta", "FILE", "write the islands' sequences here"}} +
-        genome_options(),
+        picture_options() + genome_options(),
     .run = run_islands,
 });
 

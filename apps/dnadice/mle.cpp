@@ -1,8 +1,10 @@
 #include "cli/files.hpp"
 #include "cli/messages.hpp"
+#include "cli/pictures.hpp"
 #include "cli/tallies.hpp"
 #include "dnadice/output/fit_report.hpp"
 #include "dnadice/output/proof_json.hpp"
+#include "dnadice/output/report/fit_picture.hpp"
 #include "dnadice/support/error.hpp"
 
 namespace dnadice::cli {
@@ -26,6 +28,7 @@ void run_mle(const arguments& given) {
   const likelihood::model model = likelihood::open_model(given.inputs[0]);
   const likelihood::data_source data = data_to_fit(given);
   output::output_file out = open_output(given);
+  picture_files pictures(given);
   output::fit_report report(out, given.has("json"));
   likelihood::fit_options settings;
   settings.all = given.has("all");
@@ -50,7 +53,8 @@ void run_mle(const arguments& given) {
   if (result.critical && !settings.list_points) result.critical->points.clear();
   clear_progress();
   report.finish(result, given.inputs[0]);
-  out.commit();
+  pictures.commit_with(out,
+                       [&] { return output::report::draw_fit(model, result, given.inputs[0]); });
   if (exported) exported->commit();
 }
 
@@ -77,7 +81,7 @@ const registration mle_command({
             {"bootstrap", "N", "replicates of the bootstrap test (default: only on the boundary)"},
             seed_option,
         } +
-        tally_options(),
+        picture_options() + tally_options(),
     .run = run_mle,
 });
 

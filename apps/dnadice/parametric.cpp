@@ -2,7 +2,9 @@
 #include "cli/messages.hpp"
 #include "cli/pairs.hpp"
 #include "cli/parametric_decoding.hpp"
+#include "cli/pictures.hpp"
 #include "dnadice/output/polytopes.hpp"
+#include "dnadice/output/report/parametric_picture.hpp"
 #include "dnadice/support/error.hpp"
 
 namespace dnadice::cli {
@@ -46,6 +48,7 @@ class polytope_run {
         shard_(chosen_shard(given)),
         tables_(options_.counts),
         out_(open_output(given)),
+        pictures_(given),
         pairs_(read_pairs(given, given.has("given"))) {
     pairs_.keep_shard(shard_.first, shard_.second);
   }
@@ -59,7 +62,10 @@ class polytope_run {
       align::refuse_large_jobs(pairs_, options_, given_.number("max-hours", 0, 1e9));
       given_.has("joint") ? write_joint() : write_surveys();
     }
-    out_.commit();
+    pictures_.commit_with(out_, [&] {
+      return output::report::draw_polytopes(drawn_, given_.has("joint") ? 1 : pairs_.size(),
+                                            options_, pictures_.with_page());
+    });
   }
 
  private:
@@ -98,7 +104,9 @@ class polytope_run {
 
   void write_joint() {
     write_header(tables_.vertex_header(false));
-    out_.write(tables_.vertex_rows(nullptr, {align::joint_polytope(pairs_, options_)}));
+    align::pair_survey found{align::joint_polytope(pairs_, options_)};
+    out_.write(tables_.vertex_rows(nullptr, found));
+    drawn_.push_back({std::nullopt, std::move(found.vertices)});
   }
 
   void write_surveys() {
@@ -108,9 +116,13 @@ class polytope_run {
     if (!text)
       write_header(stable ? output::polytope_tables::stable_header()
                           : tables_.vertex_header(alignments));
+    if (pictures_.wanted())
+      drawn_.resize(std::min(pairs_.size(), output::report::most_pairs_drawn));
     write_each([&](const auto& pair, const auto& own) {
       const align::pair_survey found =
           align::survey(pair.letters(), {own, alignments || text, stable || text});
+      if (const std::size_t k = pairs_.index_of(pair); k < drawn_.size())
+        drawn_[k] = {pair, found.vertices};
       if (text) return tables_.vertex_text(pair, found);
       return stable ? output::polytope_tables::stable_rows(pair, *found.stable)
                     : tables_.vertex_rows(&pair, found);
@@ -122,7 +134,9 @@ class polytope_run {
   std::pair<std::size_t, std::size_t> shard_;
   output::polytope_tables tables_;
   output::output_file out_;
+  picture_files pictures_;
   align::pair_list pairs_;
+  std::vector<output::report::solved_pair> drawn_;
 };
 
 void run_parametric(const arguments& given) {
@@ -140,6 +154,8 @@ void run_parametric(const arguments& given) {
                  "without --sensitivity");
   }
   if (given.has("model")) return run_parametric_decoding(given);
+  if (given.has("sensitivity") || given.has("given"))
+    given.forbid({"report", "plot"}, "with --sensitivity or --given");
   if (given.has("joint")) given.forbid({"shard"}, "with --joint");
   if (given.has("given")) given.forbid({"region", "regions"}, "with --given");
   if (given.has("sensitivity") || given.has("given") || given.has("joint")) {
@@ -186,7 +202,7 @@ const registration parametric_command({
              "take all pairs together: the regions in which no pair's alignment changes"},
             {"shard", "K/N", "take the Kth of N runs of pairs; 'cat' joins the results", "1/1"},
             {"max-hours", "H", "refuse a pair forecast to take more CPU hours", "2"}} +
-        score_options() + parametric_decoding_options() + genome_options(),
+        score_options() + parametric_decoding_options() + picture_options() + genome_options(),
     .run = run_parametric,
 });
 

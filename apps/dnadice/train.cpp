@@ -4,8 +4,10 @@
 #include "cli/messages.hpp"
 #include "cli/models.hpp"
 #include "cli/pair_models.hpp"
+#include "cli/pictures.hpp"
 #include "cli/shards.hpp"
 #include "cli/training.hpp"
+#include "dnadice/output/report/training_picture.hpp"
 #include "dnadice/support/error.hpp"
 
 namespace dnadice::cli {
@@ -62,6 +64,7 @@ void run_train(const arguments& given) {
   read_options reading = reading_options(given);
   reading.unique_names = given.has("labels");
   auto out = open_output(given);
+  picture_files pictures(given);
   checkpoint saved(given);
 
   show_progress("reading");
@@ -80,8 +83,11 @@ void run_train(const arguments& given) {
   summarise(search, settings);
   const hmm::model& fitted = search.runs[search.result].fitted;
   const hmm::model result = given.has("model") ? fitted : hmm::ordered_by_gc(fitted);
-  out.write(window ? likelihood::to_toml({result, *window}) : hmm::to_toml(result));
-  out.commit();
+  const std::string file = window ? likelihood::to_toml({result, *window}) : hmm::to_toml(result);
+  out.write(file);
+  pictures.commit_with(out, [&] {
+    return output::report::draw_training(search, settings, result, window.has_value(), file);
+  });
   saved.remove();
 }
 
@@ -96,7 +102,7 @@ const registration train_command({
                             "start from K states of its own, or choose within a range such as 2-8"},
                            {"order", "M", "letters of context, with --states or --dice", "0"}} +
                    dice_options() + training_method_options() + label_options() +
-                   checkpoint_options() + shard_options() + genome_options(),
+                   checkpoint_options() + shard_options() + picture_options() + genome_options(),
     .run = run_train,
 });
 

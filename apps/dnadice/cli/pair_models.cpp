@@ -3,9 +3,11 @@
 #include "cli/files.hpp"
 #include "cli/messages.hpp"
 #include "cli/pairs.hpp"
+#include "cli/pictures.hpp"
 #include "cli/training.hpp"
 #include "dnadice/align/pair_sweep.hpp"
 #include "dnadice/align/pair_train.hpp"
+#include "dnadice/output/report/training_picture.hpp"
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/parallel.hpp"
 
@@ -41,14 +43,16 @@ align::pair_training pair_training_settings(const arguments& given) {
 }  // namespace
 
 void train_pair_model(const arguments& given, const model_value& file) {
-  allow_with_pairs(given, {"method", "iterations", "tolerance", "pseudocount", "freeze", "seed"});
+  allow_with_pairs(given, {"method", "iterations", "tolerance", "pseudocount", "freeze", "seed",
+                           "report", "plot"});
   const align::pair_model start = align::read_pair_model(file);
   const align::pair_training settings = pair_training_settings(given);
   auto out = open_output(given);
+  picture_files pictures(given);
   const align::trained_pair_model trained = align::train(start, read_pairs(given), settings);
   note_convergence(trained.history.converged, trained.history.objectives);
   out.write(align::format_pair_model(trained.model));
-  out.commit();
+  pictures.commit_with(out, [&] { return output::report::draw_training(trained); });
 }
 
 void score_pairs(const arguments& given, const model_value& file) {

@@ -3,6 +3,8 @@
 #include "cli/files.hpp"
 #include "cli/messages.hpp"
 #include "cli/models.hpp"
+#include "cli/pictures.hpp"
+#include "dnadice/output/report/parametric_picture.hpp"
 #include "dnadice/output/segmentations.hpp"
 #include "dnadice/output/segments.hpp"
 #include "dnadice/support/error.hpp"
@@ -40,6 +42,7 @@ void run_parametric_decoding(const arguments& given) {
   const hmm::model model = hmm::load_model(given.text("model"));
   const std::size_t label = chosen_label(given, model);
   auto out = open_output(given);
+  picture_files pictures(given);
   const genome source = read_inputs(given);
   const hmm::parametric_decoding found(model, source, label, {penalty[0], bias[0]},
                                        {penalty[1], bias[1]}, show_progress);
@@ -50,7 +53,8 @@ void run_parametric_decoding(const arguments& given) {
   } else {
     output::write_segmentations(out, found.segmentations());
   }
-  out.commit();
+  pictures.commit_with(out,
+                       [&] { return output::report::draw_segmentations(found.segmentations()); });
 }
 
 }  // namespace dnadice::cli

@@ -1,0 +1,84 @@
+#include "dnadice/output/report/page.hpp"
+
+#include <fmt/format.h>
+#include <htslib/bgzf.h>
+
+#include <boost/archive/iterators/base64_from_binary.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
+
+#include "dnadice/support/error.hpp"
+#include "dnadice/support/resources.hpp"
+
+namespace dnadice::output::report {
+
+std::string_view source_file(std::string_view name) {
+  return name.empty() ? name : resources().at(fmt::format("output/report/{}", name));
+}
+
+std::string packed(std::string_view text) {
+  namespace iterators = boost::archive::iterators;
+  using base64 = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
+  constexpr int level = 7;
+  std::string words;
+  std::string block(BGZF_MAX_BLOCK_SIZE, 0);
+  for (std::size_t at = 0; at < text.size(); at += BGZF_BLOCK_SIZE) {
+    const std::string_view part = text.substr(at, BGZF_BLOCK_SIZE);
+    std::size_t size = block.size();
+    if (bgzf_compress(block.data(), &size, part.data(), part.size(), level) != 0)
+      throw error("the report's data could not be compressed");
+    words.append(base64(block.data()), base64(block.data() + size)) += '\n';
+  }
+  return words;
+}
+
+std::string hidden_data(std::string_view attributes, std::string_view packed_text) {
+  return fmt::format("<script type=\"text/plain\" {}>{}</script>\n", attributes, packed_text);
+}
+
+sortable_table::sortable_table(const std::vector<std::string>& headings) {
+  for (const std::string& each : headings)
+    headings_ += fmt::format("<th><button>{}</button></th>", escaped(each));
+}
+
+void sortable_table::add(const std::vector<std::string>& cells, std::string_view key) {
+  rows_ += key;
+  for (const std::string& cell : cells) {
+    rows_ += '\t';
+    for (const unsigned char byte : cell) rows_ += byte < ' ' ? ' ' : static_cast<char>(byte);
+  }
+  rows_ += '\n';
+}
+
+std::string sortable_table::element() const {
+  return fmt::format(fmt::runtime(source_file("table.html")), fmt::arg("headings", headings_),
+                     fmt::arg("rows", hidden_data("class=\"rows\"", packed(rows_))));
+}
+
+std::string heading(std::string_view text) { return "<h2>" + escaped(text) + "</h2>\n"; }
+std::string paragraph(std::string_view text) { return "<p>" + escaped(text) + "</p>\n"; }
+std::string preformatted(std::string_view text) { return "<pre>" + escaped(text) + "</pre>\n"; }
+
+std::string gallery(std::span<const figure> figures) {
+  std::string markup = "<div class=\"gallery\">\n";
+  for (const figure& each : figures) {
+    markup += fmt::format("<figure><figcaption>{}</figcaption>\n{}</figure>\n", escaped(each.title),
+                          each.element());
+  }
+  return markup + "</div>\n";
+}
+
+std::string options_element(std::string_view label, std::span<const std::string> choices) {
+  std::string markup = fmt::format("<label>{} <select>\n", escaped(label));
+  for (const std::string& each : choices) markup += "<option>" + escaped(each) + "</option>\n";
+  return markup + "</select></label>\n";
+}
+
+std::string page::file(std::string_view subject) const {
+  return fmt::format(
+      fmt::runtime(source_file("page.html")), fmt::arg("title", escaped(title)),
+      fmt::arg("subject", escaped(subject)), fmt::arg("body", body),
+      fmt::arg("style", source_file("page.css")),
+      fmt::arg("script", fmt::format("{}{}", source_file("page.js"), source_file(script))));
+}
+
+}  // namespace dnadice::output::report

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "dnadice/align/survey.hpp"
+#include "dnadice/hmm/parametric_decoding.hpp"
+#include "dnadice/output/report/page.hpp"
+
+namespace dnadice::output::report {
+
+struct solved_pair {
+  std::optional<align::sequence_pair> pair;  ///< Absent for all pairs together.
+  std::vector<align::vertex> vertices;
+};
+
+inline constexpr std::size_t most_pairs_drawn = 20;
+
+/// The plot is of the first pair, and the page of as many as it has room for. Only the page needs
+/// alignments, so it is drawn only on request.
+picture draw_polytopes(std::span<const solved_pair> pairs, std::size_t pairs_in_all,
+                       const align::parametric_options& options, bool with_page);
+
+picture draw_segmentations(std::span<const hmm::segmentation> found);
+
+}  // namespace dnadice::output::report

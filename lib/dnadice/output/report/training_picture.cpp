@@ -1,0 +1,202 @@
+#include "dnadice/output/report/training_picture.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "dnadice/hmm/describe.hpp"
+#include "dnadice/likelihood/table.hpp"
+#include "dnadice/output/report/state_diagram.hpp"
+
+namespace dnadice::output::report {
+namespace {
+
+struct curve {
+  std::span<const double> objectives;
+  std::string group;  ///< Curves of one group share a colour.
+  bool chosen;
+};
+
+/// Gains shrink by orders of magnitude, so the axis is logarithmic in the distance from the best.
+figure likelihood_curves(std::span<const curve> curves) {
+  double best = -HUGE_VAL;
+  for (const curve& each : curves) {
+    for (const double objective : each.objectives) best = std::max(best, objective);
+  }
+  const auto height_of = [&](double objective) { return -std::log10(1 + best - objective); };
+  std::vector<polygon> lines;
+  std::vector<legend_entry> legend;
+  xy corner{2, -1};
+  for (const curve& each : curves) {
+    polygon& line = lines.emplace_back();
+    for (double pass = 0; const double objective : each.objectives) {
+      if (++pass; std::isfinite(objective)) line.push_back({pass, height_of(objective)});
+    }
+    for (const xy& point : line)
+      corner = {std::max(corner.x, point.x), std::min(corner.y, point.y)};
+    if (legend.empty() || legend.back().label != each.group)
+      legend.push_back(
+          {each.group, legend_entry::line, stroke(palette[legend.size() % palette.size()], 1.2)});
+  }
+  const std::string chosen_style = stroke(ink, 2.2);
+  if (curves.size() == 1) legend.clear();
+  legend.push_back(
+      {curves.size() == 1 ? "the run" : "the run kept", legend_entry::line, chosen_style});
+  axis below = log_axis("Objective, from the best", 0, -1.03 * corner.y);
+  for (tick& each : below.ticks) {
+    each = each.value == 0 ? tick{0, "0"}
+                           : tick{-std::log10(1 + std::pow(10, each.value)), "−" + each.label};
+  }
+  below = {below.title, -below.high, 0.03 * below.high, below.ticks};
+  chart drawn("Likelihood of each run", linear_axis("Pass over the data", 0, corner.x, 1), below,
+              legend);
+  for (const bool chosen : {false, true}) {
+    for (std::size_t k = 0; k < curves.size(); ++k) {
+      if (curves[k].chosen != chosen || lines[k].empty()) continue;
+      const std::string style =
+          chosen ? chosen_style
+                 : std::ranges::find(legend, curves[k].group, &legend_entry::label)->style;
+      drawn.line(drawn.at(lines[k]), style);
+      drawn.dot(drawn.at(lines[k].back()), 1.2, style);
+    }
+  }
+  return drawn.finish();
+}
+
+/// Longer contexts are averaged down to their last two letters.
+figure emission_map(const hmm::model& fitted, const std::vector<std::string>& names, bool is_dice) {
+  const std::size_t shown = std::min<std::size_t>(fitted.order, 2);
+  named_matrix cells{is_dice ? "Die" : "State", shown > 0 ? "Letter, after its context" : "Letter",
+                     names, likelihood::all_words(shown + 1)};
+  const std::size_t words = cells.columns.size();
+  cells.values.resize(names.size() * words);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    for (std::size_t at = 0; at < 4 * fitted.contexts(); ++at)
+      cells.values[i * words + at % words] +=
+          fitted.emit(i, at / 4, at % 4) * words / (4 * fitted.contexts());
+  }
+  return heat_map("Emissions", cells, shown < fitted.order ? "Mean probability" : "Probability");
+}
+
+figure weight_bars(const hmm::model& dice, const std::vector<std::string>& names) {
+  const double largest = std::ranges::max(std::span(dice.probabilities).first(dice.size()));
+  chart bars("Weights", category_axis("Die", names), linear_axis("Weight", 0, 1.05 * largest));
+  for (std::size_t k = 0; k < dice.size(); ++k)
+    bars.shape(bars.at(box{{k + 0.15, 0}, {k + 0.85, dice.start(k)}}.corners()), fill(palette[0]));
+  return bars.finish();
+}
+
+figure model_choice(const hmm::model_search& search, bool hold_out, const std::string& unit) {
+  const auto cost = [&](const hmm::candidate& each) {
+    return hold_out ? -each.held_out : each.bic;
+  };
+  polygon points;
+  for (const hmm::candidate& each : search.candidates) {
+    const double loss = cost(each) - cost(search.candidates[search.chosen]);
+    if (std::isfinite(loss)) points.push_back({1.0 * search.runs[each.run].fitted.size(), loss});
+  }
+  const xy chosen{1.0 * search.runs[search.result].fitted.size(), 0};
+  const box range = bounds(points.empty() ? polygon{chosen} : points).padded(0.06);
+  const std::array<legend_entry, 2> legend{
+      {{"best run of each size", legend_entry::dot, fill(palette[0])},
+       {"chosen", legend_entry::dot, fill(palette[1])}}};
+  chart drawn(
+      "Model choice", linear_axis("Number of " + unit, range.low.x, range.high.x, 1, 12),
+      linear_axis(hold_out ? "Held-out log-likelihood below the best" : "BIC above the best",
+                  range.low.y, range.high.y),
+      legend);
+  drawn.line(drawn.at(points), stroke(palette[0], 1.2));
+  for (const xy& point : points) drawn.dot(drawn.at(point), 3.5, legend[0].style);
+  drawn.dot(drawn.at(chosen), 5.5, legend[1].style);
+  return drawn.finish();
+}
+
+std::string state_table(const hmm::model& fitted, bool is_dice) {
+  std::vector<std::string> headings{is_dice ? "Die" : "State", "Label", "Share (%)", "GC (%)",
+                                    "CpG obs./exp."};
+  if (!is_dice) headings.emplace_back("Mean length");
+  sortable_table table(headings);
+  const std::vector<double> shares =
+      is_dice ? fitted.probabilities : hmm::stationary_shares(fitted);
+  for (std::size_t i = 0; i < fitted.size(); ++i) {
+    const auto [gc, ratio] = hmm::composition_of(fitted, i);
+    std::vector<std::string> cells{fitted.states[i].name, fitted.states[i].label,
+                                   grouped(100 * shares[i], 2), grouped(100 * gc, 1),
+                                   grouped(ratio, 2)};
+    if (!is_dice) cells.push_back(grouped(hmm::mean_length(fitted, i), 1));
+    table.add(cells);
+  }
+  return table.element();
+}
+
+std::string run_table(const hmm::model_search& search) {
+  sortable_table table({"Run", "Size", "Passes", "Objective", "Converged", "Kept"});
+  for (std::size_t k = 0; k < search.runs.size(); ++k) {
+    const hmm::training_run& run = search.runs[k];
+    table.add({std::to_string(k + 1), std::to_string(run.fitted.size()),
+               std::to_string(run.objectives.size()),
+               run.objectives.empty() ? "" : grouped(run.objectives.back(), 2),
+               run.converged ? "yes" : "no", k == search.result ? "yes" : ""});
+  }
+  return table.element();
+}
+
+picture training_panels(std::span<const figure> panels, const std::string& tables,
+                        std::string_view model_file) {
+  constexpr std::size_t longest_file = 1'000'000;
+  picture made{arranged(panels, "Training"), {"Training", gallery(panels) + tables}};
+  if (model_file.size() <= longest_file)
+    made.report.body += heading("Model file") + preformatted(model_file);
+  return made;
+}
+
+}  // namespace
+
+picture draw_training(const hmm::model_search& search, const hmm::search_options& settings,
+                      const hmm::model& result, bool is_dice, std::string_view model_file) {
+  const std::string unit = is_dice ? "dice" : "states";
+  // After a choice by held-out data, the last run saw more data, and cannot be compared.
+  const bool chose = !search.candidates.empty();
+  const std::size_t kept = chose ? search.candidates[search.chosen].run : search.result;
+  std::vector<curve> curves;
+  for (std::size_t k = 0; k + settings.hold_out < search.runs.size(); ++k) {
+    const hmm::training_run& run = search.runs[k];
+    curves.push_back({run.objectives, fmt::format("{} {}", run.fitted.size(), unit), k == kept});
+  }
+  named_matrix moves{"From", "To"};
+  std::vector<std::string> labels;
+  for (std::size_t i = 0; i < result.size(); ++i) {
+    moves.rows.push_back(result.states[i].name);
+    labels.push_back(result.states[i].label);
+    for (std::size_t j = 0; j < result.size(); ++j) moves.values.push_back(result.next(i, j));
+  }
+  moves.columns = moves.rows;
+  std::vector panels{likelihood_curves(curves),
+                     is_dice ? weight_bars(result, moves.rows) : state_diagram(moves, labels),
+                     emission_map(result, moves.rows, is_dice)};
+  if (search.candidates.size() > 1) panels.push_back(model_choice(search, settings.hold_out, unit));
+  return training_panels(
+      panels,
+      heading("The model") + state_table(result, is_dice) + heading("Runs") + run_table(search),
+      model_file);
+}
+
+picture draw_training(const align::trained_pair_model& trained) {
+  const align::pair_model& model = trained.model;
+  const std::vector<std::string> states{"match", "insert", "delete"};
+  named_matrix moves{"From", "To", states, states};
+  for (const auto& row : model.next)
+    moves.values.insert(moves.values.end(), row.begin(), row.begin() + states.size());
+  const named_matrix pairs{"Query",
+                           "Target",
+                           likelihood::all_words(1),
+                           likelihood::all_words(1),
+                           {model.pairs.begin(), model.pairs.end()}};
+  const std::array panels{
+      likelihood_curves(std::array{curve{trained.history.objectives, "", true}}),
+      state_diagram(moves, states), heat_map("Emissions of a match", pairs, "Probability")};
+  return training_panels(panels, "", align::format_pair_model(model));
+}
+
+}  // namespace dnadice::output::report
