@@ -7,6 +7,7 @@
 #include "dnadice/hmm/posterior.hpp"
 #include "dnadice/hmm/segment_search.hpp"
 #include "dnadice/support/error.hpp"
+#include "dnadice/support/parallel.hpp"
 
 namespace dnadice::hmm {
 namespace {

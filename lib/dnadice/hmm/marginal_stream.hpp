@@ -1,19 +1,11 @@
 #pragma once
 
-#include <numeric>
 #include <optional>
 
 #include "dnadice/hmm/compiled_model.hpp"
 #include "dnadice/kernel/marginals.hpp"
-#include "dnadice/support/parallel.hpp"
 
 namespace dnadice::hmm {
-
-inline std::vector<std::size_t> all_blocks(const tape& steps) {
-  std::vector<std::size_t> blocks(steps.block_count());
-  std::iota(blocks.begin(), blocks.end(), 0);
-  return blocks;
-}
 
 /// The letters of a block, as a part of its contig.
 inline contig letters_of(const tape& steps, std::size_t block) {
@@ -34,8 +26,9 @@ void stream_marginals(const model& hmm, const compiled_model& compiled,
         compiled.states_after(compiled.steps().symbols()[symbol]);
     return slot < states.size() && labels[states[slot]] == label;
   };
-  const std::size_t group =
-      (compiled.steps().plan().unrolled ? 4 : 1) * compiled.steps().plan().lanes();
+  // Long legs dwarf their warm-up, but a result for each letter would fill the memory.
+  const chain_plan& plan = compiled.steps().plan();
+  const std::size_t group = (plan.word > 1 ? 96 : plan.unrolled ? 4 : 1) * plan.lanes();
   std::size_t consumed = 0;  // A second try, with more range, goes on from here.
   const auto attempt = [&](arithmetic math) {
     const trellis graph = compiled.weigh(hmm, math);
@@ -43,14 +36,13 @@ void stream_marginals(const model& hmm, const compiled_model& compiled,
     const std::optional<marked_table> marks =
         label ? std::optional(marked_table(graph, is_marked)) : std::nullopt;
     const std::span<const std::size_t> rest = std::span(blocks).subspan(consumed);
-    parallel_in_order((rest.size() + group - 1) / group, [&](std::size_t task) {
-      const auto own = rest.subspan(task * group, std::min(group, rest.size() - task * group));
-      Result result;
-      for_marginals(graph, passes, marks ? &*marks : nullptr, own,
-                    [&](const block_marginals& block) { collect(result, block); });
-      return [&, own, result = std::move(result)] {
-        consume(result);
-        consumed += own.size();
+    passes.sweep(rest, (rest.size() + group - 1) / group, [&](forward_backward::leg& leg) {
+      std::vector<Result> results(plan.lanes());
+      for_marginals(graph, leg, marks ? &*marks : nullptr,
+                    [&](const block_marginals& block) { collect(results[block.lane()], block); });
+      return [&, size = leg.size(), results = std::move(results)] {
+        for (const Result& result : results) consume(result);
+        consumed += size;
       };
     });
   };

@@ -22,7 +22,7 @@ std::span<segment> overlapping(std::span<segment> segments, const contig& letter
 
 void weigh_one_label(const model& hmm, const genome& source, std::span<segment> segments) {
   const compiled_model compiled(hmm, source, {chain_job::marginals});
-  std::vector<std::size_t> blocks = all_blocks(compiled.steps());
+  std::vector<std::size_t> blocks = compiled.steps().all_blocks();
   std::erase_if(blocks, [&](std::size_t block) {
     return overlapping(segments, letters_of(compiled.steps(), block)).empty();
   });
@@ -78,7 +78,7 @@ void state_posteriors(const model& hmm, const genome& source, const posterior_si
                                 {.job = chain_job::letter_by_letter, .all_states = true});
   using tables = std::vector<std::pair<contig, std::vector<double>>>;
   stream_marginals<tables>(
-      hmm, compiled, std::nullopt, all_blocks(compiled.steps()),
+      hmm, compiled, std::nullopt, compiled.steps().all_blocks(),
       [&](tables& found, const block_marginals& block) {
         const contig letters = letters_of(compiled.steps(), block.block());
         block.states(found.emplace_back(letters, letters.length * hmm.size()).second);
@@ -96,7 +96,7 @@ void binned_posteriors(const model& hmm, const genome& source, std::size_t label
       {bin < smallest_bin_for_words ? chain_job::letter_by_letter : chain_job::marginals});
   segment_joiner joiner(sink, bin);
   stream_marginals<std::vector<segment>>(
-      hmm, compiled, label, all_blocks(compiled.steps()),
+      hmm, compiled, label, compiled.steps().all_blocks(),
       [&](std::vector<segment>& bins, const block_marginals& block) {
         const contig letters = letters_of(compiled.steps(), block.block());
         const std::uint64_t last = letters.start + letters.length;
@@ -119,7 +119,7 @@ std::vector<segment> likely_runs(const model& hmm, const genome& source, std::si
   const compiled_model compiled(hmm, source, {chain_job::marginals});
   std::vector<segment> runs;
   stream_marginals<std::vector<segment>>(
-      hmm, compiled, label, all_blocks(compiled.steps()),
+      hmm, compiled, label, compiled.steps().all_blocks(),
       [&](std::vector<segment>& found, const block_marginals& block) {
         add_likely_runs(found, compiled.steps(), block, label, threshold);
       },

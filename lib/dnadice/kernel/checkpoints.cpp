@@ -12,6 +12,7 @@ struct checkpoints::stretch {
   std::size_t first;  ///< In the direction of travel.
   std::size_t blocks;
   std::vector<double> assumed;  ///< The entry that it last ran from; empty at a chain's start.
+  std::size_t repaired = 0;     ///< Blocks that it ran again.
 };
 
 checkpoints::checkpoints(const trellis& graph, options settings)
@@ -37,6 +38,7 @@ checkpoints::checkpoints(const trellis& graph, options settings)
   // A repair that never met has changed the entry of the next stretch.
   for (stretch& part : stretches) {
     if (adopt_true_entry(part)) run(std::array{&part}, true);
+    longest_repair_ = std::max(longest_repair_, part.repaired);
   }
 }
 
@@ -71,23 +73,13 @@ std::vector<checkpoints::stretch> checkpoints::cut_stretches() const {
 
 /// Whether the stretch must run again, from the entry that it now holds.
 bool checkpoints::adopt_true_entry(stretch& part) const {
-  if (part.assumed.empty() || meets(part.assumed.data(), entry(part.first))) return false;
+  if (part.assumed.empty() || graph_->agree(part.assumed.data(), entry(part.first))) return false;
   std::copy_n(entry(part.first), part.assumed.size(), part.assumed.begin());
   return true;
 }
 
-/// Every state must agree, however far behind it is, because it may win later.
-bool checkpoints::meets(const double* a, const double* b) const {
-  constexpr double rounding = 1e-12;
-  const arithmetic::name kind = graph_->math().kind;
-  return std::equal(a, a + graph_->plan().states, b, [&](double x, double y) {
-    if (x == y || kind == arithmetic::tropical) return x == y;
-    return std::abs(x - y) <= rounding * (kind == arithmetic::probability ? x : 1);
-  });
-}
-
 void checkpoints::run(std::span<stretch* const> parts, bool until_met) {
-  std::array<const stretch*, chain_plan::most_lanes> active{};
+  std::array<stretch*, chain_plan::most_lanes> active{};
   std::array<std::size_t, chain_plan::most_lanes> blocks{};
   std::ranges::copy(parts, active.begin());
   const std::size_t stride = graph_->plan().stride;
@@ -102,7 +94,8 @@ void checkpoints::run(std::span<stretch* const> parts, bool until_met) {
     count = 0;
     for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
       gains_[blocks[lane]] = lanes.gain(lane);
-      if (until_met && meets(exit(blocks[lane]), lanes.exit(lane))) continue;
+      active[lane]->repaired += until_met ? 1 : 0;
+      if (until_met && graph_->agree(exit(blocks[lane]), lanes.exit(lane))) continue;
       std::copy_n(lanes.exit(lane), stride, &exits_[blocks[lane] * stride]);
       if (done + 1 < active[lane]->blocks) active[count++] = active[lane];
     }

@@ -30,6 +30,8 @@ class checkpoints {
   /// Carries a bundle across its blocks from their true entries, and keeps the history.
   void replay(bundle& lanes) const;
 
+  /// The most blocks that a stretch took to forget its guess.
+  std::size_t longest_repair() const { return longest_repair_; }
   /// The logarithm of a chain's total weight.
   double log_total(std::size_t chain) const;
   /// Throws `impossible_letter` at the first letter that no path reads. Forward only.
@@ -40,7 +42,6 @@ class checkpoints {
 
   std::vector<stretch> cut_stretches() const;
   bool adopt_true_entry(stretch& part) const;
-  bool meets(const double* a, const double* b) const;
   void run(std::span<stretch* const> parts, bool until_met);
   void run_in_parallel(const std::vector<stretch*>& parts, bool until_met);
   bool forwards() const { return settings_.way == direction::forward; }
@@ -49,6 +50,7 @@ class checkpoints {
   options settings_;
   std::vector<double> exits_;
   std::vector<double> gains_;
+  std::size_t longest_repair_ = 0;
 };
 
 /// Throws `impossible_letter` if a lane's forward history dies out. Its entry must be true.

@@ -1,25 +1,59 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <vector>
 
 #include "dnadice/kernel/checkpoints.hpp"
 
 namespace dnadice {
 
-/// The checkpoints of both directions. Throws `impossible_letter`, here or when a block is run.
+/// Gives blocks their histories in both directions. Throws `impossible_letter`, here or in a sweep.
+///
+/// Backward vectors come from checkpoints. The forward ones need none where the model soon forgets:
+/// a lane warms up on the blocks before its own, and then carries its vector on. Each such guess is
+/// checked against the lane before, and after a miss the forward checkpoints take over.
 class forward_backward {
  public:
+  /// One task's blocks. Each lane takes a consecutive share, in the order of the lanes.
+  class leg {
+   public:
+    std::size_t size() const { return blocks_.size(); }
+    void run(const std::function<void(const bundle&, const histories&)>& visit);
+
+   private:
+    friend class forward_backward;
+    leg(forward_backward& passes, std::span<const std::size_t> blocks);
+
+    std::span<const std::size_t> share(std::size_t lane) const;
+    void carry(bundle& lanes, bool keep_history);
+    void warm_up();
+    bool follows(std::vector<double>& previous) const;
+
+    forward_backward* passes_;
+    std::span<const std::size_t> blocks_;
+    std::size_t lanes_;
+    std::vector<double> guesses_;
+    std::vector<double> carried_;
+  };
+
   explicit forward_backward(const trellis& graph);
 
-  /// Runs a bundle both ways. Where a block is a whole chain, stores that chain's log total.
-  histories run(bundle& lanes);
+  /// Cuts `blocks`, which ascend, into `tasks` legs. Calls `work` on them in parallel, and what it
+  /// returns in order. After a miss, `work` sees a leg again, and its first result is dropped.
+  void sweep(std::span<const std::size_t> blocks, std::size_t tasks,
+             const std::function<std::function<void()>(leg&)>& work);
+
   /// The logarithm of each chain's total weight, once every block has been run.
   const std::vector<double>& log_totals() const { return log_totals_; }
 
  private:
+  void report_impossible_letter() const;
+
   const trellis* graph_;
-  checkpoints forward_;
   checkpoints backward_;
+  std::optional<checkpoints> forward_;
+  std::size_t warm_up_blocks_;
   std::vector<double> log_totals_;
 };
 

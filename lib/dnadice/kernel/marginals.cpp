@@ -82,12 +82,10 @@ void block_marginals::states(std::span<double> rows) const {
   }
 }
 
-void for_marginals(const trellis& graph, forward_backward& passes, const marked_table* marks,
-                   std::span<const std::size_t> blocks,
+void for_marginals(const trellis& graph, forward_backward::leg& blocks, const marked_table* marks,
                    const std::function<void(const block_marginals&)>& visit) {
   thread_local std::vector<double> sums((chain_plan::most_steps + 1) * chain_plan::most_lanes);
-  for_bundles(graph, blocks, [&](bundle& lanes) {
-    const histories rows = passes.run(lanes);
+  blocks.run([&](const bundle& lanes, const histories& rows) {
     if (marks) graph.kernels().integrate(marks->reading(), lanes.run(), rows, sums.data());
     for (std::size_t lane = 0; lane < lanes.size(); ++lane)
       visit({graph, lanes, lane, marks, sums.data()});

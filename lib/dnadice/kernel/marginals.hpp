@@ -29,6 +29,7 @@ class block_marginals {
                   const marked_table* marks, const double* sums)
       : graph_(&graph), lanes_(&lanes), lane_(lane), marks_(marks), sums_(sums + lane) {}
 
+  std::size_t lane() const { return lane_; }
   std::size_t block() const { return lanes_->block(lane_); }
   token word(std::size_t step) const { return lanes_->tokens(lane_)[step]; }
 
@@ -47,9 +48,8 @@ class block_marginals {
   const double* sums_;
 };
 
-/// Shows `blocks` to `visit`, in order. Without `marks`, only `states` is available.
-void for_marginals(const trellis& graph, forward_backward& passes, const marked_table* marks,
-                   std::span<const std::size_t> blocks,
+/// Shows each lane's blocks to `visit`, in order. Without `marks`, only `states` is available.
+void for_marginals(const trellis& graph, forward_backward::leg& blocks, const marked_table* marks,
                    const std::function<void(const block_marginals&)>& visit);
 
 }  // namespace dnadice

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <unordered_map>
 
 #include "dnadice/kernel/chain_simd.hpp"
@@ -126,6 +127,12 @@ tape::tape(const genome& source, std::span<const contig> chains, const chain_pla
   for (const contig& chain : chains) cutter.add_chain(chain);
   first_blocks_.push_back(blocks_.size());
   blocks_.push_back({pieces_.size(), 0, 0});
+}
+
+std::vector<std::size_t> tape::all_blocks() const {
+  std::vector<std::size_t> blocks(block_count());
+  std::iota(blocks.begin(), blocks.end(), 0);
+  return blocks;
 }
 
 void tape::read(std::size_t index, token* tokens) const {

@@ -98,6 +98,7 @@ class tape {
   std::span<const contig> chains() const { return chains_; }
 
   std::size_t block_count() const { return blocks_.size() - 1; }
+  std::vector<std::size_t> all_blocks() const;
   const block& operator[](std::size_t index) const { return blocks_[index]; }
   /// The blocks of a chain are first_block(chain) … first_block(chain + 1) - 1.
   std::size_t first_block(std::size_t chain) const { return first_blocks_[chain]; }

@@ -59,6 +59,16 @@ double trellis::log_total(const double* vector) const {
   return std::log(sum);
 }
 
+// Every state must agree, however far behind it is, because it may win later.
+bool trellis::agree(const double* a, const double* b) const {
+  constexpr double rounding = 1e-12;
+  const arithmetic::name kind = math().kind;
+  return std::equal(a, a + plan().states, b, [&](double x, double y) {
+    if (x == y || kind == arithmetic::tropical) return x == y;
+    return std::abs(x - y) <= rounding * (kind == arithmetic::probability ? x : 1);
+  });
+}
+
 bundle& bundle::load(const trellis& graph, std::span<const std::size_t> blocks) {
   thread_local bundle own;
   const tape& steps = graph.steps();
