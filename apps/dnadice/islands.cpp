@@ -6,6 +6,7 @@
 #include "cli/messages.hpp"
 #include "cli/models.hpp"
 #include "cli/track_pictures.hpp"
+#include "dnadice/hmm/adapt.hpp"
 #include "dnadice/support/error.hpp"
 
 namespace dnadice::cli {
@@ -28,7 +29,7 @@ class island_caller {
   const std::optional<hmm::model>& model() const { return model_; }
   std::size_t label() const { return label_; }
 
-  void adapt(const genome& whole) { model_ = hmm::adapt(*model_, whole, label_); }
+  void adapt(const genome& whole) { model_ = hmm::adapt(*model_, whole); }
 
   std::vector<hmm::island> operator()(const genome& batch) {
     if (!model_) return hmm::ucsc_islands(batch);
@@ -121,7 +122,7 @@ const registration islands_command({
                 {"threshold", "P",
                  "call the bases whose posterior exceeds P (default: the model's own, or else its "
                  "best path)"},
-                {"adapt", "", "fit the model to this genome first"},
+                adapt_option,
                 {"keep-undepleted", "", "call islands even in records without CpG depletion"},
                 {"rule", "ucsc", "use the UCSC Genome Browser's rule instead of a model"},
                 {"min-length", "N", "drop shorter islands", "0"},

@@ -7,6 +7,7 @@
 #include "cli/pictures.hpp"
 #include "cli/shards.hpp"
 #include "cli/training.hpp"
+#include "dnadice/hmm/adapt.hpp"
 #include "dnadice/output/report/training_picture.hpp"
 #include "dnadice/support/error.hpp"
 
@@ -54,6 +55,8 @@ void run_train(const arguments& given) {
     const sequence_model start(file);
     starts.push_back(start.dice ? start.dice->dice : start.chain);
     if (start.dice) window = start.dice->window;
+  } else {
+    given.forbid({"adapt"}, "without --model");
   }
   const auto [fewest, most] = given.has("model")
                                   ? std::pair<std::size_t, std::size_t>(1, 0)
@@ -69,6 +72,7 @@ void run_train(const arguments& given) {
 
   show_progress("reading");
   const genome source = read_genome(input_paths(given), reading);
+  if (given.has("adapt")) starts.front() = hmm::adapt(starts.front(), source);
   for (std::size_t states = fewest; states <= most; ++states)
     starts.push_back(hmm::starting_model(source, states, order, known.names(), settings.seed));
   if (window) prepare_dice(given, *window, source, starts, settings.training);
@@ -98,6 +102,7 @@ const registration train_command({
     .details = "Writes a model file. With --states, the states come out in the order of rising GC.",
     .example = "dnadice train genome.fa.gz --states 4 -o model.toml",
     .own_options = options{model_option,
+                           adapt_option,
                            {"states", "K",
                             "start from K states of its own, or choose within a range such as 2-8"},
                            {"order", "M", "letters of context, with --states or --dice", "0"}} +

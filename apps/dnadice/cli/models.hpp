@@ -8,6 +8,8 @@ namespace dnadice::cli {
 
 inline constexpr option model_option{"model,m", "MODEL",
                                      "a model file, or a built-in name such as durbin"};
+inline const option adapt_option{"adapt", "",
+                                 "first shift every state to suit this genome's GC share"};
 
 /// What --model names: a hidden Markov model, or dice.
 struct sequence_model {

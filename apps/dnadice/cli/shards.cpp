@@ -20,7 +20,7 @@ void check_shard_options(const arguments& given) {
   } else {
     given.allow_only(of_counts + label_options() + genome_options(), "with --to-counts");
   }
-  given.forbid({"restarts", "choose"}, "with --to-counts or --from-counts");
+  given.forbid({"restarts", "choose", "adapt"}, "with --to-counts or --from-counts");
 }
 
 std::vector<hmm::shard_counts> read_count_files(const arguments& given) {

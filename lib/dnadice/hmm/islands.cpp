@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "dnadice/hmm/posterior.hpp"
-#include "dnadice/hmm/train.hpp"
 #include "dnadice/hmm/viterbi.hpp"
 
 namespace dnadice::hmm {
@@ -45,15 +44,6 @@ std::vector<island> call_islands(const model& hmm, const genome& source, std::si
                   count_cpg(source, run.record, run.start, run.end)};
   });
   return islands;
-}
-
-model adapt(const model& hmm, const genome& source, std::size_t label) {
-  training_options settings{.tolerance = 1e-6, .freeze = {"start", "next"}};
-  const std::vector<std::size_t> labels = hmm.label_of_states();
-  for (std::size_t i = 0; i < hmm.size(); ++i) {
-    if (labels[i] == label) settings.freeze.push_back(hmm.states[i].name + ".emit");
-  }
-  return train(hmm, source, settings).fitted;
 }
 
 std::vector<island> ucsc_islands(const genome& source) {

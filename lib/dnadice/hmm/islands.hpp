@@ -27,9 +27,6 @@ struct island {
 std::vector<island> call_islands(const model& hmm, const genome& source, std::size_t label,
                                  std::optional<double> threshold);
 
-/// Fits the other states' letters to a genome, and leaves the states of `label` as they are.
-model adapt(const model& hmm, const genome& source, std::size_t label);
-
 /// The islands of the UCSC Genome Browser's rule. Like its program, the rule reads through gaps.
 std::vector<island> ucsc_islands(const genome& source);
 

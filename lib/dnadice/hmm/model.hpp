@@ -36,6 +36,8 @@ struct model {
   std::vector<std::vector<std::string>> tie;
   /// The posterior at which islands are cut. Without one, they follow the best path.
   std::optional<double> threshold;
+  /// The GC share of the genome that the model is meant for, if not the share that it emits.
+  std::optional<double> genome_gc;
 
   std::size_t size() const { return states.size(); }
   std::size_t contexts() const { return std::size_t{1} << (2 * order); }

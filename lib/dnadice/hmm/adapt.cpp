@@ -1,0 +1,43 @@
+#include "dnadice/hmm/adapt.hpp"
+
+#include <algorithm>
+
+#include "dnadice/hmm/describe.hpp"
+#include "dnadice/sequence/cpg.hpp"
+
+namespace dnadice::hmm {
+namespace {
+
+double emitted_gc(const model& hmm) {
+  const std::vector<double> shares = stationary_shares(hmm);
+  double gc = 0;
+  for (std::size_t i = 0; i < hmm.size(); ++i) gc += shares[i] * composition_of(hmm, i).gc;
+  return gc;
+}
+
+/// Stays finite for a model or a sequence without some of the letters.
+double gc_odds(double gc) {
+  const double share = std::clamp(gc, 0.01, 0.99);
+  return share / (1 - share);
+}
+
+}  // namespace
+
+model adapt(model hmm, const genome& source) {
+  cpg_counts whole;
+  for (const contig& chain : source.contigs) whole += count_cpg(source, chain);
+  whole.length -= source.ambiguous.size();
+  if (whole.length == 0) return hmm;
+  const double factor =
+      gc_odds(whole.gc_share()) / gc_odds(hmm.genome_gc ? *hmm.genome_gc : emitted_gc(hmm));
+  for (std::size_t at = hmm.emit_at(0, 0); at < hmm.probabilities.size(); at += 4) {
+    const std::span<double> row(&hmm.probabilities[at], 4);
+    const double total = row[0] + factor * (row[1] + row[2]) + row[3];
+    for (std::size_t base = 0; base < 4; ++base)
+      row[base] *= (base == 1 || base == 2 ? factor : 1) / total;
+  }
+  if (hmm.genome_gc) hmm.genome_gc = whole.gc_share();
+  return hmm;
+}
+
+}  // namespace dnadice::hmm
