@@ -16,6 +16,11 @@ Enum chosen_among(const arguments& given, std::string_view option,
 
 align::scores alignment_scores(const arguments& given) {
   const align::scores typed = chosen_scores(given);
+  // BLAST and others take costs with a minus sign.
+  for (const std::string_view cost : {"mismatch", "transition", "transversion", "space", "gap"}) {
+    if (given.has(cost) && given.text(cost).starts_with('-'))
+      note(fmt::format("--{} {} is a reward; a cost has no minus sign", cost, given.text(cost)));
+  }
   if (!given.has("matrix")) return typed;
   given.forbid({"match", "mismatch", "transition", "transversion"}, "with --matrix");
   align::scores weights = align::read_matrix(given.text("matrix"), typed);
