@@ -21,6 +21,8 @@ add_library(dnadice::dnadice ALIAS dnadice)
 dnadice_unite(dnadice)
 target_sources(dnadice PUBLIC FILE_SET HEADERS FILES ${headers})
 target_compile_features(dnadice PUBLIC cxx_std_20)
+# A project that names no build type would otherwise get kernels that are not optimised at all.
+target_compile_options(dnadice PRIVATE $<$<CONFIG:>:-O3>)
 target_include_directories(dnadice SYSTEM PRIVATE ${DNADICE_SEQAN3_HEADERS} ${DNADICE_SDSL_HEADERS})
 target_link_libraries(
   dnadice PUBLIC Boost::headers $<BUILD_INTERFACE:Eigen3::Eigen> fmt::fmt hwy::hwy

@@ -33,10 +33,9 @@ foreach(script IN LISTS scripts)
   set_tests_properties(${test} PROPERTIES ENVIRONMENT DNADICE=$<TARGET_FILE:dnadice_cli>)
 endforeach()
 
-set(package_tests Installed)
 # A sanitized program is not what is packaged, and maps more memory than an emulator can.
 if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
-  list(APPEND package_tests Debian)
+  set(package_tests Installed Debian Fetched)
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     list(APPEND package_tests WithoutAvx2)
   endif()

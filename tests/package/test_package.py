@@ -1,7 +1,7 @@
 """What is installed and packaged, tried from outside the checkout.
 
-DNADICE_BUILD names the build folder. CTest runs all but FetchContent, which builds the library
-again from the last commit: `python3 tests/package/test_package.py FetchContent`.
+DNADICE_BUILD names the build folder. CTest runs all but FetchedAndRebuilt, which compiles the whole
+library again: `python3 tests/package/test_package.py FetchedAndRebuilt`.
 """
 
 import itertools
@@ -19,7 +19,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("DNADICE_BUILD", ROOT / "build")).resolve()
 SAMPLE = ROOT / "test_data" / "chr20-sample.fa.gz"
 MANUAL = (ROOT / "docs" / "library.md").read_text()
-ISLANDS = ("islands", SAMPLE, "--model", "durbin")
+ISLANDS = ("islands", SAMPLE)
 
 
 def documented(name):
@@ -47,11 +47,22 @@ class ScratchTest(unittest.TestCase):
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
         return done.stdout
 
-    def check_example(self, kind, *options):
+    def configure_example(self, kind, *options):
         (self.folder / "CMakeLists.txt").write_text(documented(f"{kind}/CMakeLists.txt"))
         (self.folder / "example.cpp").write_text(documented("example.cpp"))
-        self.call("cmake", "-S", ".", "-B", "build", *options)
-        self.call("cmake", "--build", "build", "--target", "example", "--parallel", "2")
+        self.call("cmake", "-S", ".", "-B", "build", "-G", "Unix Makefiles", *options)
+
+    def fetch_example(self):
+        """From a repository of the working tree, which may have changes or no history."""
+        shutil.copytree(ROOT / "lib", self.folder / "origin/lib")
+        shutil.copy(ROOT / "CMakeLists.txt", self.folder / "origin")
+        git = ("git", "-C", "origin", "-c", "user.name=Test", "-c", "user.email=test@example.org")
+        for words in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Copy"]):
+            self.call(*git, *words)
+        self.configure_example("fetched", f"-DDNADICE_URL={(self.folder / 'origin').as_uri()}")
+
+    def check_example(self, target="example"):
+        self.call("cmake", "--build", "build", "--target", target)
         printed = self.call("build/example", SAMPLE)
         self.assertEqual(printed, re.search(r"```text\n(.*?)```", MANUAL, re.DOTALL)[1])
         self.assertIn(f"{expected_letters_by_brute_force('ATCGCGGCGTTA'):.4f} letters", printed)
@@ -72,7 +83,8 @@ class Installed(ScratchTest):
         return self.call("bash", "-c", script, installed, *words).split()
 
     def test_the_documented_example(self):
-        self.check_example("installed", f"-DCMAKE_PREFIX_PATH={self.prefix}")
+        self.configure_example("installed", f"-DCMAKE_PREFIX_PATH={self.prefix}")
+        self.check_example()
 
     def test_the_man_page_and_completion_have_every_option(self):
         page = self.prefix / "share/man/man1/dnadice.1"
@@ -142,9 +154,17 @@ class WithoutAvx2(ScratchTest):
         self.assertAlmostEqual(native["log_likelihood"], emulated["log_likelihood"], delta=1e-9)
 
 
-class FetchContent(ScratchTest):
+class Fetched(ScratchTest):
+    def test_the_documented_example_with_the_archive_that_is_built_already(self):
+        self.fetch_example()
+        shutil.copy(BUILD / "lib/libdnadice.a", self.folder / "build/_deps/dnadice-build/lib")
+        self.check_example("example/fast")  # This target leaves out what it depends on.
+
+
+class FetchedAndRebuilt(ScratchTest):
     def test_the_documented_example(self):
-        self.check_example("fetched", f"-DDNADICE_URL={ROOT.as_uri()}")
+        self.fetch_example()
+        self.check_example()
 
 
 if __name__ == "__main__":
