@@ -76,7 +76,15 @@ class InputTest(FilesTest):
         for option in ("-r", "--regions"):
             self.assertEqual(self.output(*DECODE, "g.fa", option, "r.bed"), expected)
 
+    def test_a_region_is_a_file_only_if_it_looks_like_one(self):
+        self.write("b", "20\t0\t4\n")
+        self.write("b.txt", self.read("b"))
+        self.assertEqual(self.output(*DECODE, "g.fa", "-r", "b"), PATH[PATH.index("b\t") :])
+        for path in ("./b", "b.txt"):
+            self.assertEqual(self.output(*DECODE, "g.fa", "-r", path), "20\t0\t4\tamino\n")
+
     def test_skip_masked(self):
+        self.assertIn("left no bases", self.call(*DECODE, "-", "--skip-masked", stdin="acgt")[1])
         self.assertEqual(
             self.output(*DECODE, "g.fa", "--skip-masked"), PATH.replace("12\t15", "12\t13")
         )
@@ -84,9 +92,12 @@ class InputTest(FilesTest):
     def test_mistakes_are_named(self):
         self.write("empty.bed", "# nothing\n")
         self.write("copy.fa", GENOME)
+        self.write("other.bed", "b\t0\t1\nchr20\t0\t1\n")
         for words, message in [
             (["g.fa", "-r", "chr20:1-5"], "did you mean '20'?"),
             (["g.fa", "--regions", "empty.bed"], "empty.bed: this BED file holds no regions"),
+            (["g.fa", "-r", "other.bed"], "line 2 of other.bed: no record is named 'chr20'"),
+            (["g.fa", "-r", "absent.bed"], "absent.bed: No such file"),
             (["g.fa", "copy.fa"], "copy.fa:1: duplicate record name '20', which g.fa has"),
             (["g.fa", "absent.fa"], "absent.fa: No such file"),
             (["."], "is a directory"),

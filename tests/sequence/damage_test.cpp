@@ -48,6 +48,8 @@ TEST_CASE("what is not DNA is named, with its file and line") {
       {"@a\nACGT\n+\nII\n@b\nAC\n+\nII\n", "in:6: expected '@'"},
       {"@a\nAC\n+\nII@b\n", "in:1: record a has not as many qualities"},
       {"@a\nAC\nGE\n+\nIIII\n", "in:3: 'E' is not a nucleotide"},
+      {"@a\nA\n+\nI\n@b\nAE\n+\nII\n", "in:6: 'E' is not a nucleotide"},
+      {"@a\nA1\n+\nII\n", "in:2: '1' is not a nucleotide"},
       {"LOCUS a 4 bp\nORIGIN\n1 acgt\n", "in:1: record a: the input ends inside it"},
       {"LOCUS a 8 bp\nORIGIN\n1 acgt\n//\n",
        "in:1: record a has 4 bases, but its LOCUS line says 8"},
@@ -58,6 +60,12 @@ TEST_CASE("what is not DNA is named, with its file and line") {
        "in:3: no sequence (ORIGIN) in record a"},
   }));
   CHECK_THAT(outcome_of(input), contains("error: " + message));
+}
+
+TEST_CASE("a repeated name is found among many, with its line") {
+  std::string text;
+  for (int i = 0; i < 3000; ++i) text += fmt::format(">r{}\nA\n", i == 1000 ? 7 : i);
+  CHECK_THAT(outcome_of(text), contains("in:2001: duplicate record name 'r7'"));
 }
 
 TEST_CASE("a name may repeat where no output is keyed by it") {
@@ -117,7 +125,8 @@ TEST_CASE("a 2bit file whose parts do not fit together is an error") {
 
 TEST_CASE("a bad BED line is an error with its number") {
   for (const char* line :
-       {"chr1\t5", "chr1\t-1\t5", "chr1\t1.5\t5", "chr1\t9\t5", "chr1\t1\tnan"}) {
+       {"chr1\t5", "chr1\t-1\t5", "chr1\t1.5\t5", "chr1\t9\t5", "chr1\t1\tnan", "chr1\t\t5\t9",
+        "chr1\t0\t1 200", "chr1\t0\t1.000", "chr1\t0\t1,5", "\"1\" \"20\" 100 200"}) {
     const std::string text = fmt::format("chr1\t0\t1\n{}\n", line);
     CHECK_THROWS_WITH(read_bed(in_one_block(text), "in.bed"), contains("in.bed:2: "));
   }

@@ -23,7 +23,7 @@ class careless_writer {
     text_ = one_of({"", "\xEF\xBB\xBF", ";about > this" + end_, end_ + " " + end_});
     for (const auto& [name, sequence] : records) {
       text_ += one_of({">", ">", "> ", "\xEF\xBB\xBF>"}) + name;
-      text_ += one_of({"", " ", "\tACGT", " 5'->3' ; ß-globin >x"}) + end_;
+      text_ += one_of({"", " ", "\tACGT", "\xC2\xA0word", " 5'->3' ; ß-globin >x"}) + end_;
       text_ += one_of({"", "", ";ACGT" + end_, end_});
       for (std::size_t at = 0; at < sequence.size();) {
         const std::size_t width = uneven_ ? 1 + random_() % width_ : width_;
@@ -199,6 +199,33 @@ TEST_CASE("an index gives the same regions, and one that does not fit is ignored
   CHECK(spelled(read_genome({path}, options)) == expected);
 }
 
+TEST_CASE("a dash far before a region of an indexed alignment takes no coordinate") {
+  std::mt19937 random(7);
+  const std::string row = random_bases(2'000'000, random);
+  const std::string dashed = row.substr(0, 500'000) + "-" + row.substr(500'001);
+  const scratch_folder folder;
+  const std::string path = folder.write("rows.fa", as_fasta({{"a", dashed}, {"b", row}}));
+  REQUIRE(fai_build(path.c_str()) == 0);
+  CHECK(letters(read_genome({path}, {.regions = {{"a", 900'000, 900'050}}}), 0) ==
+        row.substr(900'001, 50));
+}
+
+TEST_CASE("letters, masks and dashes that alternate closely mean what they do apart") {
+  std::mt19937 random(8);
+  for (unsigned round = 0; round < 200; ++round) {
+    const std::string_view choices = round % 4 < 2 ? "ACGTACGTRYNNn-t" : "ACRNNNNNNNNNNNNnnn";
+    std::string row(1 + random() % 1000, ' ');
+    for (char& each : row) each = choices[random() % choices.size()];
+    std::string plain = row;
+    std::erase(plain, '-');
+    const std::string text = fasta_record("a", "A" + row);
+    const read_options options{.skip_masked = round % 2 == 1};
+    CAPTURE(round);
+    REQUIRE(spelled(parse(parse_fasta, in_blocks(text, 500, round), options)) ==
+            "a:0=" + meaning("A" + plain, options.skip_masked));
+  }
+}
+
 TEST_CASE("batches hold whole records in order, and are the same for every thread count") {
   std::string text;
   for (int i = 0; i < 70'000; ++i) text += fmt::format(">{}\nACGTR\n", i);
@@ -273,13 +300,16 @@ TEST_CASE("BED files are read as browsers, editors and R save them") {
   const std::string text =
       "\xEF\xBB\xBF"
       "browser hide all\r\ntrack name=\"a b\"\r\n# note\r\n\r\n"
-      "chr1\t0\t1e+05\tCpG island\t0\t+\r\ntrack 5  1,000 x y \rchr2\t7\t7";
+      "chr1\t0\t1e+05\tCpG island\t0\t+\r\ntrack 5  1,000 x y \rchr2\t7\t7\n"
+      "\"chr3\"\t1.0\t2\t\"a b\"\n\"chr4\"\t\"1\"\t\"2\"\t\t0";
   std::string found;
   for (const region& each : read_bed(in_blocks(text, 3), "in.bed")) {
     found +=
         fmt::format("{}:{} {} {} '{}';", each.line, each.name, each.start, each.end, each.label);
   }
-  CHECK(found == "5:chr1 0 100000 'CpG island';6:track 5 1000 'x';7:chr2 7 7 '';");
+  CHECK(found ==
+        "5:chr1 0 100000 'CpG island';6:track 5 1000 'x';7:chr2 7 7 '';"
+        "8:chr3 1 2 'a b';9:chr4 1 2 '';");
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <set>
 
+#include "cli/messages.hpp"
 #include "dnadice/support/error.hpp"
 
 namespace dnadice::cli {
@@ -63,6 +64,24 @@ void refuse_second_use(const std::string& path) {
   }
 }
 
+/// Whether a value of --region is a file. `chr20` and `NC_000020.11` are records even if files are
+/// so named, as results and downloads often are.
+bool names_bed_file(const std::string& text) {
+  if (text.ends_with(".bed") || text.ends_with(".bed.gz")) return true;
+  const std::string extension = std::filesystem::path(text).extension();
+  const bool like_path = text.find('/') != std::string::npos ||
+                         extension.find_first_not_of(".0123456789") != std::string::npos;
+  std::error_code ignored;
+  const auto status = std::filesystem::status(text, ignored);
+  return like_path && exists(status) && !is_directory(status);
+}
+
+/// An empty result would otherwise look like a finding.
+void note_if_all_masked(const arguments& given, bool has_bases) {
+  if (given.has("skip-masked") && !has_bases)
+    note("--skip-masked left no bases; is the input all in lower case, as GenBank is?");
+}
+
 void clean_up_and_die(int signal) {
   output::remove_unfinished_outputs();
   std::signal(signal, SIG_DFL);
@@ -86,7 +105,7 @@ void clean_up_at_signals() {
 options genome_options() {
   return {{"region,r",
            "REGION",
-           "read only NAME or NAME:FROM-TO (from 1, inclusive); may repeat",
+           "read only NAME, NAME:FROM-TO (from 1, inclusive) or a BED file; may repeat",
            {},
            true},
           {"regions,R", "FILE", "read only the regions of this BED file", {}, true},
@@ -97,8 +116,7 @@ read_options reading_options(const arguments& given) {
   read_options chosen{.skip_masked = given.has("skip-masked")};
   std::vector<std::string> bed_files = given.texts("regions");
   for (const std::string& text : given.texts("region")) {
-    const bool bed = text.ends_with(".bed") || text.ends_with(".bed.gz");
-    if (bed && access(text.c_str(), F_OK) == 0) {
+    if (names_bed_file(text)) {
       bed_files.push_back(text);
     } else {
       chosen.regions.push_back(parse_region(text));
@@ -123,11 +141,18 @@ const std::vector<std::string>& input_paths(const arguments& given) {
 }
 
 genome read_inputs(const arguments& given) {
-  return read_genome(input_paths(given), reading_options(given));
+  genome all = read_genome(input_paths(given), reading_options(given));
+  note_if_all_masked(given, !all.contigs.empty());
+  return all;
 }
 
 void stream_inputs(const arguments& given, const std::function<void(genome&)>& visit) {
-  stream_genome(input_paths(given), reading_options(given), visit);
+  bool has_bases = false;
+  stream_genome(input_paths(given), reading_options(given), [&](genome& batch) {
+    has_bases = has_bases || !batch.contigs.empty();
+    visit(batch);
+  });
+  note_if_all_masked(given, has_bases);
 }
 
 output::output_file open_output(const arguments& given, std::string_view option) {

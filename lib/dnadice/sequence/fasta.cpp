@@ -8,6 +8,12 @@
 namespace dnadice {
 namespace {
 
+/// Text copied from a web page has these between its words.
+std::string_view before_no_break_space(std::string_view words) {
+  while (words.starts_with(no_break_space)) words.remove_prefix(no_break_space.size());
+  return words.substr(0, words.find(no_break_space));
+}
+
 /// Hands runs of letters to the builder, and deals one by one with the characters between them.
 class fasta_parser {
  public:
@@ -92,7 +98,7 @@ class fasta_parser {
       name_.append(text_.substr(0, size));
       text_.remove_prefix(size);
     }
-    builder_ = &sink_.begin_record(name_, line_);
+    builder_ = &sink_.begin_record(before_no_break_space(name_), line_);
     skip_line();
   }
 

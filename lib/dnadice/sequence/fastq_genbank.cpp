@@ -1,7 +1,8 @@
 // SeqAn3 parses the records. What is here gives it clean lines, keeps count of them, and makes
-// the checks that it lacks.
+// the checks that it lacks. Only a FASTQ record that needs no parsing goes past it.
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <exception>
 #include <streambuf>
@@ -35,6 +36,8 @@ class line_buffer : public std::streambuf {
   void skip_line() { setg(eback(), egptr(), egptr()); }
   void forget_read_part() { setg(gptr(), gptr(), egptr()); }
   std::uint64_t number() const { return lines_.number(); }
+  /// The lines after the current one.
+  line_reader& following() { return lines_; }
 
  private:
   int_type underflow() override {
@@ -56,7 +59,7 @@ class line_buffer : public std::streambuf {
       if (!trimmed(line, " \t\x1A").empty()) line_.append(line).push_back('\n');
     }
     // Text copied from a web page has no-break spaces.
-    for (std::size_t at = 0; (at = line_.find("\xC2\xA0", at)) != std::string::npos;) {
+    for (std::size_t at = 0; (at = line_.find(no_break_space, at)) != std::string::npos;) {
       line_.replace(at, 2, "  ");
     }
     setg(line_.data(), line_.data(), line_.data() + line_.size());
@@ -119,6 +122,32 @@ class record_relay {
   std::size_t passed_ = 0;
 };
 
+signed char lowest_of(std::string_view text) {
+  signed char lowest = INT8_MAX;
+  for (const char each : text) lowest = std::min(lowest, static_cast<signed char>(each));
+  return lowest;
+}
+
+/// Takes the record of the current header, if it is a line of letters, '+' and a line of as many
+/// qualities, as sequencers write it. SeqAn3 takes five times as long over one.
+bool take_plain_fastq(std::string_view name, line_buffer& lines, record_sink& sink) {
+  const std::uint64_t header_line = lines.number();
+  std::array<std::string_view, 3> body;
+  const bool plain = lines.following().next_if(body, [&body] {
+    const auto& [letters, separator, qualities] = body;
+    return !letters.empty() && letters.size() == qualities.size() && separator.starts_with('+') &&
+           lowest_of(letters) >= 'A' && lowest_of(qualities) > ' ';
+  });
+  if (!plain) return false;
+  const std::string_view letters = body.front();
+  const std::size_t taken = sink.begin_record(name, header_line).add_text(letters).characters;
+  if (taken < letters.size())
+    sink.fail(header_line + 1, not_a_nucleotide(letters[taken], sink.record_name()));
+  sink.end_record();
+  lines.skip_line();
+  return true;
+}
+
 /// The number before "bp" in what follows the name on a LOCUS line.
 std::optional<std::uint64_t> stated_length(std::string_view locus) {
   const std::string_view number = take_word(locus);
@@ -142,7 +171,9 @@ void parse_fastq(const block_source& blocks, record_sink& sink) {
     const std::uint64_t line = relay.lines.number();
     if (!header.starts_with('@')) sink.fail(line, "expected '@' and the name of a FASTQ record");
     header.remove_prefix(1);
-    relay.read(take_word(header), read_fastq_record);
+    const std::string_view name = take_word(header);
+    if (take_plain_fastq(name, relay.lines, sink)) continue;
+    relay.read(name, read_fastq_record);
     if (!relay.lines.at_line_start()) {
       sink.fail(line,
                 fmt::format("record {} has not as many qualities as bases; the file is damaged",

@@ -7,6 +7,8 @@
 
 namespace dnadice {
 
+inline constexpr std::string_view no_break_space = "\xC2\xA0";
+
 /// FASTA in any spelling, or a bare sequence. The result does not depend on where blocks end.
 void parse_fasta(const block_source& blocks, record_sink& sink);
 

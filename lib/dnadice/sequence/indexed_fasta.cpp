@@ -127,6 +127,11 @@ class indexed_fasta {
     std::uint64_t bases = 0;
     for (const index_entry& entry : entries_) bases += entry.length;
     if (bases < fewest_indexed_bases || !ends_as_indexed(entries_.size() - 1)) return false;
+    // The rows of an alignment are equally long, and a dash anywhere before a region moves it.
+    const bool maybe_aligned =
+        entries_.size() > 1 && std::ranges::all_of(entries_, [&](const index_entry& each) {
+          return each.length == entries_.front().length;
+        });
     genome_builder trial;
     trial.begin_record("", 0, {0, 0});
     for (std::size_t index = 0; index < entries_.size(); ++index) {
@@ -135,6 +140,7 @@ class indexed_fasta {
       if (!begins_as_indexed(index) || !ends_as_indexed(index)) return false;
       add_letters(entry, {0, std::min(entry.length, fetched_at_once)}, trial);
       std::vector<interval> parts = sink_.parts_of(entry.name, entry.length);
+      if (maybe_aligned && !parts.empty()) add_letters(entry, {0, parts.back().start}, trial);
       parts.resize(std::min(parts.size(), most_tried_regions));
       for (const auto [start, end] : parts) {
         add_letters(entry, {start, std::min(end, start + fetched_at_once)}, trial);

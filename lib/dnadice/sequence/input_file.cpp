@@ -98,6 +98,10 @@ raw_file::raw_file(const std::string& path)
   }
   seekable_ = S_ISREG(status.st_mode) && path != "-";
   size_ = status.st_size;
+#ifdef F_SETPIPE_SZ
+  // In a pipe of the usual 64 kB, writer and reader mostly wait for each other.
+  if (S_ISFIFO(status.st_mode)) fcntl(descriptor_, F_SETPIPE_SZ, 1 << 20);
+#endif
 }
 
 raw_file::~raw_file() { close(descriptor_); }
@@ -160,6 +164,23 @@ bool line_reader::next(std::string_view& line) {
   }
   if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
   ++number_;
+  return true;
+}
+
+bool line_reader::next_if(std::span<std::string_view> lines, const std::function<bool()>& wanted) {
+  std::string_view rest = rest_;
+  bool after_return = after_return_;
+  for (std::string_view& line : lines) {
+    if (after_return && rest.starts_with('\n')) rest.remove_prefix(1);
+    line = rest.substr(0, line_length(rest));
+    if (line.size() == rest.size()) return false;
+    after_return = rest[line.size()] == '\r';
+    rest.remove_prefix(line.size() + 1);
+  }
+  if (!wanted()) return false;
+  rest_ = rest;
+  after_return_ = after_return;
+  number_ += lines.size();
   return true;
 }
 

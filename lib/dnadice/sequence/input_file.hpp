@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -96,6 +97,8 @@ class line_reader {
 
   /// Sets `line`, valid until the next call, or returns false at the end.
   bool next(std::string_view& line);
+  /// Sets all of `lines` if they are at hand in one block, and moves past them if `wanted()` then.
+  bool next_if(std::span<std::string_view> lines, const std::function<bool()>& wanted);
   /// Of the last line given, from 1.
   std::uint64_t number() const { return number_; }
 

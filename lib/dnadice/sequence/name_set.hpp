@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -19,21 +18,19 @@ class name_set {
     return std::string_view(text_).substr(starts_[index], starts_[index + 1] - starts_[index]);
   }
 
-  /// Starts to fetch the memory that inserting `name` will need.
-  void prefetch(std::string_view name) const { __builtin_prefetch(&slots_[home(hash_of(name))]); }
+  void add(std::string_view name) { starts_.push_back(text_.append(name).size()); }
 
-  /// Adds `name`, or returns the index that it already has.
-  std::optional<std::size_t> insert(std::string_view name) {
-    if (2 * size() >= slots_.size()) grow();
-    const std::uint32_t hash = hash_of(name);
-    std::size_t at = home(hash);
-    for (; slots_[at].number != 0; at = home(at + 1)) {
-      const std::size_t index = slots_[at].number - 1;
-      if (slots_[at].hash == hash && (*this)[index] == name) return index;
+  /// Calls `repeated(index, earlier)` for each name that was added since the last call and is not
+  /// the first of its spelling. Looking up many at once lets their cache misses overlap.
+  void find_repeats(const auto& repeated) {
+    while (2 * size() > slots_.size()) grow();
+    hashes_.clear();
+    for (std::size_t index = entered_; index < size(); ++index)
+      __builtin_prefetch(&slots_[home(hashes_.emplace_back(hash_of((*this)[index])))]);
+    for (const std::uint32_t hash : hashes_) {
+      const std::size_t index = entered_++;
+      if (const std::size_t first = enter(index, hash); first != index) repeated(index, first);
     }
-    starts_.push_back(text_.append(name).size());
-    slots_[at] = {hash, static_cast<std::uint32_t>(size())};
-    return std::nullopt;
   }
 
  private:
@@ -47,8 +44,19 @@ class name_set {
   }
   std::size_t home(std::size_t hash) const { return hash & (slots_.size() - 1); }
 
+  /// Returns the index of the first name of this spelling.
+  std::size_t enter(std::size_t index, std::uint32_t hash) {
+    std::size_t at = home(hash);
+    for (; slots_[at].number != 0; at = home(at + 1)) {
+      const std::size_t other = slots_[at].number - 1;
+      if (slots_[at].hash == hash && (*this)[other] == (*this)[index]) return other;
+    }
+    slots_[at] = {hash, static_cast<std::uint32_t>(index + 1)};
+    return index;
+  }
+
   void grow() {
-    const std::vector<slot> old = std::exchange(slots_, std::vector<slot>(2 * slots_.size()));
+    const std::vector<slot> old = std::exchange(slots_, std::vector<slot>(4 * slots_.size()));
     for (const slot& each : old) {
       if (each.number == 0) continue;
       std::size_t at = home(each.hash);
@@ -60,6 +68,8 @@ class name_set {
   std::string text_;
   std::vector<std::size_t> starts_{0};
   std::vector<slot> slots_ = std::vector<slot>(64);
+  std::size_t entered_ = 0;
+  std::vector<std::uint32_t> hashes_;
 };
 
 }  // namespace dnadice

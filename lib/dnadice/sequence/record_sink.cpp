@@ -8,6 +8,8 @@ namespace {
 
 constexpr std::uint64_t batch_bases = 8 << 20;
 constexpr std::size_t batch_records = 1 << 15;
+constexpr std::size_t names_checked_at_once = 256;
+constexpr std::uint64_t long_record = 100'000;  ///< Its name is checked without waiting for more.
 
 bool is_blank_or_control(char character) { return static_cast<unsigned char>(character) <= ' '; }
 
@@ -37,6 +39,7 @@ void record_sink::begin_input(const std::string& path) {
 }
 
 void record_sink::end_input() {
+  check_names();
   if (input_has_letters_) return;
   fail(0, records_in_input_ == 0 ? "no sequence found; the input is empty, or holds no bases"
                                  : "no sequence found; every record is empty");
@@ -52,23 +55,32 @@ void record_sink::set_name(std::string_view name, std::uint64_t line) {
   if (name.size() > longest_name) {
     fail(line, fmt::format("a record's name is longer than {} bytes", longest_name));
   }
-  if (std::ranges::any_of(name, is_blank_or_control)) {
+  if (std::ranges::any_of(name, [](char each) { return is_blank_or_control(each); })) {
     fail(line, "a record's name holds a blank or a control character; the file may be damaged");
   }
   name_ = name;
   if (name.empty()) name_ = fmt::format("{}_{}", stem_, records_in_input_);
   line_ = line;
-  names_.prefetch(name_);
 }
 
-void record_sink::remember_name() {
+void record_sink::remember_name(std::uint64_t length) {
   if (!options_.unique_names && options_.regions.empty()) return;
-  const std::optional<std::size_t> earlier = names_.insert(name_);
-  if (!earlier || !(options_.unique_names || selector_.hull(name_))) return;
-  const input& first =
-      *std::prev(std::ranges::upper_bound(inputs_, *earlier, std::less<>(), &input::first_name));
-  fail(line_, fmt::format("duplicate record name '{}', which {} has already; rename one of the two",
-                          name_, &first == &inputs_.back() ? "this file" : first.name));
+  names_.add(name_);
+  unchecked_lines_.push_back(line_);
+  if (unchecked_lines_.size() == names_checked_at_once || length > long_record) check_names();
+}
+
+void record_sink::check_names() {
+  const std::size_t first_unchecked = names_.size() - unchecked_lines_.size();
+  names_.find_repeats([&](std::size_t index, std::size_t earlier) {
+    if (!options_.unique_names && !selector_.hull(names_[index])) return;
+    const input& first =
+        *std::prev(std::ranges::upper_bound(inputs_, earlier, std::less<>(), &input::first_name));
+    fail(unchecked_lines_[index - first_unchecked],
+         fmt::format("duplicate record name '{}', which {} has already; rename one of the two",
+                     names_[index], &first == &inputs_.back() ? "this file" : first.name));
+  });
+  unchecked_lines_.clear();
 }
 
 genome_builder& record_sink::begin_record(std::string_view name, std::uint64_t line) {
@@ -82,9 +94,9 @@ genome_builder& record_sink::begin_record(std::string_view name, std::uint64_t l
 }
 
 void record_sink::end_record() {
-  remember_name();
   current_->end_record();
   const std::uint64_t length = current_->position();
+  remember_name(length);
   input_has_letters_ = input_has_letters_ || length > 0;
   const std::vector<interval> parts = selector_.select(name_, length);
   if (current_ == &batch_) return;
@@ -106,14 +118,14 @@ std::vector<interval> record_sink::parts_of(std::string_view name, std::uint64_t
 
 void record_sink::skip_indexed_record(std::string_view name) {
   set_name(name, 0);
-  remember_name();
+  remember_name(0);
   input_has_letters_ = true;
 }
 
 void record_sink::add_indexed_record(std::string_view name, std::uint64_t length,
                                      const fetcher& fetch) {
   set_name(name, 0);
-  remember_name();
+  remember_name(length);
   input_has_letters_ = input_has_letters_ || length > 0;
   const auto build = [&](genome_builder& builder, interval part) {
     builder.begin_record(name_, part.start);
@@ -138,6 +150,7 @@ void record_sink::close_batch_if_full() {
   if (!deliver_ || (batch_.base_count() < batch_bases && batch_.record_count() < batch_records)) {
     return;
   }
+  check_names();
   genome batch = batch_.take();
   deliver_(batch);
 }

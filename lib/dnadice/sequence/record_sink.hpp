@@ -60,13 +60,15 @@ class record_sink {
   };
 
   void set_name(std::string_view name, std::uint64_t line);
-  void remember_name();
+  void remember_name(std::uint64_t length);
+  void check_names();
   void close_batch_if_full();
 
   const read_options& options_;
   std::function<void(genome&)> deliver_;
   region_selector selector_;
   name_set names_;
+  std::vector<std::uint64_t> unchecked_lines_;  ///< Of the last names, until `check_names`.
   std::vector<input> inputs_;
   std::string stem_;
   std::string name_;

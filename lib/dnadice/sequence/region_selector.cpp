@@ -8,7 +8,7 @@ namespace dnadice {
 namespace {
 
 std::string describe_region(const region& asked) {
-  if (asked.line != 0) return fmt::format("line {} of the regions file", asked.line);
+  if (asked.file) return fmt::format("line {} of {}", asked.line, *asked.file);
   return fmt::format("region '{}'", asked.whole_name.empty() ? asked.name : asked.whole_name);
 }
 

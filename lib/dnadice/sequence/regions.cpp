@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <charconv>
 #include <cmath>
@@ -23,6 +24,12 @@ std::optional<std::uint64_t> parse_coordinate(std::string_view text) {
   if (text.size() < 16 && std::from_chars(text.begin(), text.end(), plain).ptr == text.end()) {
     return plain;
   }
+  // Elsewhere 1,5 is one and a half, and 1.000 is a thousand.
+  const std::size_t mark = text.find_last_of(",.");
+  const std::string_view after = mark < text.size() ? text.substr(mark + 1) : "";
+  const std::size_t digits = std::min(after.find_first_not_of("0123456789"), after.size());
+  if (mark < text.size() && text[mark] == ',' && digits != 3) return {};
+  if (mark <= 3 && text[mark] == '.' && after.size() == 3 && digits == 3) return {};
   std::string number(text);
   std::erase(number, ',');
   if (const auto unit = std::string_view("kKmMgG").find(number.back()); unit != std::string::npos) {
@@ -49,10 +56,44 @@ bool parse_range(std::string_view range, std::string_view whole, region& into) {
   return true;
 }
 
-/// A label in a tab-separated line may hold spaces.
-std::string_view bed_label(std::string_view rest) {
-  if (!rest.starts_with('\t')) return take_word(rest);
-  return trimmed(rest.substr(1, rest.find('\t', 1) - 1));
+bool is_quoted(std::string_view cell) {
+  return cell.size() >= 2 && cell.front() == '"' && cell.back() == '"';
+}
+
+/// The name, start, end and label of a BED line. Where tabs separate them, a label may hold spaces,
+/// and an empty cell does not shift the others.
+std::array<std::string_view, 4> bed_cells(std::string_view line) {
+  const std::string_view text = trimmed(line);
+  const bool tabs = text.find('\t') != text.rfind('\t');
+  std::array<std::string_view, 4> cells;
+  for (std::string_view& cell : cells) {
+    if (tabs) {
+      cell = trimmed(line.substr(0, line.find('\t')));
+      line.remove_prefix(std::min(line.find('\t'), line.size() - 1) + 1);
+    } else {
+      cell = take_word(line);
+    }
+  }
+  // R quotes text. A quoted start before a bare end is a chromosome after R's row name.
+  const bool row_name = is_quoted(cells[1]) && !is_quoted(cells[2]);
+  for (std::string_view& cell : cells) {
+    if (is_quoted(cell) && !row_name) cell = cell.substr(1, cell.size() - 2);
+  }
+  return cells;
+}
+
+/// Says why a line is not BED.
+std::string not_bed(std::string_view line, bool first) {
+  const auto [name, start, end, label] = bed_cells(line);
+  std::string shown(line.substr(0, 60));
+  std::ranges::replace_if(
+      shown, [](unsigned char each) { return each < ' ' && each != '\t'; }, '?');
+  if (parse_coordinate(start).has_value() != parse_coordinate(end).has_value()) {
+    return fmt::format("the {} is not a whole number in '{}'",
+                       parse_coordinate(start) ? "end" : "start", shown);
+  }
+  return fmt::format("expected a BED line (name, start and end, separated by tabs), not '{}'{}",
+                     shown, first && !parse_coordinate(start) ? "; start a heading with '#'" : "");
 }
 
 /// A name without case, `chr` or a version, and with the mitochondrion as `m`.
@@ -102,25 +143,26 @@ region parse_region(std::string_view text) {
 
 std::vector<region> read_bed(const block_source& blocks, const std::string& source) {
   std::vector<region> regions;
+  const auto file = std::make_shared<const std::string>(source);
   line_reader lines(blocks, source, 16 << 20);
   for (std::string_view line; lines.next(line);) {
-    std::string_view rest = line;
-    const std::string_view name = take_word(rest);
-    const auto start = parse_coordinate(take_word(rest));
-    const auto end = parse_coordinate(take_word(rest));
-    if (name.empty() || name.starts_with('#')) continue;
-    if (!start && (name == "track" || name == "browser")) continue;
-    if (!start || !end) {
-      throw error(
-          "{}:{}: expected a BED line (name, start and end, separated by tabs), not '{:.60}'{}",
-          source, lines.number(), line, regions.empty() ? "; start a heading with '#'" : "");
+    std::string_view words = line;
+    const std::string_view first = take_word(words);
+    if (first.empty() || first.starts_with('#')) continue;
+    const auto [name, start_text, end_text, label] = bed_cells(line);
+    const auto start = parse_coordinate(start_text);
+    const auto end = parse_coordinate(end_text);
+    if (!start && (first == "track" || first == "browser")) continue;
+    if (!start || !end || name.empty() ||
+        std::ranges::any_of(name, [](unsigned char each) { return each < ' '; })) {
+      throw error("{}:{}: {}", source, lines.number(), not_bed(line, regions.empty()));
     }
     if (*end < *start) {
       throw error("{}:{}: the end, {}, is before the start, {}", source, lines.number(), *end,
                   *start);
     }
     regions.push_back(
-        {std::string(name), *start, *end, std::string(bed_label(rest)), lines.number()});
+        {std::string(name), *start, *end, std::string(label), lines.number(), {}, file});
   }
   return regions;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,11 +19,11 @@ struct region {
   std::uint64_t line = 0;          ///< Its line in a BED file.
   /// The text that it was parsed from, if a record could be so named: `HLA-A*01:01`.
   std::string whole_name = {};
+  std::shared_ptr<const std::string> file = {};  ///< The name of its BED file, for messages.
 };
 
 /// Parses samtools' syntax: `chr1`, `chr1:1,000-2,000` (1-based, inclusive), `chr1:5k`,
-/// `chr1:-500`,
-/// `{HLA-A*01:01}:1-100`. Throws `usage_error` for a range that runs backwards.
+/// `chr1:-500`, `{HLA-A*01:01}:1-100`. Throws `usage_error` for a range that runs backwards.
 region parse_region(std::string_view text);
 
 /// The lines of a BED file or of `-`, in their order, without headers, comments and blank lines.
