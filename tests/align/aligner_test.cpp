@@ -118,6 +118,35 @@ TEST_CASE("pairs of many tiles and blocks align as one") {
   }
 }
 
+// A reward for spaces, made up for by the pairs, changes no ranking but allows no pruning.
+TEST_CASE("pruning changes neither the alignment nor its ties") {
+  std::mt19937 random(17);
+  for (unsigned round = 0; round < 18; ++round) {
+    random_pair pair(random, 7500 + random() % 1500, std::array{3U, 12U, 40U}[round % 3],
+                     round % 5 == 4 ? "AAAC" : "ACGT");
+    pair.target.resize(std::min(pair.target.size(), pair.query.size() + 200));
+    pair.query.resize(std::min(pair.query.size(), pair.target.size() + 200));
+    // Two long gaps, which the first band misses.
+    std::string& moved = round % 4 == 1 ? pair.query : pair.target;
+    if (round % 2 == 1)
+      std::rotate(moved.begin() + 1000 * (round % 3), moved.begin() + 2600, moved.end());
+    const scoring rules{round < 6 ? scores::of(2, 3, 3, 2, 5)
+                                  : random_scores(random, round < 14 ? 1 : 1000)};
+    scoring unpruned = rules;
+    const std::int64_t shift = rules.weights.space + 1;
+    unpruned.weights.space -= shift;
+    for (auto& row : unpruned.weights.pair) {
+      for (std::int64_t& score : row) score += 2 * shift;
+    }
+    CAPTURE(round);
+    const alignment path = best_alignment(pair, rules);
+    REQUIRE((path.runs == best_alignment(pair, unpruned).runs));
+    REQUIRE(path.score == score_of(path, pair, rules.weights));
+    if (round < 6)
+      REQUIRE((trace_ties(pair, rules).query_faces == trace_ties(pair, unpruned).query_faces));
+  }
+}
+
 TEST_CASE("cases that have broken other aligners") {
   const auto cigar_of = [](const std::string& query, const std::string& target,
                            const scores& weights) {

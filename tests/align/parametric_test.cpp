@@ -250,11 +250,12 @@ TEST_CASE("an alignment is best up to the ends of its intervals, and no further"
 TEST_CASE("the common refinement is the fan of the Minkowski sum") {
   std::mt19937 random(11);
   const parametric_options options = options_for({}, 0);
-  std::vector<std::vector<point>> polytopes;
+  std::vector<geometry::vertex_graph> polytopes;
   polytope::value sum = polytope::one();
-  while (polytopes.size() < 3) {
-    polytopes.push_back(counts_of(polytope_of(random_pair(random, 14, 2), options)));
-    sum = polytope::times(sum, polytopes.back());
+  while (polytopes.size() < 10) {
+    const random_pair pair(random, polytopes.size(), 2);
+    polytopes.push_back(graph_of(pair, options));
+    sum = polytope::times(sum, counts_of(polytope_of(pair, options)));
   }
   CHECK((counts_of(common_refinement(polytopes, options)) == sum));
 }

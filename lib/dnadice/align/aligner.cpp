@@ -1,30 +1,23 @@
 #include "dnadice/align/aligner.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <mutex>
 
+#include "dnadice/align/blocks.hpp"
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/parallel.hpp"
+#include "dnadice/support/wavefront.hpp"
 
 namespace dnadice::align {
 namespace {
 
-constexpr std::size_t tile_height = 1024;
-constexpr std::size_t tile_width = 2048;
-constexpr std::size_t most_blocks = 16;  // Along a side: their borders are all the memory.
 constexpr std::size_t longest_in_lanes = 400;
-static_assert(tile_height % tile::row_multiple == 0 && tile_width % step_columns == 0);
-
-using border_line = std::vector<score_edge>;
 
 tile& workspace() {
   thread_local tile reused;
   return reused;
-}
-
-constexpr std::size_t parts_of(std::size_t size, std::size_t part) {
-  return (size + part - 1) / part;
 }
 
 void check_scoring(letter_pair pair, const scoring& rules) {
@@ -58,56 +51,16 @@ class outer_borders {
   border_line left_;
 };
 
-/// An area cut into blocks of whole tiles, with the edges into each block.
-class block_grid {
- public:
-  block_grid(const rectangle& area, borders entering)
-      : area_(area),
-        height_(tile_height * parts_of(area.height, tile_height * most_blocks)),
-        width_(tile_width * parts_of(area.width, tile_width * most_blocks)),
-        tops_(parts_of(area.height, height_), border_line(area.width + 1)),
-        lefts_(parts_of(area.width, width_), border_line(area.height)) {
-    std::copy_n(entering.top.begin(), area.width + 1, tops_[0].begin());
-    std::copy_n(entering.left.begin(), area.height, lefts_[0].begin());
-    for (std::size_t a = 1; a < rows(); ++a) tops_[a][0] = entering.left[a * height_ - 1];
-  }
-
-  std::size_t rows() const { return tops_.size(); }
-  std::size_t columns() const { return lefts_.size(); }
-
-  rectangle block(std::size_t a, std::size_t b) const {
-    return {area_.top + a * height_, area_.left + b * width_,
-            std::min(height_, area_.height - a * height_),
-            std::min(width_, area_.width - b * width_)};
-  }
-  borders entering(std::size_t a, std::size_t b) const {
-    return {std::span(tops_[a]).subspan(b * width_, block(a, b).width + 1),
-            std::span(lefts_[b]).subspan(a * height_, block(a, b).height)};
-  }
-  /// Where a block's edges go; nowhere at the area's own bottom and right.
-  std::span<score_edge> bottom(std::size_t a, std::size_t b) {
-    if (a + 1 == rows()) return {};
-    return std::span(tops_[a + 1]).subspan(b * width_ + 1, block(a, b).width);
-  }
-  std::span<score_edge> right(std::size_t a, std::size_t b) {
-    if (b + 1 == columns()) return {};
-    return std::span(lefts_[b + 1]).subspan(a * height_, block(a, b).height);
-  }
-
- private:
-  rectangle area_;
-  std::size_t height_;
-  std::size_t width_;
-  std::vector<border_line> tops_;
-  std::vector<border_line> lefts_;
-};
-
 /// Sweeps an area keeping only the borders of its blocks, then does the same within each block
 /// that the tracer enters, until one tile holds it.
 class pair_solver {
  public:
   pair_solver(letter_pair pair, const scoring& rules, tracer& walker, const progress& on_progress)
-      : pair_(pair), rules_(rules), walker_(walker), on_progress_(on_progress) {}
+      : pair_(pair),
+        rules_(rules),
+        kept_(rules, pair),
+        walker_(walker),
+        on_progress_(on_progress) {}
 
   void solve() {
     check_scoring(pair_, rules_);
@@ -120,21 +73,28 @@ class pair_solver {
  private:
   void trace(const rectangle& area, borders entering) {
     if (area.height <= 2 * tile_height && area.width <= tile_width) {
-      workspace().sweep(rules_, pair_, area, entering, true);
-      const tile::pair_view cells(workspace(), pair_);
+      const tile::pair_view cells(sweep(area, entering, true), pair_);
       if (seeking_ends_) ends_.add(cells);
       start_walking();
       return walker_.walk(cells);
     }
-    block_grid blocks(area, entering);
+    block_grid blocks(area, entering, kept_);
     fill(blocks);
+    while (seeking_ends_ && kept_.widen(ends_.score)) fill(blocks);
     start_walking();
     for (std::size_t a = blocks.rows(); a-- > 0;) {
       for (std::size_t b = blocks.columns(); b-- > 0;) {
         if (const auto part = walker_.wanted(blocks.block(a, b)))
-          trace(*part, blocks.entering(a, b));
+          trace_kept(*part, blocks.entering(a, b));
       }
     }
+  }
+
+  void trace_kept(const rectangle& area, borders entering) {
+    const std::size_t idle = idle_columns(area, entering, kept_);
+    if (idle == 0) return trace(area, entering);
+    trace({area.top, area.left + idle, area.height, area.width - idle},
+          {entering.top.subspan(idle), border_line(area.height, pruned_edge)});
   }
 
   void start_walking() {
@@ -142,56 +102,43 @@ class pair_solver {
   }
 
   void fill(block_grid& blocks) {
-    const std::size_t waves = blocks.rows() + blocks.columns() - 1;
-    std::size_t done = 0;
-    for (std::size_t wave = 0; wave < waves; ++wave) {
-      const std::size_t first = wave < blocks.columns() ? 0 : wave + 1 - blocks.columns();
-      const std::size_t count = std::min(wave + 1, blocks.rows()) - first;
-      parallel_for(count, [&](std::size_t k) {
-        const std::size_t a = first + k;
-        const std::size_t b = wave - a;
-        fill(blocks.block(a, b), blocks.entering(a, b), blocks.bottom(a, b), blocks.right(a, b));
-      });
-      done += count;
+    std::atomic<std::size_t> done = 0;
+    const tile_sweeper each_tile = std::bind_front(&pair_solver::fill_tile, this);
+    parallel_wavefront(blocks.rows(), blocks.columns(), [&](std::size_t a, std::size_t b) {
+      blocks.fill(a, b, each_tile);
       if (seeking_ends_ && on_progress_)
-        on_progress_(fmt::format("aligning: {}%", 100 * done / (blocks.rows() * blocks.columns())));
-    }
+        on_progress_(
+            fmt::format("aligning: {}%", 100 * ++done / (blocks.rows() * blocks.columns())));
+    });
   }
 
-  void fill(const rectangle& block, borders entering, std::span<score_edge> bottom,
-            std::span<score_edge> right) {
-    border_line above(entering.top.begin(), entering.top.end());
-    border_line below(above.size());
-    for (std::size_t i = 0; i < block.height; i += tile_height) {
-      const std::size_t height = std::min(tile_height, block.height - i);
-      border_line side(entering.left.begin() + i, entering.left.begin() + i + height);
-      below[0] = side.back();
-      for (std::size_t j = 0; j < block.width; j += tile_width) {
-        const rectangle area{block.top + i, block.left + j, height,
-                             std::min(tile_width, block.width - j)};
-        fill_tile(area, {std::span(above).subspan(j, area.width + 1), side});
-        if (height == tile_height)
-          workspace().copy_bottom(std::span(below).subspan(j + 1, area.width));
-        if (area.width == tile_width) workspace().copy_right(side);
-      }
-      if (!right.empty()) std::ranges::copy(side, right.begin() + i);
-      above.swap(below);
-    }
-    std::copy_n(above.begin() + 1, bottom.size(), bottom.begin());
-  }
-
-  void fill_tile(const rectangle& area, borders entering) {
+  const tile& fill_tile(const rectangle& area, borders entering) {
     const bool has_ends = seeking_ends_ && best_ends::possible_in(area, rules_, pair_);
-    workspace().sweep(rules_, pair_, area, entering, has_ends);
-    if (!has_ends) return;
+    const tile& swept = sweep(area, entering, has_ends);
+    if (!has_ends) return swept;
     best_ends found;
-    found.add(tile::pair_view(workspace(), pair_));
+    found.add(tile::pair_view(swept, pair_));
     const std::scoped_lock lock(ends_mutex_);
     for (const waypoint& end : found.cells) ends_.add(end);
+    return swept;
+  }
+
+  const tile& sweep(const rectangle& area, borders entering, bool checkpoints) const {
+    border_line top;
+    border_line left;
+    if (kept_.active()) {
+      top.assign(entering.top.begin(), entering.top.begin() + area.width + 1);
+      left.assign(entering.left.begin(), entering.left.begin() + area.height);
+      kept_.mend(top, left);
+      entering = {top, left};
+    }
+    workspace().sweep(rules_, pair_, area, entering, checkpoints);
+    return workspace();
   }
 
   letter_pair pair_;
   const scoring& rules_;
+  pruning kept_;
   tracer& walker_;
   const progress& on_progress_;
   bool seeking_ends_ = true;
@@ -249,7 +196,7 @@ std::vector<alignment> best_alignments(std::span<const letter_pair> pairs, const
     short_pairs.pop_back();
   }
   std::vector<alignment> results(pairs.size());
-  const std::size_t sweeps = parts_of(short_pairs.size(), lanes);
+  const std::size_t sweeps = (short_pairs.size() + lanes - 1) / lanes;
   parallel_for(sweeps + alone.size(), [&](std::size_t job) {
     if (job >= sweeps) {
       const std::size_t k = alone[job - sweeps];

@@ -45,23 +45,15 @@ std::vector<vertex> polytope_of(letter_pair pair, const parametric_options& opti
   return measured(fan_of(pair, options), options.costs);
 }
 
-// The refinement is the fan of the Minkowski sum, whose best point is the sum of the best points.
-std::vector<vertex> common_refinement(std::span<const std::vector<geometry::point>> polytopes,
+geometry::vertex_graph graph_of(letter_pair pair, const parametric_options& options) {
+  return geometry::vertex_graph(fan_of(pair, options));
+}
+
+std::vector<vertex> common_refinement(std::span<const geometry::vertex_graph> polytopes,
                                       const parametric_options& options) {
-  const auto best_sums = [&](std::span<const geometry::question> questions) {
-    std::vector<geometry::point> sums(questions.size());
-    parallel_for(questions.size(), [&](std::size_t k) {
-      const auto cost = [&](const geometry::point& x) {
-        return geometry::dot(questions[k].costs, x);
-      };
-      for (const std::vector<geometry::point>& vertices : polytopes)
-        sums[k] = geometry::translated(sums[k], std::ranges::min(vertices, {}, cost));
-    });
-    return sums;
-  };
-  const geometry::hull_options hull{
-      .batch = thread_count(), .most_vertices = most_vertices, .on_progress = options.on_progress};
-  return measured(geometry::normal_fan(options.costs, best_sums, hull), options.costs);
+  const geometry::hull_options hull{.most_vertices = most_vertices,
+                                    .on_progress = options.on_progress};
+  return measured(geometry::fan_of_sum(polytopes, options.costs, hull), options.costs);
 }
 
 alignment alignment_at(const vertex& chosen, letter_pair pair, count_set counts) {

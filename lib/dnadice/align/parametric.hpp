@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "dnadice/align/summary.hpp"
+#include "dnadice/geometry/minkowski.hpp"
 
 namespace dnadice::align {
 
@@ -27,9 +28,12 @@ struct vertex {
 /// The vertices of the alignment polytope that the range reaches, in rising order of counts.
 std::vector<vertex> polytope_of(letter_pair pair, const parametric_options& options);
 
+/// The same vertices, as `common_refinement` takes them.
+geometry::vertex_graph graph_of(letter_pair pair, const parametric_options& options);
+
 /// The common refinement of several pairs' fans. Each vertex sums one vertex of every pair, and
 /// within its cone none of those changes.
-std::vector<vertex> common_refinement(std::span<const std::vector<geometry::point>> polytopes,
+std::vector<vertex> common_refinement(std::span<const geometry::vertex_graph> polytopes,
                                       const parametric_options& options);
 
 /// An alignment with the vertex's counts. Its score is minus its cost.

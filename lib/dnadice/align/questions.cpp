@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <atomic>
-#include <limits>
 #include <mutex>
 
 #include "dnadice/align/aligner.hpp"
+#include "dnadice/geometry/leeway.hpp"
 #include "dnadice/geometry/measure.hpp"
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/parallel.hpp"
@@ -146,24 +146,22 @@ sensitivity sensitivity_of(letter_pair pair, const scores& weights,
   if (geometry::total_magnitude(costs) == 0 ||
       std::ranges::any_of(options.costs.normals(), excluded))
     throw usage_error("the scores lie outside the range of costs");
-  const given_alignment best{pair, best_alignment(pair, {weights})};
-  const geometry::region cone = approach_of({&best, 1}, options).cone;
-
-  sensitivity result{cone.vertex, {}};
-  for (const score_axis& axis : axes) {
-    constexpr double endless = std::numeric_limits<double>::infinity();
-    score_interval interval{axis.name, axis.value, -endless, endless};
-    for (const geometry::vector& wall : cone.walls) {
-      const geometry::integer slope = geometry::dot(wall, axis.step);
-      if (slope == 0) continue;
-      const geometry::integer crossing =
-          geometry::multiply_add(slope, axis.value, -geometry::dot(wall, costs));
-      const double limit =
-          crossing == 0 ? 0 : geometry::to_double(crossing) / geometry::to_double(slope);
-      if (slope > 0) interval.lowest = std::max(interval.lowest, limit);
-      if (slope < 0) interval.highest = std::min(interval.highest, limit);
-    }
-    result.intervals.push_back(interval);
+  sensitivity result{options.counts.point_of(best_alignment(pair, {weights}), pair), {}};
+  std::vector<geometry::vector> directions;
+  for (const score_axis& axis : axes)
+    directions.insert(directions.end(), {geometry::negated(axis.step), axis.step});
+  const summary_oracle oracle(pair, options.counts);
+  const std::vector<geometry::leeway> moves =
+      geometry::leeways(result.counts, costs, directions, options.costs, std::cref(oracle),
+                        hull_options_for(oracle, options));
+  for (std::size_t k = 0; k < axes.size(); ++k) {
+    const auto moved = [&](int sign, geometry::leeway by) {
+      const geometry::integer numerator =
+          geometry::multiply_add(axes[k].value, by.denominator, sign * by.numerator);
+      return geometry::to_double(numerator) / geometry::to_double(by.denominator);
+    };
+    result.intervals.push_back(
+        {axes[k].name, axes[k].value, moved(-1, moves[2 * k]), moved(1, moves[2 * k + 1])});
   }
   return result;
 }

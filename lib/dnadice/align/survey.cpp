@@ -53,10 +53,9 @@ void for_each_pair(const pair_list& pairs, const parametric_options& options,
 }
 
 std::vector<vertex> joint_polytope(const pair_list& pairs, const parametric_options& options) {
-  std::vector<std::vector<geometry::point>> polytopes(pairs.size());
+  std::vector<geometry::vertex_graph> polytopes(pairs.size());
   for_each_pair(pairs, options, [&](const sequence_pair& pair, const parametric_options& own) {
-    for (const vertex& each : polytope_of(pair.letters(), own))
-      polytopes[pairs.index_of(pair)].push_back(each.cone.vertex);
+    polytopes[pairs.index_of(pair)] = graph_of(pair.letters(), own);
     return [] {};
   });
   return common_refinement(polytopes, options);
