@@ -1,11 +1,30 @@
 #pragma once
 
-#include <boost/align/aligned_allocator.hpp>
+#include <cstddef>
+#include <cstdlib>
 #include <vector>
 
 namespace dnadice {
 
-/// Starts on a cache line, so that no SIMD load straddles two.
-using aligned_doubles = std::vector<double, boost::alignment::aligned_allocator<double, 64>>;
+/// Starts on a cache line, so that no SIMD load straddles two. A large table gets huge pages, as
+/// small ones land unevenly in the cache and are slow to fault in.
+void* allocate_aligned(std::size_t bytes);
+
+template <class T>
+struct aligned_allocator {
+  using value_type = T;
+
+  aligned_allocator() = default;
+  template <class Other>
+  aligned_allocator(const aligned_allocator<Other>&) {}
+
+  T* allocate(std::size_t count) { return static_cast<T*>(allocate_aligned(count * sizeof(T))); }
+  void deallocate(T* block, std::size_t) { std::free(block); }
+  bool operator==(const aligned_allocator&) const = default;
+};
+
+template <class T>
+using aligned_vector = std::vector<T, aligned_allocator<T>>;
+using aligned_doubles = aligned_vector<double>;
 
 }  // namespace dnadice

@@ -8,11 +8,11 @@
 namespace dnadice {
 namespace {
 
-std::vector<std::uint64_t> find_inner_paths(const trellis& graph) {
+aligned_vector<std::uint64_t> find_inner_paths(const trellis& graph) {
   const chain_plan& plan = graph.plan();
   if (plan.word == 1) return {};
   const std::size_t size = plan.matrix_size();
-  std::vector<std::uint64_t> paths(graph.steps().token_count() * size);
+  aligned_vector<std::uint64_t> paths(graph.steps().token_count() * size);
   for (std::size_t at = graph.steps().words().first(1) * size; at < paths.size(); ++at)
     paths[at] = at % plan.stride;
   graph.for_words([&](token word, token prefix, token last, std::size_t letters) {

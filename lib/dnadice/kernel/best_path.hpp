@@ -30,10 +30,10 @@ class best_path {
   const trellis* graph_;
   /// For each token, entry and exit: the states at the word's letters, the first in the lowest
   /// byte.
-  std::vector<std::uint64_t> inner_paths_;
+  aligned_vector<std::uint64_t> inner_paths_;
   /// For each block: the state before it, then the state after each of its steps.
   std::vector<std::size_t> offsets_;
-  std::vector<std::uint8_t> states_;
+  aligned_vector<std::uint8_t> states_;
   checkpoints forward_;
 };
 

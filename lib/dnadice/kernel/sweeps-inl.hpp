@@ -258,11 +258,16 @@ class sweeps {
       const std::size_t interval = (t - 1) / run.interval;
       while (t > interval * run.interval) {
         --t;
+        const std::size_t lead = std::min<std::size_t>(t, 3);
         const double* row = forward + (t + interval) * lanes * stride;
         for_lanes(run, [&](std::size_t lane) {
           const std::size_t at = lane * run.token_pitch + t;
           const std::size_t state = current[lane];
           paths[at] = state;
+          // The next row depends on this step's result, but is most often the same state's.
+          if (Unrolled)
+            __builtin_prefetch(transposed.matrices + matrix_at(transposed, run.tokens[at - lead]) +
+                               state * stride);
           current[lane] = predecessor(transposed, run.tokens[at], state, row + lane * stride,
                                       row[(lanes + lane) * stride + state], inner_paths);
         });

@@ -135,6 +135,12 @@ std::vector<std::size_t> tape::all_blocks() const {
   return blocks;
 }
 
+void tape::prefetch(std::size_t index) const {
+  if (index >= block_count()) return;
+  for (std::uint64_t at = first_letter(index) / 4; at < pieces(index).back().end() / 4; at += 64)
+    __builtin_prefetch(bases().data() + at, 0, 2);
+}
+
 void tape::read(std::size_t index, token* tokens) const {
   for (const piece& steps : pieces(index)) {
     if (!steps.plain) {

@@ -95,6 +95,8 @@ void bundle::advance(direction way, bool keep_history) {
   grow(history,
        (run_.row_before(keep_history ? run_.steps : run_.interval) + 1) * lanes_ * stride_);
   gains_.fill(0);
+  for (std::size_t lane = 0; lane < size(); ++lane)
+    graph_->steps().prefetch(blocks_[lane] + (way == direction::forward ? 1 : -1));
   if (scaled && std::fetestexcept(FE_UNDERFLOW) != 0) std::feclearexcept(FE_UNDERFLOW);
   const double smallest = graph_->kernels().advance(
       graph_->reading(way), run_,

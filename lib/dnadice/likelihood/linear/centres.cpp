@@ -114,7 +114,7 @@ class region_newton {
 
   const potential& sum_;
   std::size_t size_;
-  std::vector<region_lanes, boost::alignment::aligned_allocator<region_lanes, 64>> numbers_;
+  aligned_vector<region_lanes> numbers_;
 };
 
 HWY_FLATTEN void centre_in_lanes(const potential& sum, std::span<double> points) {
