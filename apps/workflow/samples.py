@@ -52,8 +52,10 @@ def read_samples(sheet: Path) -> list[Sample]:
             raise SheetError(f"{place}: this line has more cells than the header")
         if not name or not genome:
             raise SheetError(f"{place}: expected a sample's name and its genome")
-        if re.search(r"[/{}\n]", name):
-            raise SheetError(f"{place}: '{name}' names a file, so it cannot hold / or braces")
+        if re.search(r"[/{}\x00-\x1f]", name):
+            raise SheetError(
+                f"{place}: {name!r} names a file, so it cannot hold /, braces or control characters"
+            )
         if name in samples:
             raise SheetError(f"{place}: the sample '{name}' is listed twice")
         samples[name] = Sample(

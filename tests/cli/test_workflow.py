@@ -25,23 +25,34 @@ exec "{PROGRAM}" "$@"
 
 
 class WorkflowTest(ShardsTest):
-    def test_a_killed_job_is_rerun_and_the_results_are_those_of_one_process(self):
-        (self.folder / self.write("flaky", KILLED_ONCE)).chmod(0o755)
-        (self.folder / "c.fa").rename(self.folder / "it's $c.fa")
-        self.write("sheet.tsv", "sample\tgenome\na\ta.fa\nb\tb.fa\nc\tit's $c.fa\n")
-        self.write("p.fa", "".join(f">r{k}\n{BASES[7 * k:][:30]}\n" for k in range(6)))
-        training = "--tolerance 1e-3"
-        settings = ["samples=sheet.tsv", "model=durbin", f"training={training}", "pairs=p.fa"]
+    def snakemake(self, *settings):
+        """Returns its log."""
         done = subprocess.run(
             ["snakemake", "-s", WORKFLOW / "Snakefile", "--cores", "2", "--scheduler", "greedy"]
-            + ["--max-threads", "1", "--config", *settings, "shards=2", "dnadice=./flaky"],
+            + ["--max-threads", "1", "--config", "samples=sheet.tsv", "model=durbin", *settings],
             cwd=self.folder,
             env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1", "XDG_CACHE_HOME": str(self.folder)},
             capture_output=True,
             text=True,
         )
         self.assertEqual(done.returncode, 0, done.stderr)
-        self.assertIn("Trying to restart job", done.stderr)
+        return done.stderr
+
+    def test_other_settings_in_the_same_folder_train_afresh(self):
+        for genomes, steps in ((GENOMES, 3), (GENOMES[:2], 2)):
+            self.write("sheet.tsv", "sample,genome\n" + "".join(f"{g},{g}\n" for g in genomes))
+            self.snakemake(f"training=--iterations {steps}", "shards=1", f"dnadice={PROGRAM}")
+            whole = self.output("train", *genomes, "--model", "durbin", "--iterations", steps)
+            self.assert_same_model(self.read("results/model.toml"), whole)
+
+    def test_a_killed_job_is_rerun_and_the_results_are_those_of_one_process(self):
+        (self.folder / self.write("flaky", KILLED_ONCE)).chmod(0o755)
+        (self.folder / "c.fa").rename(self.folder / "it's $c.fa")
+        self.write("sheet.tsv", "sample\tgenome\na\ta.fa\nb\tb.fa\nc\tit's $c.fa\n")
+        self.write("p.fa", "".join(f">r{k}\n{BASES[7 * k:][:30]}\n" for k in range(6)))
+        training = "--tolerance 1e-3"
+        log = self.snakemake(f"training={training}", "pairs=p.fa", "shards=2", "dnadice=./flaky")
+        self.assertIn("Trying to restart job", log)
         (self.folder / "it's $c.fa").rename(self.folder / "c.fa")
 
         self.assertEqual(self.read("results/training.tsv").split()[-1], "converged")
