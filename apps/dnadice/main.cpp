@@ -28,6 +28,8 @@ void run_command(const command& chosen, const std::vector<std::string>& words) {
 void dispatch(const std::vector<std::string>& words) {
   if (words.empty()) throw usage_error("no command given\n\n{}", overview());
   const std::string& name = words.front();
+  if (name == "help" && words.size() == 2 && commands().contains(words[1]))
+    return fmt::print("{}", help(commands().at(words[1])));
   if (name == "--help" || name == "-h" || name == "help") return fmt::print("{}", overview());
   if (name == "--version") return fmt::print("dnadice {}\n", DNADICE_VERSION);
   if (name == "--man-page") return fmt::print("{}", man_page());
@@ -53,6 +55,7 @@ int main(int argc, char** argv) {
   using dnadice::cli::report_failure;
   try {
     dnadice::cli::dispatch({argv + 1, argv + argc});
+    if (std::fflush(stdout) != 0) throw dnadice::error("standard output: cannot write");
     return 0;
   } catch (const dnadice::usage_error& failure) {
     return report_failure(failure.what(), 2);

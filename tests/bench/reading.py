@@ -1,10 +1,12 @@
-"""Times whole processes on one plain FASTA file, in each format, beside md5sum.
+"""Times whole processes on the bases of one plain FASTA record, in each format, beside other readers.
 
 Usage: reading.py DNADICE GENOME.fa [--long]
-Needs bgzip and samtools. --long instead times a piped genome of 3.1 Gb and a record longer than 2^32 bases.
+Needs tabix, samtools, seqkit, isal and time. --long instead times a piped genome of 3.1 Gb and a
+record longer than 2^32 bases.
 """
 
 import os
+import struct
 import subprocess
 import sys
 import tempfile
@@ -26,41 +28,78 @@ def run_once(command, feed=None):
         if status != 0:
             sys.exit(f"{command} failed")
         out.seek(max(0, out.tell() - 200))
-        last = out.read().decode().splitlines()[-1]
+        last = out.read().decode().strip().split("\n")[-1]
         return usage.ru_utime + usage.ru_stime, wall, int(peak.read()) / 1024, last
 
 
-def report(label, command, feed=None):
-    runs = [run_once(command, feed) for _ in range(1 if feed else 7)]
-    cpu, wall, peak = (min(run[column] for run in runs) for column in range(3))
-    print(f"| {label} | {cpu * 1e3:.1f} | {wall * 1e3:.1f} | {peak:.0f} |", flush=True)
-    return runs[0][3]
+def best_of_three(command):
+    runs = [run_once(command) for _ in range(3)]
+    return [min(run[column] for run in runs) for column in range(3)]
+
+
+def pieces_of(bases, size):
+    return (bases[at : at + size] for at in range(0, len(bases) - size + 1, size))
+
+
+def as_fasta(bases):
+    return b">x\n" + b"\n".join(pieces_of(bases, 60))
+
+
+def as_two_bit(bases):
+    digits = bases[: len(bases) // 4 * 4].translate(bytes.maketrans(b"TCAG", b"0123"))
+    head = struct.pack("<4IBc5I", 0x1A412743, 0, 1, 0, 1, b"x", 22, len(digits), 0, 0, 0)
+    return head + int(digits, 4).to_bytes(len(digits) // 4, "big")
+
+
+def spellings(genome, bases):
+    """Yields a label, the content, and options of dnadice."""
+    yield "FASTA", Path(genome).read_bytes(), []
+    for label, tool in (("gzip", "gzip"), ("BGZF", "bgzip")):
+        yield label, subprocess.check_output([tool, "-c", genome]), []
+    yield "2bit", as_two_bit(bases), []
+    masked = b"".join(each[:300] + each[300:].lower() for each in pieces_of(bases, 600))
+    yield "Half masked in runs of 300, `--skip-masked`", as_fasta(masked), ["--skip-masked"]
+    ambiguous = b"R".join(pieces_of(bases, 99))
+    yield "Every 100th letter ambiguous", as_fasta(ambiguous), []
+    for size in (200, 60):
+        records = [b">r%d\n%s\n" % each for each in enumerate(pieces_of(bases, size))]
+        yield f"{len(records):,} records of {size} b", b"".join(records), []
+    read = b"@r%d\n%s\n+\n" + b"F" * 150 + b"\n"
+    yield "FASTQ of 150 b", b"".join(read % each for each in enumerate(pieces_of(bases, 150))), []
+    yield "1 kb", as_fasta(bases[:1020]), []
 
 
 def time_formats(program, genome, lines, folder):
-    score = [program, "score", "--model", "durbin"]
-    copies = {"gzip": folder / "g.gz", "BGZF": folder / "g.bgz"}
-    for tool, path in zip(("gzip", "bgzip"), copies.values()):
-        path.write_bytes(subprocess.check_output([tool, "-c", genome]))
-    subprocess.check_call(["samtools", "faidx", copies["BGZF"]])
-    name = Path(f"{copies['BGZF']}.fai").read_text().split()[0]
-    bases = lines.replace(b"\n", b"").replace(b"N", b"")
-    (folder / "1kb").write_bytes(b">x\n" + bases[:1000])
-    (folder / "many").write_bytes(
-        b"".join(b">r%d\n%s\n" % (i, bases[20 * i : 20 * i + 100]) for i in range(1_000_000))
-    )
-    report("`md5sum`", ["md5sum", genome])
-    report("`score`, plain", [*score, "-t1", genome])
-    report("`decode`, plain", [program, "decode", "--model", "durbin", "-t1", genome])
-    for kind, path in copies.items():
-        report(f"`score`, {kind}", [*score, "-t1", path])
-        report(f"`score`, {kind}, two threads", [*score, "-t2", path])
-    report("`score`, 10 kb of indexed BGZF", [*score, copies["BGZF"], "-r", f"{name}:30M-30.01M"])
-    report("`score`, a file of 1 kb", [*score, folder / "1kb"])
-    report("`score`, a million records of 100 b", [*score, "-t1", folder / "many"])
+    print("| Input | `score`, CPU ms | Peak MB | `seqkit stats`, CPU ms |\n|---|---|---|---|")
+    score, path = [program, "score", "--model", "durbin", "-t1"], folder / "input"
+    for label, content, options in spellings(genome, lines.upper().translate(None, b"N\n")):
+        path.write_bytes(content)
+        cpu, _, peak = best_of_three([*score, path, *options])
+        peer = "" if label == "2bit" else milliseconds(["seqkit", "stats", "-j1", path])
+        print(f"| {label} | {cpu * 1e3:.0f} | {peak:.0f} | {peer} |", flush=True)
+        if label in ("gzip", "BGZF"):
+            path.rename(folder / f"{label}.gz")
+    indexed = folder / "BGZF.gz"
+    subprocess.check_call(["samtools", "faidx", indexed])
+    region = Path(f"{indexed}.fai").read_text().split()[0] + ":30,000,001-30,010,000"
+    print("\n10 kb of indexed BGZF:", milliseconds([*score, indexed, "-r", region]))
+    print("samtools faidx:", milliseconds(["samtools", "faidx", indexed, region]))
+    print("md5sum:", milliseconds(["md5sum", genome]))
+    print("igzip -t:", milliseconds(["igzip", "-t", folder / "gzip.gz"]))
+
+
+def milliseconds(command):
+    return f"{best_of_three(command)[0] * 1e3:.0f}"
+
+
+def report(label, command, feed):
+    cpu, wall, peak, last = run_once(command, feed)
+    print(f"| {label} | {cpu:.1f} | {wall:.1f} | {peak:.0f} |", flush=True)
+    return last
 
 
 def time_long_inputs(program, lines):
+    print("| Run | CPU s | Wall s | Peak MB |\n|---|---|---|---|")
     decode = [program, "decode", "--model", "durbin", "-"]
     size = len(lines) - lines.count(b"\n")
     per_record = round(250e6 / size)
@@ -79,7 +118,6 @@ def time_long_inputs(program, lines):
 def main():
     program, genome = sys.argv[1:3]
     lines = Path(genome).read_bytes().split(b"\n", 1)[1]
-    print("| Run | CPU ms | Wall ms | Peak MB |\n|---|---|---|---|")
     if "--long" in sys.argv:
         time_long_inputs(program, lines)
     else:
