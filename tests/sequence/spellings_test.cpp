@@ -228,7 +228,7 @@ TEST_CASE("letters, masks and dashes that alternate closely mean what they do ap
 
 TEST_CASE("batches hold whole records in order, and are the same for every thread count") {
   std::string text;
-  for (int i = 0; i < 70'000; ++i) text += fmt::format(">{}\nACGTR\n", i);
+  for (int i = 0; i < 20'000; ++i) text += fmt::format(">{}\nACGTR\n", i);
   const scratch_folder folder;
   const std::vector inputs{folder.write("short", text),
                            folder.write("long", ">x\n" + std::string(9'000'000, 'C') + ">y\nG")};

@@ -2,6 +2,7 @@
 // are not used: they trust a stale index, read a byte at a time, and take some names for URLs.
 
 #include <htslib/bgzf.h>
+#include <htslib/hfile.h>
 #include <htslib/hts.h>
 #include <unistd.h>
 
@@ -84,7 +85,11 @@ class seekable_text {
   };
 
   struct closer {
-    void operator()(BGZF* stream) const { bgzf_close(stream); }
+    void operator()(BGZF* stream) const {
+      // After a failed seek, htslib 1.16 would not free the stream.
+      hclearerr(stream->fp);
+      bgzf_close(stream);
+    }
   };
 
   [[noreturn]] static void fail() { throw error("its content cannot be read there"); }

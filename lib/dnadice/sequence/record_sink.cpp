@@ -7,7 +7,7 @@ namespace dnadice {
 namespace {
 
 constexpr std::uint64_t batch_bases = 8 << 20;
-constexpr std::size_t batch_records = 1 << 15;
+constexpr std::size_t batch_records = 1 << 13;
 constexpr std::size_t names_checked_at_once = 256;
 constexpr std::uint64_t long_record = 100'000;  ///< Its name is checked without waiting for more.
 
