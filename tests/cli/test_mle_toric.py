@@ -66,6 +66,39 @@ class Toric(FitTest):
         self.assertEqual((fit["theta"], low), ([0], 0))
         self.assertAlmostEqual(10 * math.log(1 + high), DROP, 6)
 
+    def test_profiles_of_sparse_tables(self):
+        """Holding a parameter at an end of its interval costs the right likelihood."""
+        rng = random.Random(2)
+        ends = 0
+        for _ in range(8):
+            matrix = [[rng.randint(-2, 3) for _ in range(9)] for _ in range(4)]
+            counts = [2, 1, 5, 0, 0, 0, 0, 0, 0]
+            fit = self.fit(self.model("toric", matrix=matrix), counts, "--bootstrap", 0)
+            for j, interval in enumerate(fit.get("profile_intervals", [])):
+                for end in filter(None, interval):
+                    weights = [end**a for a in matrix[j]]
+                    held = self.model("toric", matrix=matrix[:j] + matrix[j + 1 :], weights=weights)
+                    rest = self.fit(held, counts, "--bootstrap", 0)["log_likelihood"]
+                    self.assertAlmostEqual(fit["log_likelihood"] - rest, DROP, 5)
+                    ends += 1
+        self.assertGreater(ends, 8)
+
+    def test_face_of_a_sparse_table(self):
+        matrix = margins([4] * 4, itertools.combinations(range(4), 2))
+        seen = random.Random(1).sample(range(256), 30)
+        counts = [int(cell in seen) for cell in range(256)]
+        fit = self.fit(self.model("toric", matrix=matrix), counts, "--bootstrap", 0)
+        self.assertEqual(len(fit["boundary"]), fit["p"].count(0))
+        for row in matrix:
+            observed = sum(row[cell] for cell in seen) / 30
+            self.assertAlmostEqual(sum(a * p for a, p in zip(row, fit["p"])), observed, 12)
+            self.assertTrue(observed or not any(a * p for a, p in zip(row, fit["p"])))
+
+    def test_overlapping_words_are_pointed_out(self):
+        sequence = self.write("a.fa", ">a\nACGGTCATTAGCCGATAC\n")
+        self.assertIn("--step 3", self.call("mle", "independence:4x4x4", sequence)[1])
+        self.assertEqual(self.call("mle", "markov:1", sequence)[1], "")
+
     def test_numbers_of_generators(self):
         for matrix, degree, expected in (
             ([[3, 2, 1, 0], [0, 1, 2, 3]], 4, 3),  # The twisted cubic.

@@ -46,6 +46,33 @@ std::vector<double> least_squares(std::span<const double> matrix, std::span<cons
   return solution;
 }
 
+std::vector<double> solve_semidefinite(std::span<const double> matrix,
+                                       std::span<const double> right) {
+  constexpr double dependent = 1e-14;
+  const auto given = as_columns(matrix, right.size());
+  // With a unit diagonal, a rare feature's equation counts as much as a common one's.
+  const Eigen::ArrayXd diagonal = given.diagonal();
+  const Eigen::VectorXd scales = (diagonal > 0).select(diagonal.rsqrt(), 0);
+  Eigen::MatrixXd factor = scales.asDiagonal() * given * scales.asDiagonal();
+  // Cholesky's method, which goes on at a dependent column where Eigen's would fail.
+  const Eigen::Index size = factor.rows();
+  Eigen::VectorXd x = scales.cwiseProduct(as_columns(right, right.size()));
+  for (Eigen::Index j = 0; j < size; ++j) {
+    auto column = factor.col(j).tail(size - j);
+    column.noalias() -= factor.bottomLeftCorner(size - j, j) * factor.row(j).head(j).transpose();
+    if (column[0] > dependent) {
+      column /= std::sqrt(column[0]);
+    } else {
+      column.setZero();
+      column[0] = HUGE_VAL;
+    }
+  }
+  factor.triangularView<Eigen::Lower>().solveInPlace(x);
+  factor.triangularView<Eigen::Lower>().transpose().solveInPlace(x);
+  x = x.cwiseProduct(scales);
+  return {x.begin(), x.end()};
+}
+
 std::vector<double> standard_errors(std::span<const double> information,
                                     std::span<const double> gradients) {
   const Eigen::Index size = std::llround(std::sqrt(information.size()));

@@ -24,9 +24,10 @@ struct tally {
   /// Words have one column of 4^length rows, in alphabetical order. Pairs are 4 × 4. The columns of
   /// n aligned records are 4^(n−1) × 4, the first record's letter varying slowest.
   unit of = unit::nothing;
-  std::size_t length = 1;  ///< The letters of a word, or the distance within a pair.
-  std::size_t step = 1;    ///< From one word or pair to the next.
-  std::size_t group = 0;   ///< The records of each alignment; 0 if all make one.
+  std::size_t length = 1;            ///< The letters of a word, or the distance within a pair.
+  std::size_t step = 1;              ///< From one word or pair to the next.
+  std::size_t group = 0;             ///< The records of each alignment; 0 if all make one.
+  bool overlap_is_modelled = false;  ///< If not, tests and errors take words to be independent.
 
   /// Words, if there are 4, 16, 64, … outcomes; otherwise nothing.
   static tally for_outcomes(std::size_t outcomes);

@@ -16,8 +16,9 @@ struct text_row {
 };
 
 std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t") + 1);
+  while (text.starts_with(' ') || text.starts_with('\t')) text.remove_prefix(1);
+  while (text.ends_with(' ') || text.ends_with('\t')) text.remove_suffix(1);
+  return text;
 }
 
 std::string lower_case(std::string text) {
@@ -61,6 +62,7 @@ std::vector<text_row> content_lines(std::string_view text) {
 /// The fields up to the last that is not empty. A run of spaces is one separator.
 std::vector<std::string> split_fields(std::string_view line, char separator) {
   std::vector<std::string> fields(1);
+  fields.reserve(std::ranges::count(line, separator) + 1);
   bool quoted = false;
   for (std::size_t at = 0; at < line.size(); ++at) {
     if (line[at] == '"' && !(quoted && line.substr(at + 1).starts_with('"'))) {
@@ -72,7 +74,9 @@ std::vector<std::string> split_fields(std::string_view line, char separator) {
       fields.emplace_back();
     }
   }
-  for (std::string& field : fields) field = std::string(trimmed(field));
+  for (std::string& field : fields) {
+    if (const std::string_view kept = trimmed(field); kept != field) field = std::string(kept);
+  }
   while (!fields.empty() && fields.back().empty()) fields.pop_back();
   return fields;
 }
@@ -132,6 +136,7 @@ class table_parser {
     put_names_first();
     if (ends_with_totals()) rows_.pop_back();
     sort_columns();
+    result_.cells.reserve(rows_.size() * number_columns_.size());
     for (const text_row& row : rows_) read_row(row);
     result_.rows = rows_.size();
     result_.columns = number_columns_.size();

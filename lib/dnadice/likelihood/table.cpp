@@ -28,6 +28,7 @@ std::vector<std::size_t> places(const name_list& names, std::span<const std::str
     std::iota(found.begin(), found.end(), 0);
     return found;
   }
+  if (names.empty()) return found;
   std::unordered_map<std::string, std::size_t> unused;
   for (std::size_t i = 0; i < known.size(); ++i) unused.emplace(folded(known[i]), i);
   for (const std::string& name : names) {
@@ -121,7 +122,7 @@ counts counts_of(const table& data, std::span<const std::string> outcomes) {
   const bool anonymous = std::ranges::equal(outcomes, numbered("p", 0, size));
   const bool may_omit = data.columns == 1 && word_length(size) > 1;
   const bool by_name = arrange(list, outcomes, may_omit && folded(outcomes[0]).starts_with("AA"));
-  if (!by_name) arrange(list, all_words(word_length(size)), may_omit);
+  if (!by_name && !list.names.empty()) arrange(list, all_words(word_length(size)), may_omit);
   if (list.exact.size() != size) {
     throw error("{}: the model has {} outcomes, but there are {} counts ({} × {}: rows × columns)",
                 data.source, size, list.exact.size(), data.by_record ? 1 : data.rows, data.columns);

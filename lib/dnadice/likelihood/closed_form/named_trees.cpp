@@ -100,7 +100,10 @@ std::size_t word_length_in(const table& given) {
 /// From sequence, the chain is estimated from all words of order + 1 letters, and is tested on
 /// words of one letter more, against the chain of the next order.
 fit fit_markov(std::size_t order, const data_source& data, const fit_options& options) {
-  const table given = data({tally::unit::words, order + 2});
+  const auto words = [&](std::size_t letters) {
+    return data({.of = tally::unit::words, .length = letters, .overlap_is_modelled = true});
+  };
+  const table given = words(order + 2);
   const std::size_t length = word_length_in(given);
   if (length <= order || length > longest_word) {
     throw error(
@@ -108,7 +111,7 @@ fit fit_markov(std::size_t order, const data_source& data, const fit_options& op
         given.source, order, order + 1, longest_word);
   }
   const staged_tree tree = overlapping_markov_tree(order, length);
-  const table shorter = data({tally::unit::words, order + 1});
+  const table shorter = words(order + 1);
   const bool recounted = shorter.cells.size() < given.cells.size();
   fit result = fit_staged_tree(tree, counts_of(given, tree.outcomes), options,
                                recounted ? std::span(shorter.cells) : std::span<const rational>());

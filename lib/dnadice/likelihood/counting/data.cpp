@@ -54,6 +54,14 @@ class sequence_data {
           "give a table, or say what to count with --words, --pairs or --columns",
           name_);
     }
+    const bool overlaps = what.of == tally::unit::words && what.step < what.length;
+    if (overlaps && !asked.overlap_is_modelled && asked.of != tally::unit::pairs &&
+        options_.on_note) {
+      options_.on_note(
+          fmt::format("these words overlap, so standard errors and p-values are rough; --words {0} "
+                      "--step {0} counts words that do not",
+                      what.length));
+    }
     const genome_stream input = [&](const batch_visitor& visit) {
       read(reading_for(what, options_.reading), visit);
     };

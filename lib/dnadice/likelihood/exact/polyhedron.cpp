@@ -13,6 +13,15 @@ rational_matrix coordinate_forms(std::size_t dimension) {
   return forms;
 }
 
+// An exchange rewrites every coefficient, and each becomes a ratio of determinants.
+double exchange_cost(const rational_matrix& forms) {
+  double cost = 0;
+  for (const rational_vector& form : forms) {
+    for (const rational& entry : form) cost += 1 + (form.size() - 1) * entry.bits() / 64.0;
+  }
+  return cost;
+}
+
 polyhedron::polyhedron(const rational_matrix& forms, std::size_t dimension)
     : forms_(forms), tableau_(forms), coordinate_rows_(dimension, unconstrained) {
   for (rational_vector& form : coordinate_forms(dimension)) tableau_.push_back(std::move(form));

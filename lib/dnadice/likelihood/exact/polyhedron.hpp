@@ -10,6 +10,9 @@ namespace dnadice::likelihood {
 /// The coordinates of a space, as forms.
 rational_matrix coordinate_forms(std::size_t dimension);
 
+/// The work of one exchange among these forms, in operations on small fractions.
+double exchange_cost(const rational_matrix& forms);
+
 /// The points at which some forms are all at least 0, by the simplex method with Bland's rule.
 class polyhedron {
  public:

@@ -67,6 +67,9 @@ rational& rational::operator=(rational other) noexcept {
 }
 
 std::optional<rational> rational::parse(std::string_view text) {
+  std::int64_t whole = 0;
+  const auto [end, failure] = std::from_chars(text.begin(), text.end(), whole);
+  if (failure == std::errc() && end == text.end()) return whole;
   const std::size_t slash = text.find('/');
   if (slash == std::string_view::npos) return parse_decimal(text);
   const std::optional<rational> above = parse_decimal(text.substr(0, slash));
@@ -158,7 +161,10 @@ rational sum(std::span<const rational> values) {
 
 rational dot(std::span<const rational> a, std::span<const rational> b) {
   rational total;
-  for (std::size_t i = 0; i < a.size(); ++i) fmpq_addmul(raw(total), raw(a[i]), raw(b[i]));
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    if (!fmpq_is_zero(raw(a[i])) && !fmpq_is_zero(raw(b[i])))
+      fmpq_addmul(raw(total), raw(a[i]), raw(b[i]));
+  }
   return total;
 }
 

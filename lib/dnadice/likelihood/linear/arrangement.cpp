@@ -140,6 +140,7 @@ rational_matrix restricted(const rational_matrix& forms, std::span<const std::si
 }
 
 std::optional<std::uint64_t> count_bounded_regions(const rational_matrix& forms) {
+  if (!forms.empty() && exchange_cost(forms) * forms[0].size() > 1e7) return std::nullopt;
   const region_count count = estimate_regions(forms);
   if (!count.exact || count.regions > 0x1p53) return std::nullopt;
   return static_cast<std::uint64_t>(count.regions);

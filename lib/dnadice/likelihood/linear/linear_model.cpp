@@ -89,8 +89,10 @@ bool find_inside(linear_model& model) {
 /// The vertices of the distributions that `model` has where `constraints` hold.
 void add_vertices(description& result, const std::string& key, const linear_model& model,
                   const rational_matrix& constraints) {
-  const std::size_t limit = 3'000'000 / (constraints.size() * (model.unknowns() + 1) + 100);
-  auto vertices = polyhedron(constraints, model.unknowns()).vertices(limit);
+  const std::size_t steps = 1e7 / (exchange_cost(constraints) + 300);
+  std::optional<rational_matrix> vertices;
+  if (steps > model.unknowns())
+    vertices = polyhedron(constraints, model.unknowns()).vertices(steps);
   if (!vertices) {
     result.notes.push_back(fmt::format("The {} are too many to list.", key));
     return;

@@ -267,7 +267,7 @@ region_count estimate_regions(const rational_matrix& forms) {
   basis_search search(forms);
   const double bound = search.most_regions();
   double leaves = 0;
-  double budget = 5e6;
+  double budget = 1e7 * search.entries() / (exchange_cost(forms) + 1);
   search.descend([&](const basis_search& node) {
     budget -= node.entries();
     if (node.open_columns() > 1) return budget < 0;

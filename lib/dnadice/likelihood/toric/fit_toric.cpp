@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "dnadice/likelihood/exact/polyhedron.hpp"
 #include "dnadice/likelihood/statistics.hpp"
+#include "dnadice/likelihood/toric/face.hpp"
 #include "dnadice/likelihood/toric/log_linear.hpp"
 #include "dnadice/likelihood/toric/toric_model.hpp"
 #include "dnadice/support/error.hpp"
@@ -17,6 +17,41 @@ rational_matrix chosen_rows(const rational_matrix& matrix, std::span<const std::
   return result;
 }
 
+/// Each outcome's features, and 1.
+rational_matrix as_points(rational_matrix features, std::size_t outcomes) {
+  features.emplace_back(outcomes, 1);
+  return transpose(features);
+}
+
+/// The mean of the observed columns lies inside one face of the columns' polytope, and only the
+/// outcomes of that face have probability. Among them a maximum exists, whatever the offsets.
+struct facial_model {
+  facial_model(const rational_matrix& features, std::span<const double> counts)
+      : points(as_points(features, counts.size())), normal(face_normal(points, counts)) {
+    for (const rational_vector& point : points) {
+      possible.push_back(dot(point, normal).is_zero());
+      if (possible.back()) face.push_back(point);
+    }
+    kept = free_parameters(transpose(face));
+    on_face.emplace(chosen_rows(features, kept), counts.size());
+  }
+
+  /// The coefficients are those of the features `kept`.
+  log_linear::solution maximise(std::span<const double> counts, std::vector<double> offsets) const {
+    for (std::size_t i = 0; i < offsets.size(); ++i) {
+      if (!possible[i]) offsets[i] = -HUGE_VAL;
+    }
+    return on_face->maximise(counts, offsets);
+  }
+
+  rational_matrix points;
+  rational_vector normal;
+  std::vector<bool> possible;
+  rational_matrix face;
+  std::vector<std::size_t> kept;
+  std::optional<log_linear> on_face;
+};
+
 class toric_fitter {
  public:
   toric_fitter(const toric_model& model, std::span<const double> counts)
@@ -24,40 +59,26 @@ class toric_fitter {
         free_(free_parameters(model.matrix)),
         features_(chosen_rows(model.matrix, free_)),
         whole_(features_, counts.size()),
-        points_(counts.size()) {
-    for (std::size_t i = 0; i < counts.size(); ++i) {
-      offsets_.push_back(std::log(model.weights[i].to_double()));
-      for (const rational_vector& row : features_) points_[i].push_back(row[i]);
-      points_[i].emplace_back(1);
-    }
-    find_normal();
+        seen_(features_, counts) {
+    for (const rational& weight : model.weights) offsets_.push_back(std::log(weight.to_double()));
   }
 
   std::size_t dimension() const { return free_.size(); }
   double cost() const { return whole_.cost(); }
-  bool on_face(std::size_t outcome) const { return dot(points_[outcome], normal_).is_zero(); }
+  bool on_face(std::size_t outcome) const { return seen_.possible[outcome]; }
   std::vector<double> refit(std::span<const double> counts) const {
     return whole_.maximise(counts, offsets_).p;
   }
 
-  /// Fits the outcomes of the face. A parameter along which the normal points runs off to 0 or
-  /// infinity, and another that the face does not determine has no value.
+  /// A parameter that the face does not determine runs off along the normal, to 0 or infinity.
   void maximise(fit& result) const {
-    std::vector<double> offsets = offsets_;
-    rational_matrix face;
-    for (std::size_t i = 0; i < offsets.size(); ++i) {
-      if (on_face(i)) face.push_back(points_[i]);
-      if (!on_face(i)) offsets[i] = -HUGE_VAL;
-    }
-    std::vector<std::size_t> kept = free_parameters(transpose(face));
-    const auto best =
-        log_linear(chosen_rows(features_, kept), offsets.size()).maximise(counts_, offsets);
+    const log_linear::solution best = seen_.maximise(counts_, offsets_);
     result.p = best.p;
-    for (std::size_t k = 0; k < kept.size(); ++k)
-      result.theta[free_[kept[k]]].value = std::exp(best.coefficients[k]);
-    for (const rational_vector& flat : kernel(face, dimension() + 1)) {
+    for (std::size_t k = 0; k < seen_.kept.size(); ++k)
+      result.theta[free_[seen_.kept[k]]].value = std::exp(best.coefficients[k]);
+    for (const rational_vector& flat : kernel(seen_.face, dimension() + 1)) {
       for (std::size_t j = 0; j < dimension(); ++j) {
-        const int side = normal_[j].sign();
+        const int side = seen_.normal[j].sign();
         if (!flat[j].is_zero())
           result.theta[free_[j]].value = side > 0 ? 0 : side < 0 ? HUGE_VAL : NAN;
       }
@@ -74,56 +95,50 @@ class toric_fitter {
   }
 
   void add_profiles(fit& result) const {
-    const std::vector<double> near_best = whole_.maximise(counts_, offsets_).coefficients;
-    parallel_for(dimension(), [&](std::size_t j) {
-      rational_matrix others = features_;
-      others.erase(others.begin() + j);
-      const log_linear held(others, counts_.size());
-      const std::vector<double> feature = to_doubles(features_[j]);
-      const auto drop = [&](double coefficient) {
-        std::vector<double> offsets = offsets_;
-        for (std::size_t i = 0; i < offsets.size(); ++i) offsets[i] += coefficient * feature[i];
-        return likelihood_drop(counts_, result.p, held.maximise(counts_, offsets).p);
-      };
-      const auto end = [&](int side) {
-        const double limit = near_best[j] + side * reach(feature, near_best[j]);
-        const double found =
-            normal_[j].sign() == -side ? limit : profile_end(drop, near_best[j], limit);
-        return std::exp(found == limit ? side * HUGE_VAL : found);
-      };
-      result.theta[free_[j]].profile = {end(-1), end(1)};
-    });
+    parallel_for(dimension(),
+                 [&](std::size_t j) { add_profile(j, result.p, result.theta[free_[j]]); });
   }
 
  private:
-  /// A change in a coefficient that is as good as infinite.
-  static double reach(std::span<const double> feature, double coefficient) {
+  void add_profile(std::size_t j, std::span<const double> best_p, estimate& parameter) const {
+    rational_matrix others = features_;
+    others.erase(others.begin() + j);
+    const facial_model held(others, counts_);
+    const bool finite = std::isnormal(parameter.value);
+    // The others reach the same face and the same fit, wherever this one is held.
+    if (held.possible == seen_.possible && held.kept.size() == seen_.kept.size()) {
+      parameter.value = NAN;
+      parameter.profile = {0, HUGE_VAL};
+      return;
+    }
+    const std::vector<double> feature = to_doubles(features_[j]);
+    const auto drop = [&](double coefficient) {
+      std::vector<double> offsets = offsets_;
+      for (std::size_t i = 0; i < offsets.size(); ++i) offsets[i] += coefficient * feature[i];
+      return likelihood_drop(counts_, best_p, held.maximise(counts_, offsets).p);
+    };
+    // The search starts inside the interval, and widens until it has passed the end.
     const auto [least, most] = std::ranges::minmax(feature);
-    return 40 / (most - least) + 2 * std::abs(coefficient);
-  }
-
-  /// The mean of the observed columns lies inside one face of the columns' polytope, and only the
-  /// outcomes of that face have probability. Its normal is 0 on them and positive on the others.
-  void find_normal() {
-    rational_matrix seen;
-    rational_matrix unseen;
-    for (std::size_t i = 0; i < counts_.size(); ++i)
-      (counts_[i] > 0 ? seen : unseen).push_back(points_[i]);
-    normal_.resize(dimension() + 1);
-    const rational_matrix candidates = unseen.empty() ? unseen : kernel(seen, normal_.size());
-    if (candidates.empty()) return;
-    for (rational_vector& point : unseen) (point = multiply(candidates, point)).emplace_back();
-    rational_vector mix = polyhedron(unseen, candidates.size()).inside();
-    normal_ = multiply(transpose(candidates), mix);
+    const auto walk = [&, unit = 1 / (most - least)](double from, int side, bool inside) {
+      double step = side * unit;
+      while (std::abs(step) < 1e4 * unit && (drop(from + step) < profile_drop) != inside) step *= 2;
+      return from + step;
+    };
+    const int open_side = finite ? 0 : parameter.value == 0 ? -1 : 1;
+    const double start = finite ? std::log(parameter.value) : walk(0, open_side, true);
+    const auto end = [&](int side) {
+      return std::exp(side == open_side ? side * HUGE_VAL
+                                        : profile_end(drop, start, walk(start, side, false)));
+    };
+    parameter.profile = {end(-1), end(1)};
   }
 
   std::span<const double> counts_;
   std::vector<std::size_t> free_;
   rational_matrix features_;
   log_linear whole_;
+  facial_model seen_;
   std::vector<double> offsets_;
-  rational_matrix points_;  ///< Each outcome's features, and 1.
-  rational_vector normal_;
 };
 
 /// Birch's theorem: the maximum is where the fitted means of the matrix's rows are those observed.

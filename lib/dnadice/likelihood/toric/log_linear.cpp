@@ -10,12 +10,13 @@
 namespace dnadice::likelihood {
 
 log_linear::log_linear(const rational_matrix& features, std::size_t outcomes)
-    : size_(features.size() + 1), outcomes_(outcomes) {
+    : size_(features.size() + 1), outcomes_(outcomes), magnitudes_(size_) {
   for (std::size_t i = 0; i < outcomes; ++i) {
     for (std::size_t j = 0; j < features.size(); ++j) {
       if (!features[j][i].is_zero()) outcomes_[i].push_back({j, features[j][i].to_double()});
     }
     outcomes_[i].push_back({features.size(), 1});
+    for (const auto& [index, value] : outcomes_[i]) magnitudes_[index] += std::abs(value);
   }
 }
 
@@ -39,34 +40,40 @@ std::vector<double> log_linear::information(std::span<const double> means) const
   std::vector<double> matrix(size_ * size_);
   for (std::size_t i = 0; i < means.size(); ++i) {
     for (const feature& a : outcomes_[i]) {
-      for (const feature& b : outcomes_[i])
-        matrix[a.index * size_ + b.index] += means[i] * a.value * b.value;
+      const double weight = means[i] * a.value;
+      for (const feature& b : std::span(&a, outcomes_[i].data() + outcomes_[i].size()))
+        matrix[a.index * size_ + b.index] += weight * b.value;
     }
   }
   return matrix;
 }
 
 double log_linear::cost() const {
-  double step = std::pow(size_, 3) / 2;
-  for (const std::vector<feature>& each : outcomes_) step += 100 + 2 * std::pow(each.size(), 2);
+  double step = std::pow(size_, 3) / 8;
+  for (const std::vector<feature>& each : outcomes_) step += 100 + std::pow(each.size(), 2);
   return 25 * step;
+}
+
+std::vector<double> log_linear::totals(std::span<const double> weights) const {
+  std::vector<double> sums(size_);
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    for (const auto& [index, value] : outcomes_[i]) sums[index] += weights[i] * value;
+  }
+  return sums;
+}
+
+double log_linear::steepness(std::span<const double> residuals) const {
+  const std::vector<double> slopes = totals(residuals);
+  double steepest = 0;
+  for (std::size_t j = 0; j < size_; ++j) {
+    if (magnitudes_[j] > 0) steepest = std::max(steepest, std::abs(slopes[j]) / magnitudes_[j]);
+  }
+  return steepest;
 }
 
 std::vector<double> log_linear::regress(std::span<const double> weights,
                                         std::span<const double> residuals) const {
-  std::vector<double> matrix = information(weights);
-  std::vector<double> right(size_);
-  for (std::size_t i = 0; i < residuals.size(); ++i) {
-    for (const auto& [index, value] : outcomes_[i]) right[index] += residuals[i] * value;
-  }
-  // Scaled so that a rare feature's equation counts as much as a common one's.
-  for (std::size_t j = 0; j < size_; ++j) {
-    const double scale = std::sqrt(matrix[j * size_ + j]);
-    if (scale == 0) continue;
-    for (std::size_t k = 0; k < size_; ++k) matrix[j * size_ + k] /= scale;
-    right[j] /= scale;
-  }
-  return least_squares(matrix, right);
+  return solve_semidefinite(information(weights), totals(residuals));
 }
 
 double log_linear::predict(std::size_t outcome, std::span<const double> coefficients) const {
@@ -106,7 +113,13 @@ double log_linear::improve(std::vector<double>& coefficients, std::span<const do
     means[i] = std::exp(logarithms[i]);
     residuals[i] = counts[i] - means[i];
   }
-  const std::vector<double> step = regress(means, residuals);
+  // Far from the maximum some means underflow. Damping in proportion to the slope keeps their
+  // directions in sight, and fades fast enough to leave the convergence quadratic.
+  const double damping = 1e-3 * steepness(residuals);
+  std::vector<double> weights(size);
+  for (std::size_t i = 0; i < size; ++i)
+    weights[i] = std::isfinite(offsets[i]) ? means[i] + damping : 0;
+  const std::vector<double> step = regress(weights, residuals);
   for (std::size_t i = 0; i < size; ++i) changes[i] = predict(i, step);
   const double decrement =
       std::inner_product(residuals.begin(), residuals.end(), changes.begin(), 0.0);

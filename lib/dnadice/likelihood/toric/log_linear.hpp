@@ -20,7 +20,7 @@ class log_linear {
   /// within about 1e-10 of the supremum.
   solution maximise(std::span<const double> counts, std::span<const double> offsets) const;
 
-  /// Σ mean · features · featuresᵀ, row by row.
+  /// The upper triangle of Σ mean · features · featuresᵀ, in a whole matrix, row by row.
   std::vector<double> information(std::span<const double> means) const;
 
   /// Roughly the operations in `maximise`.
@@ -32,6 +32,10 @@ class log_linear {
     double value;
   };
 
+  /// Σ weight · features.
+  std::vector<double> totals(std::span<const double> weights) const;
+  /// The largest slope of the log-likelihood, in counts for each outcome.
+  double steepness(std::span<const double> residuals) const;
   /// The β for which Σ weight · features · (β · features) is Σ residual · features.
   std::vector<double> regress(std::span<const double> weights,
                               std::span<const double> residuals) const;
@@ -44,6 +48,7 @@ class log_linear {
 
   std::size_t size_;
   std::vector<std::vector<feature>> outcomes_;
+  std::vector<double> magnitudes_;  ///< Σ |features|.
 };
 
 }  // namespace dnadice::likelihood
