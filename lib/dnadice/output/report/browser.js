@@ -83,7 +83,8 @@ class TrackBrowser {
 
     const scale = this.width / span;
     groups.forEach((group, k) => {
-      group.setAttribute('transform', `matrix(${scale} 0 0 1 ${(tiles[k].start - start) * scale} 0)`);
+      group.setAttribute(
+          'transform', `matrix(${scale} 0 0 1 ${(tiles[k].start - start) * scale} 0)`);
     });
     this.view.replaceChildren(...groups);
     this.frames.forEach((frame, k) => frame.setAttribute('display', k === level ? '' : 'none'));
@@ -105,7 +106,8 @@ class TrackBrowser {
 
   placeTicks() {
     const least = Math.max(1, this.span / 8);
-    const step = [1, 2, 5, 10].map(x => x * 10 ** Math.floor(Math.log10(least))).find(x => x >= least);
+    const step =
+        [1, 2, 5, 10].map(x => x * 10 ** Math.floor(Math.log10(least))).find(x => x >= least);
     this.ruler.replaceChildren();
     for (let at = Math.ceil(this.start / step) * step; at <= this.start + this.span; at += step) {
       const tick = this.ruler.appendChild(this.tick.cloneNode(true));

@@ -45,7 +45,8 @@ figure fit_scatter(const polygon& points, std::span<const std::string> names,
     return logarithms ? log_axis(title, low, high) : linear_axis(title, low, high, 0, 6);
   };
   const std::array<legend_entry, 2> legend{
-      {{"one entry", legend_entry::dot, fill(palette[0]) + R"( fill-opacity="0.6")"},
+      {{quantity == "count" ? "an outcome" : "an entry", legend_entry::dot,
+        fill(palette[0]) + R"( fill-opacity="0.6")"},
        {"perfect fit", legend_entry::line, stroke(palette[1], 1.5)}}};
   chart drawn("Observed against fitted", scale("Fitted " + quantity), scale("Observed " + quantity),
               legend);

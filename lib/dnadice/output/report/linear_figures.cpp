@@ -32,6 +32,24 @@ polygon meeting_points(std::span<const plane_form> lines) {
   return points;
 }
 
+/// Where the points lie along a slanted line, every region between them is a sliver. Taking this
+/// round multiple of x from y opens the regions up.
+double slant_of(const polygon& points) {
+  const xy centre = mean(points);
+  double xx = 0;
+  double both = 0;
+  double yy = 0;
+  for (const xy& point : points) {
+    const xy d = point - centre;
+    xx += d.x * d.x;
+    both += d.x * d.y;
+    yy += d.y * d.y;
+  }
+  if (both * both <= 0.9 * xx * yy) return 0;
+  const double step = round_step(std::abs(both / xx) / 100);
+  return step * std::round(both / xx / step);
+}
+
 class linear_plane {
  public:
   linear_plane(const likelihood::linear_model& model, const likelihood::fit& result)
@@ -91,7 +109,9 @@ class linear_plane {
     if (lines.size() > most_lines) return std::nullopt;
     const polygon meetings = meeting_points(lines);
     if (meetings.size() < 2) return std::nullopt;
-    const box window = bounds(meetings).padded(0.12);
+    const double slant = slant_of(meetings);
+    for (plane_form& line : lines) line.a += slant * line.b;
+    const box window = bounds(meeting_points(lines)).padded(0.12);
     std::vector<legend_entry> legend;
     for (const std::size_t i : seen) {
       const bool named = seen.size() <= 6;
@@ -106,18 +126,21 @@ class linear_plane {
     const legend_entry critical{"critical point", legend_entry::dot, fill(ink)};
     legend.insert(legend.end(), {positive, other, critical});
     chart drawn = axes("One critical point in each bounded region", window, legend, 20);
+    if (slant != 0)
+      drawn.y.title +=
+          fmt::format(" {} {:g} × {}", slant > 0 ? "−" : "+", std::abs(slant), drawn.x.title);
     const std::vector<likelihood::critical_point> points = critical_points();
     for (const likelihood::critical_point& point : points) {
       polygon region = window.corners();
-      for (const std::size_t i : seen)
-        region = clipped(region, point.p[i].real() > 0 ? p_[i] : -p_[i]);
+      for (std::size_t k = 0; k < lines.size(); ++k)
+        region = clipped(region, point.p[seen[k]].real() > 0 ? lines[k] : -lines[k]);
       drawn.shape(drawn.at(region), point.positive ? positive.style : other.style);
     }
     for (std::size_t k = 0; k < lines.size(); ++k)
       drawn.line(drawn.at(crossings(window.corners(), lines[k])), line_styles[k].style);
     for (const likelihood::critical_point& point : points) {
       const xy at{point.theta[0].real(), point.theta[1].real()};
-      drawn.dot(drawn.at(at), points.size() > 20 ? 1.5 : 3, critical.style,
+      drawn.dot(drawn.at(at - xy{0, slant * at.x}), points.size() > 20 ? 1.5 : 3, critical.style,
                 fmt::format("{:.6g}, {:.6g}", at.x, at.y));
     }
     return drawn.finish();

@@ -1,5 +1,6 @@
 // What all pages share: packed text, sortable tables, and "pick" events.
 /* exported unpack */
+/* global DecompressionStream */
 'use strict';
 
 /** The text in an element, each line of which is a gzip member in base64. */

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "dnadice/output/polytopes.hpp"
 #include "dnadice/output/report/region_figures.hpp"
@@ -50,7 +51,9 @@ class cost_plane {
   polygon region_of(const align::vertex& solution) const {
     const std::size_t free = fixed_.size();
     polygon region = window_.corners();
-    for (const geometry::vector& wall : solution.cone.walls) {
+    // The order in which the walls were found depends on the threads.
+    const std::set walls(solution.cone.walls.begin(), solution.cone.walls.end());
+    for (const geometry::vector& wall : walls) {
       plane_form side{to_double(wall[free]), to_double(wall[free + 1]), 0};
       for (std::size_t j = 0; j < free; ++j) side.c += fixed_[j] * to_double(wall[j]);
       region = clipped(region, side);

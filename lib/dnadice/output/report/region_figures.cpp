@@ -75,8 +75,9 @@ figure plane_figure(const region_map& map, const axis& shades) {
     const region_map::solution& each = map.solutions[k];
     const polygon region = drawn.at(each.region);
     if (area(region) < least_area) continue;
+    const double shade = shades.share(each.shade);
     drawn.shape(region,
-                outlined(ramp(shades.share(each.shade)), ink, area(region) > 30 ? 0.4 : 0.2) +
+                outlined(ramp(shade), shade > 0.65 ? "#fff" : ink, area(region) > 30 ? 0.4 : 0.2) +
                     key_attribute(k),
                 each.tip);
   }

@@ -19,7 +19,8 @@ function setUpPair(section) {
     texts = texts || unpack(source).then(text => text.split('\f'));
     shown.textContent = (await texts)[event.detail] || shown.dataset.missing;
   });
-  return () => texts || section.dispatchEvent(new CustomEvent('pick', {detail: source.dataset.first}));
+  return () => texts ||
+      section.dispatchEvent(new CustomEvent('pick', {detail: source.dataset.first}));
 }
 
 const pairs = [...document.querySelectorAll('.pair')];
