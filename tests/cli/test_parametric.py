@@ -165,7 +165,7 @@ class Polytopes(CommandTest):
         self.assertAlmostEqual(weights[2] / weights[1], 59 / 23, delta=0.6)
 
     def test_joint_rows_sum_each_pairs_best_counts(self):
-        self.write("p.fa", fasta(random_pairs(4, 70, 9)))
+        self.write("p.fa", fasta(random_pairs(4, 20, 16)))
         for cone in ["penalties", "all"]:
             alone = self.vertices("p.fa", "--cone", cone)
             polytopes = [

@@ -116,9 +116,11 @@ class pair_solver {
     const bool has_ends = seeking_ends_ && best_ends::possible_in(area, rules_, pair_);
     const tile& swept = sweep(area, entering, has_ends);
     if (!has_ends) return swept;
-    best_ends found;
+    std::unique_lock lock(ends_mutex_);
+    best_ends found{ends_.score};
+    lock.unlock();
     found.add(tile::pair_view(swept, pair_));
-    const std::scoped_lock lock(ends_mutex_);
+    lock.lock();
     for (const waypoint& end : found.cells) ends_.add(end);
     return swept;
   }

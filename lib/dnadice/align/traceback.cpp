@@ -57,18 +57,37 @@ void best_ends::add(const waypoint& end) {
 }
 
 void best_ends::add(const tile::pair_view& cells_of_tile) {
-  const rectangle& area = cells_of_tile.area();
   const mode ends = cells_of_tile.rules().ends;
+  if (ends == mode::local) return add_peaks(cells_of_tile);
+  if (ends == mode::semiglobal) return add_last_row(cells_of_tile);
+  const rectangle& area = cells_of_tile.area();
   patch near;
-  if (ends != mode::local) {
-    const std::size_t i = area.bottom();
-    for (std::size_t j = ends == mode::global ? area.right() : area.left + 1; j <= area.right();
-         ++j) {
-      if (!near.area.contains(i, j)) cells_of_tile.recompute(i, j, near);
+  cells_of_tile.recompute(area.bottom(), area.right(), near);
+  add({area.bottom(), area.right(), match, std::ranges::max(near.at(area.bottom(), area.right()))});
+}
+
+// A deletion leads from each cell to the next checkpoint, whose score therefore bounds the cell's.
+void best_ends::add_last_row(const tile::pair_view& cells_of_tile) {
+  const rectangle& area = cells_of_tile.area();
+  const scores& weights = cells_of_tile.rules().weights;
+  const std::size_t i = area.bottom();
+  std::vector<std::int64_t> checkpoints;
+  std::int64_t reached = score;
+  for (std::size_t j = area.left + step_columns; j < area.right(); j += step_columns)
+    reached = std::max(reached, checkpoints.emplace_back(cells_of_tile.checkpoint(i, j)));
+  const std::int64_t deleting =
+      weights.gap + weights.space * static_cast<std::int64_t>(step_columns - 1);
+  patch near;
+  for (std::size_t step = 0; step <= checkpoints.size(); ++step) {
+    if (step < checkpoints.size() && checkpoints[step] + deleting < reached) continue;
+    cells_of_tile.recompute(i, area.left + step * step_columns + 1, near);
+    for (std::size_t j = near.area.left + 1; j <= near.area.right(); ++j)
       add({i, j, match, std::ranges::max(near.at(i, j))});
-    }
-    return;
   }
+}
+
+void best_ends::add_peaks(const tile::pair_view& cells_of_tile) {
+  patch near;
   std::vector<std::pair<std::size_t, std::size_t>> candidates;
   const std::int64_t peak = cells_of_tile.peak(std::max<std::int64_t>(score, 1), candidates);
   for (const auto& [last_row, column] : candidates) {

@@ -28,6 +28,10 @@ struct best_ends {
 
   void add(const waypoint& end);
   void add(const tile::pair_view& cells_of_tile);
+
+ private:
+  void add_last_row(const tile::pair_view& cells_of_tile);
+  void add_peaks(const tile::pair_view& cells_of_tile);
 };
 
 class tracer {

@@ -27,6 +27,11 @@ point point_of(const vector& wall) {
   return x;
 }
 
+struct limited_ray {
+  cone::index ray;
+  std::int64_t limit;
+};
+
 /// The cone of (costs, t) with the costs in range and t at most the cost of every known point.
 /// Its walls are the points and its rays the facets of their hull. A ray is settled once the
 /// oracle knows no point that costs less than its t; when all are, the hull is the polytope.
@@ -53,45 +58,24 @@ class envelope {
     if (cone_.cut(wall_of(x))) note_rays(cone_.new_rays());
   }
 
-  /// Takes rays at random, because neighbours would often find the same vertex.
+  /// A batch costs what its highest limit does, so it is the most even run in a pool of rays.
   bool settle_some() {
+    constexpr std::size_t spare_batches = 6;
     const std::size_t wanted = options_.batch * (1 + waiting_.size() / (24 * options_.batch));
-    std::vector<cone::index> chosen;
-    while (chosen.size() < wanted && !waiting_.empty()) {
-      std::swap(waiting_[random_() % waiting_.size()], waiting_.back());
-      const cone::index r = waiting_.back();
-      waiting_.pop_back();
-      status_[r].waiting = false;
-      if (is_open(r)) chosen.push_back(r);
-    }
-    settle(chosen);
-    return !chosen.empty();
+    fill_pool(wanted + (options_.limited_axis ? spare_batches * options_.batch : 0));
+    if (pool_.empty()) return false;
+    std::ranges::sort(pool_, {}, [](limited_ray each) { return std::pair(each.limit, each.ray); });
+    const std::size_t count = std::min(wanted, pool_.size());
+    const auto spread = [&](auto first) { return first[count - 1].limit - first->limit; };
+    auto evenest = pool_.begin();
+    for (auto first = evenest; first != pool_.end() - (count - 1); ++first)
+      evenest = spread(first) < spread(evenest) ? first : evenest;
+    ask({evenest, count});
+    pool_.erase(evenest, evenest + count);
+    return true;
   }
 
-  void settle(std::span<const cone::index> chosen) {
-    const std::vector<std::int64_t> limits = limits_for(chosen);
-    std::vector<question> questions;
-    std::vector<std::pair<cone::index, vector>> asked;
-    for (std::size_t k = 0; k < chosen.size(); ++k) {
-      const vector& ray = cone_.rays()[chosen[k]].direction;
-      status_[chosen[k]].settled = limits[k] < 0;
-      if (limits[k] < 0) continue;
-      questions.push_back({costs_of(ray), limits[k]});
-      asked.emplace_back(chosen[k], ray);
-    }
-    const std::vector<point> answers = best_(questions);
-    recent_.clear();
-    for (std::size_t k = 0; k < asked.size(); ++k)
-      learn(asked[k].first, asked[k].second, answers[k]);
-    if (cone_.walls().size() > options_.most_vertices) {
-      throw error("the result has more than {} vertices; narrow the range or use fewer counts",
-                  options_.most_vertices);
-    }
-    if (options_.on_progress) {
-      options_.on_progress(fmt::format("{} vertices found, {} facets to check",
-                                       cone_.walls().size(), waiting_.size()));
-    }
-  }
+  void settle(std::span<const cone::index> chosen) { ask(with_limits(chosen)); }
 
   const cone& shape() const { return cone_; }
   bool is_open(cone::index r) const { return cone_.rays()[r].alive && !status_[r].settled; }
@@ -139,6 +123,26 @@ class envelope {
     return cone_.lines().size() < lines;
   }
 
+  void ask(std::span<const limited_ray> chosen) {
+    std::vector<question> questions;
+    std::vector<vector> asked;
+    for (const auto [r, limit] : chosen) {
+      asked.push_back(cone_.rays()[r].direction);
+      questions.push_back({costs_of(asked.back()), limit});
+    }
+    const std::vector<point> answers = best_(questions);
+    recent_.clear();
+    for (std::size_t k = 0; k < asked.size(); ++k) learn(chosen[k].ray, asked[k], answers[k]);
+    if (cone_.walls().size() > options_.most_vertices) {
+      throw error("the result has more than {} vertices; narrow the range or use fewer counts",
+                  options_.most_vertices);
+    }
+    if (options_.on_progress) {
+      options_.on_progress(fmt::format("{} vertices found, {} facets to check",
+                                       cone_.walls().size(), waiting_.size()));
+    }
+  }
+
   void learn(cone::index r, const vector& ray, const point& answer) {
     const vector wall = wall_of(answer);
     const bool unchanged = cone_.rays()[r].alive && cone_.rays()[r].direction == ray;
@@ -180,15 +184,36 @@ class envelope {
     }
   }
 
-  std::vector<std::int64_t> limits_for(std::span<const cone::index> chosen) const {
-    constexpr std::size_t share = 32;
-    std::vector<std::int64_t> limits(chosen.size(), INT64_MAX);
-    if (!options_.limited_axis) return limits;
-    parallel_for((chosen.size() + share - 1) / share, [&](std::size_t part) {
-      for (std::size_t k = part * share; k < std::min(chosen.size(), (part + 1) * share); ++k)
-        limits[k] = limit_for(cone_.rays()[chosen[k]]);
+  /// Takes rays at random, because neighbours would often find the same vertex.
+  void fill_pool(std::size_t size) {
+    // A new ray in the place of a pooled one is waiting again.
+    std::erase_if(
+        pool_, [&](limited_ray each) { return !is_open(each.ray) || status_[each.ray].waiting; });
+    while (pool_.size() < size && !waiting_.empty()) {
+      std::vector<cone::index> drawn;
+      while (pool_.size() + drawn.size() < size && !waiting_.empty()) {
+        std::swap(waiting_[random_() % waiting_.size()], waiting_.back());
+        const cone::index r = waiting_.back();
+        waiting_.pop_back();
+        status_[r].waiting = false;
+        if (is_open(r)) drawn.push_back(r);
+      }
+      std::ranges::copy(with_limits(drawn), std::back_inserter(pool_));
+    }
+  }
+
+  /// Settles, and leaves out, the rays beyond which there is no room for a point.
+  std::vector<limited_ray> with_limits(std::span<const cone::index> rays) {
+    constexpr std::size_t share = 16;
+    std::vector<limited_ray> limited(rays.size());
+    parallel_for((rays.size() + share - 1) / share, [&](std::size_t part) {
+      for (std::size_t k = part * share; k < std::min(rays.size(), (part + 1) * share); ++k)
+        limited[k] = {rays[k],
+                      options_.limited_axis ? limit_for(cone_.rays()[rays[k]]) : INT64_MAX};
     });
-    return limits;
+    for (const auto [r, limit] : limited) status_[r].settled = limit < 0;
+    std::erase_if(limited, [](limited_ray each) { return each.limit < 0; });
+    return limited;
   }
 
   // A better point lies in the pocket between this facet and the supporting planes around it.
@@ -216,6 +241,7 @@ class envelope {
   std::vector<half_space> far_planes_;
   std::vector<ray_status> status_;
   std::vector<cone::index> waiting_;
+  std::vector<limited_ray> pool_;
   std::vector<cone::index> recent_;
   std::minstd_rand random_;
 };

@@ -7,7 +7,9 @@
 
 namespace dnadice::geometry {
 
-vertex_graph::vertex_graph(std::span<const region> fan) : neighbours_(fan.size()) {
+vertex_graph::vertex_graph(std::span<const region> fan)
+    : neighbours_(fan.size()),
+      sample_stride_(1 + static_cast<std::size_t>(std::pow(fan.size(), 0.7))) {
   for (const region& each : fan) vertices_.push_back(each.vertex);
   for (std::size_t k = 0; k < fan.size(); ++k) {
     for (const vector& wall : fan[k].walls) {
@@ -31,8 +33,7 @@ const point& vertex_graph::best(const vector& costs) const {
       at = k;
     }
   };
-  const std::size_t stride = 1 + static_cast<std::size_t>(std::pow(vertices_.size(), 0.6));
-  for (std::size_t k = stride; k < vertices_.size(); k += stride) consider(k);
+  for (std::size_t k = sample_stride_; k < vertices_.size(); k += sample_stride_) consider(k);
   for (std::size_t before = SIZE_MAX; at != before;) {
     before = at;
     std::ranges::for_each(neighbours_[before], consider);
@@ -44,11 +45,11 @@ const point& vertex_graph::best(const vector& costs) const {
 std::vector<region> fan_of_sum(std::span<const vertex_graph> polytopes, const range& costs,
                                const hull_options& options) {
   constexpr std::size_t most_terms = 8;
-  if (polytopes.size() > most_terms * most_terms) {
-    std::vector<vertex_graph> partial(most_terms);
-    parallel_for(most_terms, [&](std::size_t k) {
+  if (polytopes.size() > 2 * most_terms) {
+    std::vector<vertex_graph> partial(std::min(most_terms, polytopes.size() / 4));
+    parallel_for(partial.size(), [&](std::size_t k) {
       const auto edge = [&](std::size_t part) {
-        return polytopes.begin() + polytopes.size() * part / most_terms;
+        return polytopes.begin() + polytopes.size() * part / partial.size();
       };
       partial[k] = vertex_graph(fan_of_sum({edge(k), edge(k + 1)}, costs, options));
     });

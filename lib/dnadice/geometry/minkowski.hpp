@@ -20,6 +20,7 @@ class vertex_graph {
  private:
   std::vector<point> vertices_;
   std::vector<std::vector<std::uint32_t>> neighbours_;
+  std::size_t sample_stride_ = 1;
 };
 
 /// The fan of the polytopes' Minkowski sum, which is the common refinement of their fans.
