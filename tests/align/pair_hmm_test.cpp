@@ -7,6 +7,7 @@
 #include "dnadice/align/pair_sweep.hpp"
 #include "dnadice/align/pair_train.hpp"
 #include "dnadice/semiring/log_probability.hpp"
+#include "targets.hpp"
 
 using namespace dnadice;
 using namespace dnadice::align;
@@ -151,19 +152,36 @@ TEST_CASE("long pairs and extreme models lose no probability") {
   const pair_model usual = read_pair_model(model_value::open("pair"));
   pair_model extreme = usual;
   extreme.next[grid::insertion] = extreme.next[grid::deletion] = {1, 1e-30, 1e-30};
-  for (const std::size_t length : {63, 64, 129, 500}) {
+  const auto emits_each_letter_once = [](const pair_model& counts, letter_pair pair) {
+    const double paired = total_of(counts.pairs);
+    return near(paired + total_of(counts.inserted), static_cast<double>(pair.query.size()), 1e-9) &&
+           near(paired + total_of(counts.deleted), static_cast<double>(pair.target.size()), 1e-9);
+  };
+  for (const std::size_t length : {9, 63, 64, 129, 330}) {
     const random_pair pair(random, length, 10);
-    for (const pair_model& model : {usual, extreme})
-      REQUIRE(near(sum_paths(model, pair), textbook_likelihood(model, pair)));
+    for (const pair_model& model : {usual, extreme}) {
+      // A parameter's expected count is the slope of the log-likelihood in its logarithm.
+      const auto nudged = [&](double step) {
+        pair_model other = model;
+        other.next[grid::match][grid::deletion] *= std::exp(step);
+        return textbook_likelihood(other, pair);
+      };
+      const double expected = nudged(0);
+      const double slope = (nudged(1e-4) - nudged(-1e-4)) / 2e-4;
+      for_all_targets([&] {
+        pair_model counts;
+        REQUIRE(near(add_expected_counts(model, pair, counts), expected));
+        REQUIRE(near(counts.next[grid::match][grid::deletion], slope, 1e-6));
+        REQUIRE(emits_each_letter_once(counts, pair));
+        const decoded_pair found = decode(model, pair, pair_method::viterbi);
+        REQUIRE(near(found.belief.log_probability, viterbi(model, pair)));
+      });
+    }
   }
-  // Across the stripes of a long pair, every letter is emitted exactly once.
-  const random_pair pair(random, 8500, 10);
+  const random_pair many_stripes(random, 8500, 10);
   pair_model counts;
-  add_expected_counts(usual, pair, counts);
-  CHECK(near(total_of(counts.pairs) + total_of(counts.inserted),
-             static_cast<double>(pair.query.size()), 1e-9));
-  CHECK(near(total_of(counts.pairs) + total_of(counts.deleted),
-             static_cast<double>(pair.target.size()), 1e-9));
+  add_expected_counts(usual, many_stripes, counts);
+  CHECK(emits_each_letter_once(counts, many_stripes));
 }
 
 TEST_CASE("a pair model reads back bit for bit") {

@@ -8,7 +8,7 @@
 #define HWY_TARGET_INCLUDE "dnadice/align/lane_sweep.cpp"
 #include <hwy/foreach_target.h>
 
-#include "dnadice/kernel/pack-inl.hpp"
+#include "dnadice/align/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace dnadice::HWY_NAMESPACE {
@@ -16,13 +16,6 @@ namespace {
 
 using align::lane_sweep;
 using align::step_columns;
-
-template <class Lanes>
-Lanes where_equal(const Lanes& a, const Lanes& b, const Lanes& yes, const Lanes& no) {
-  return Lanes::from_parts([&](std::size_t p) {
-    return hn::IfThenElse(hn::Eq(a.parts[p], b.parts[p]), yes.parts[p], no.parts[p]);
-  });
-}
 
 /// Scores lanes of query letters against one step's columns. `Plain` is match or mismatch.
 template <class T, bool Plain>

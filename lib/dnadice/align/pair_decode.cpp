@@ -18,15 +18,15 @@ class column_posteriors {
         deleted_(pair.target.size() + 1) {}
 
   /// Cells come upwards in each column.
-  void add(const cell_share& share) {
+  void add(std::size_t i, std::size_t j, const grid::by_state<double>& shares) {
     constexpr double noticeable = 1e-10;
-    inserted_[share.i] += share.last[grid::insertion];
-    deleted_[share.j] += share.last[grid::deletion];
-    if (share.i == 0 || share.last[grid::match] < noticeable) return;
-    stretch& rows = paired_[share.j];
-    if (rows.upwards.empty()) rows.last = share.i;
-    rows.upwards.resize(rows.last - share.i);
-    rows.upwards.push_back(share.last[grid::match]);
+    inserted_[i] += shares[grid::insertion];
+    deleted_[j] += shares[grid::deletion];
+    if (i == 0 || shares[grid::match] < noticeable) return;
+    stretch& rows = paired_[j];
+    if (rows.upwards.empty()) rows.last = i;
+    rows.upwards.resize(rows.last - i);
+    rows.upwards.push_back(shares[grid::match]);
   }
 
   double paired(std::size_t i, std::size_t j) const {
@@ -97,8 +97,10 @@ alignment most_accurate(const column_posteriors& posteriors, letter_pair pair) {
 
 alignment most_probable(const pair_model& model, letter_pair pair) {
   alignment path;
-  viterbi(model, pair, [&](const cell_share& share) {
-    if (share.i + share.j > 0) path.append(largest_of(share.last), 1);
+  viterbi(model, pair, [&](const square_shares& square) {
+    square.for_each_cell([&](std::size_t i, std::size_t j, const grid::by_state<double>& shares) {
+      if (i + j > 0) path.append(largest_of(shares), 1);
+    });
   });
   std::ranges::reverse(path.runs);
   return path;
@@ -121,8 +123,9 @@ double log_probability_of(const alignment& path, const pair_model& model, letter
 decoded_pair decode(const pair_model& model, letter_pair pair, pair_method method) {
   decoded_pair result;
   column_posteriors posteriors(pair);
-  result.belief.log_likelihood =
-      sum_paths(model, pair, [&](const cell_share& share) { posteriors.add(share); });
+  result.belief.log_likelihood = sum_paths(model, pair, [&](const square_shares& square) {
+    square.for_each_cell([&](const auto&... cell) { posteriors.add(cell...); });
+  });
   if (!std::isfinite(result.belief.log_likelihood)) return result;
   result.path =
       method == pair_method::viterbi ? most_probable(model, pair) : most_accurate(posteriors, pair);

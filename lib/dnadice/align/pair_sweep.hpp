@@ -2,28 +2,48 @@
 #pragma once
 
 #include <functional>
+#include <vector>
 
 #include "dnadice/align/alignment.hpp"
 #include "dnadice/align/pair_model.hpp"
+#include "dnadice/align/pair_square.hpp"
 
 namespace dnadice::align {
 
-/// How much of the posterior passes through cell (i, j).
-struct cell_share {
-  std::size_t i;
-  std::size_t j;
-  grid::by_state<double> last;                  ///< By the column that ends here.
-  grid::by_state<std::array<double, 4>> moves;  ///< In the shape of `pair_model::next`.
+/// How much of the posterior passes through one square of the grid.
+struct square_shares {
+  std::size_t top;  ///< Its first cell.
+  std::size_t left;
+  const square_cells& cells;
+  move_table moves;  ///< Summed over its cells.
+
+  /// Calls `visit(i, j, shares by last column)` from the last column to the first, and upwards in
+  /// each. It skips cells whose share is negligible.
+  void for_each_cell(const auto& visit) const {
+    const std::size_t rows = cells.shape.lane_rows();
+    for (std::size_t column = cells.shape.width; column-- > 0;) {
+      for (std::size_t lane = square_shape::lanes; lane-- > 0;) {
+        for (std::size_t r = rows; r-- > 0;) {
+          const grid::by_state<double> shares = cells.at(lane, r, column);
+          if (shares[0] + shares[1] + shares[2] > 0)
+            visit(top + lane * rows + r, left + column, shares);
+        }
+      }
+    }
+  }
 };
 
-/// Sees each cell after all the cells that it leads to, and none with a negligible share.
-using share_visitor = std::function<void(const cell_share&)>;
+/// Sees each square after all the squares that it leads to, and none with a negligible share.
+using share_visitor = std::function<void(const square_shares&)>;
 
 /// The log-probability of the pair over all paths. An ambiguous letter sums over its bases.
 double sum_paths(const pair_model& model, letter_pair pair, const share_visitor& visit = {});
 
 /// That of the most probable path, whose cells have shares of 1.
 double viterbi(const pair_model& model, letter_pair pair, const share_visitor& visit = {});
+
+/// The bases of each letter, from index 1. Index 0 has none.
+std::vector<base_set> sets_of(std::string_view letters);
 
 /// Calls `visit(base)` for each base that an IUPAC letter stands for.
 void for_each_base(unsigned bases, const auto& visit) {

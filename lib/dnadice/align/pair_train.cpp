@@ -96,12 +96,15 @@ void maximise(em::step& taken, const em::parameters& current, const em::paramete
 double add_expected_counts(const pair_model& model, letter_pair pair, pair_model& counts) {
   std::array<std::array<grid::by_state<double>, any_base + 1>, any_base + 1> by_letters{};
   const std::size_t moves = model.has_end() ? 4 : 3;
-  const double log_likelihood = sum_paths(model, pair, [&](const cell_share& share) {
-    auto& seen = by_letters[share.i > 0 ? bases_of(pair.query[share.i - 1]) : 0]
-                           [share.j > 0 ? bases_of(pair.target[share.j - 1]) : 0];
+  const std::vector<base_set> query_sets = sets_of(pair.query);
+  const std::vector<base_set> target_sets = sets_of(pair.target);
+  const double log_likelihood = sum_paths(model, pair, [&](const square_shares& square) {
+    square.for_each_cell([&](std::size_t i, std::size_t j, const grid::by_state<double>& shares) {
+      grid::by_state<double>& seen = by_letters[query_sets[i]][target_sets[j]];
+      seen = {seen[0] + shares[0], seen[1] + shares[1], seen[2] + shares[2]};
+    });
     for (const grid::state from : grid::all_states) {
-      seen[from] += share.last[from];
-      for (std::size_t to = 0; to < moves; ++to) counts.next[from][to] += share.moves[from][to];
+      for (std::size_t to = 0; to < moves; ++to) counts.next[from][to] += square.moves[from][to];
     }
   });
   for (unsigned query = 0; query <= any_base; ++query) {
