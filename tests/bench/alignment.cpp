@@ -3,9 +3,11 @@
 //   bench_alignment align FILE...        every pair with traceback, under the default scores
 //   bench_alignment polytope RANGE FILE...   the first pair's polytope of three counts
 //
-// RANGE is 'all', or inequalities in positive costs. Needs libparasail-dev and libwfa2-dev.
+// RANGE is 'all', or inequalities in positive costs. BENCH_AVX2=1 keeps dnadice to AVX2.
+// Needs libparasail-dev and libwfa2-dev.
 
 #include <fmt/core.h>
+#include <malloc.h>
 #include <parasail.h>
 #include <tbb/global_control.h>
 
@@ -16,6 +18,7 @@
 #include "dnadice/align/aligner.hpp"
 #include "dnadice/align/pairs.hpp"
 #include "dnadice/align/parametric.hpp"
+#include "dnadice/kernel/targets.hpp"
 #include "dnadice/support/error.hpp"
 
 namespace {
@@ -29,7 +32,8 @@ const align::scores usual = align::scores::of(2, 3, 3, 2, 5);
 double seconds_of(const std::function<void()>& work) {
   const auto now = [] { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; };
   double least = 1e9;
-  for (const double first = now(); now() - first < 0.15;) {
+  const double first = now();
+  for (int runs = 0; now() - first < (runs < 2 ? 1 : 0.15); ++runs) {
     const double start = now();
     work();
     least = std::min(least, now() - start);
@@ -76,14 +80,19 @@ timed_kernel fastest_parasail(std::span<const letter_pair> pairs,
 
 /// WFA2 without heuristics, under the penalties that rank global alignments as the scores do.
 double wfa_seconds(std::span<const letter_pair> pairs, std::span<const align::alignment> right) {
-  wfa::WFAlignerGapAffine aligner(5, 5, 3, wfa::WFAligner::Alignment, wfa::WFAligner::MemoryHigh);
+  // Its fastest mode needs memory in the square of the penalty.
+  const bool small =
+      std::ssize(pairs[0].query) + std::ssize(pairs[0].target) - right[0].score < 10000;
+  wfa::WFAlignerGapAffine aligner(
+      5, 5, 3, wfa::WFAligner::Alignment,
+      small ? wfa::WFAligner::MemoryHigh : wfa::WFAligner::MemoryUltralow);
   aligner.setHeuristicNone();
   return seconds_of([&] {
     for (std::size_t k = 0; k < pairs.size(); ++k) {
       const auto n = static_cast<int>(pairs[k].query.size());
       const auto m = static_cast<int>(pairs[k].target.size());
       aligner.alignEnd2End(pairs[k].query.data(), n, pairs[k].target.data(), m);
-      if (n + m + aligner.getAlignmentScore() != right[k].score)
+      if (small && n + m + aligner.getAlignmentScore() != right[k].score)
         throw error("WFA2 disagrees on pair {}", k + 1);
     }
   });
@@ -105,7 +114,9 @@ void time_aligner(const std::string& path) {
     found = align::best_alignments(pairs, {usual});
     for (std::size_t k = 0; k < pairs.size(); ++k) cigar = align::cigar(found[k], pairs[k]);
   });
-  const timed_kernel peer = fastest_parasail(pairs, found, {16, 32});
+  const bool table_fits = cells / static_cast<double>(pairs.size()) < 5e8;
+  const timed_kernel peer =
+      table_fits ? fastest_parasail(pairs, found, {16, 32}) : timed_kernel{"not run"};
   const double wfa = wfa_seconds(pairs, found);
   fmt::print(
       "{}: billion cells a second: dnadice {:.1f}, parasail {:.2f} ({}; {:.1f}x), WFA2 {:.2f} "
@@ -142,6 +153,10 @@ void time_polytope(const std::string& range, const std::string& path) {
 
 int main(int argc, char** argv) try {
   const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
+  // The peers' large tables stay mapped, so that they do not pay for fresh pages at every call.
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, INT32_MAX);
+  if (std::getenv("BENCH_AVX2") != nullptr) hwy::SetSupportedTargetsForTest(HWY_AVX2);
   const std::vector<std::string> words(argv + 1, argv + argc);
   const bool polytope = words.at(0) == "polytope";
   for (std::size_t k = polytope ? 2 : 1; k < words.size(); ++k)
