@@ -106,6 +106,7 @@ class Tables(FitTest):
             text([[f'"{x}"' for x in "ACGT"], *named], " "),
             text([["", *"TGCA"], *[[row[0], *row[:0:-1]] for row in named[::-1]]]),
             text([["", 0, 1, 2, 3], *[[k, *row] for k, row in enumerate(TABLE)]]),
+            text([["row_0", 0, 1, 2, 3], *[[k, *row] for k, row in enumerate(TABLE)]]),
             text([[*"TGCA", "first"], *[row[::-1] for row in named]]),
             "Human against gibbon\n\n"
             + text([["base", *"ACGT"], *named]).replace("1820", '"1,820"'),
@@ -142,6 +143,7 @@ class Tables(FitTest):
             ("word,count\nA,n/a\nC,1\nG,2\nT,3", "t.csv:2: column 2: 'n/a' is not a number"),
             ("AA\nAC,1\nAG,2\nAT,3", "t.csv:1: column 2 is empty"),
             (",9,2,7\n4,5,6,1\n8,5,6,1\n3,5,6,1", "t.csv:1: column 1 is empty"),
+            ("site,2019,2020\nx,5,9\ny,7,3", "t.csv:1: these numbers may be counts or the names"),
             ("1,2,3\n4,5\n", "t.csv:2: column 3 is empty"),
             ("1\n2\n-3\n4\n", "t.csv:3: a count is from 0"),
             ("0,0,0,0", "every count is 0"),

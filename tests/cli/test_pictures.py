@@ -45,7 +45,7 @@ class Plots(PictureTest):
         self.write("one.fa", ">a\nA\n>b\nA\n")
         for command, label in (
             ("islands a.fa --shores", "CpG obs./exp."),
-            ("islands a.fa --rule ucsc -r b:50-4000", "Position in b (kb)"),
+            ("islands a.fa --rule ucsc -r b:50-4000", "Position in record b (kb)"),
             ("islands gap.fa", "GC (%)"),
             ("islands one.fa", "Posterior"),
             ("decode a.fa -m model.toml", NAME),

@@ -10,7 +10,9 @@ namespace dnadice::cli {
 namespace {
 
 std::string subject_of(const arguments& given) {
-  std::string subject = fmt::format("{}", fmt::join(given.inputs, " "));
+  std::vector<std::string> names;
+  for (const std::string& input : given.inputs) names.push_back(display_name(input));
+  std::string subject = fmt::format("{}", fmt::join(names, " "));
   for (const std::string_view option : {"model", "rule", "region", "counts"}) {
     for (const std::string& value : given.texts(option))
       subject += fmt::format(" --{} {}", option, value);

@@ -167,6 +167,7 @@ class table_parser {
       throw error("{}: found no numbers; expected a table (TSV or CSV) or sequence (FASTA)",
                   result_.source);
     }
+    if (body == rows_.begin()) check_numbered_columns();
     if (names_are_numbers({body, rows_.end()}) &&
         (body == rows_.begin() || body[-1].fields.size() < body->fields.size()))
       ++body;
@@ -186,6 +187,32 @@ class table_parser {
     rows_.erase(rows_.begin(), body);
     if (header_.empty()) return;
     if (header_.size() < width_) header_.insert(header_.begin(), "");
+  }
+
+  /// A cross-table may begin "year,2019,2020", which looks like a named row of counts.
+  void check_numbered_columns() {
+    const auto count_up = [&](std::span<const std::string> fields) {
+      const auto breaks = [&](const std::string& a, const std::string& b) {
+        return !is_number(a) ||
+               number_in(a, separator_).value_or(0) + 1 != number_in(b, separator_);
+      };
+      return fields.size() > 1 && std::ranges::adjacent_find(fields, breaks) == fields.end();
+    };
+    const auto numbered = [&](const text_row& row) {
+      return count_up(std::span(row.fields).subspan(1));
+    };
+    std::string& corner = rows_[0].fields[0];
+    if (rows_.size() < 3 || corner.empty() || is_number(corner) || is_word(corner) ||
+        !numbered(rows_[0]))
+      return;
+    std::vector<std::string> row_names;
+    for (const text_row& row : std::span(rows_).subspan(1)) row_names.push_back(row.fields[0]);
+    if (count_up(row_names)) return corner.clear();
+    if (numbered(rows_[1])) return;
+    throw error(
+        "{}:{}: these numbers may be counts or the names of columns; if names, empty the first "
+        "cell, and if counts, add a header",
+        result_.source, rows_[0].line);
   }
 
   /// Whether a first row with an empty corner names the columns, and is not just short of a count.

@@ -86,7 +86,7 @@ double draw_legend(figure& drawn, xy corner, double width, std::span<const legen
   xy next{0, row / 2};
   for (const legend_entry& entry : entries) {
     const std::string label = shortened(entry.label, 200);
-    const double needed = 19 + 0.9 * text_width(label);
+    const double needed = 19 + 0.94 * text_width(label);
     if (next.x > 0 && next.x + needed > width) next = {0, next.y + row};
     const xy at = corner + next;
     if (entry.kind == legend_entry::patch)
@@ -94,7 +94,7 @@ double draw_legend(figure& drawn, xy corner, double width, std::span<const legen
     if (entry.kind == legend_entry::line) drawn.line({at, at + xy{15, 0}}, entry.style);
     if (entry.kind == legend_entry::dot) drawn.dot(at + xy{9, 0}, 4, entry.style);
     drawn.text(at + xy{19, 0}, label);
-    next.x += needed + 12;
+    next.x += needed + 14;
   }
   return entries.empty() ? 0 : next.y + row / 2;
 }

@@ -165,6 +165,7 @@ picture draw_fit(const likelihood::model& model, const likelihood::fit& result,
   if (model.linear)
     std::ranges::move(linear_figures(*model.linear, result), std::back_inserter(panels));
 
+  // The outcomes have a table of their own.
   likelihood::fit summary = result;
   summary.data = {};
   if (summary.theta.size() > most_parameters_listed) summary.theta.clear();

@@ -18,7 +18,7 @@ std::string_view source_file(std::string_view name) {
 std::string packed(std::string_view text) {
   namespace iterators = boost::archive::iterators;
   using base64 = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
-  constexpr int level = 7;
+  constexpr int level = 4;
   std::string words;
   std::string block(BGZF_MAX_BLOCK_SIZE, 0);
   for (std::size_t at = 0; at < text.size(); at += BGZF_BLOCK_SIZE) {

@@ -117,6 +117,7 @@ region_map alignment_map(std::span<const align::vertex> vertices,
   map.edges = polytope_edges(vertices, names.size());
   if (options.counts.has_gaps &&
       std::ranges::count(plane.fixed(), 1) == std::ssize(plane.fixed())) {
+    // The costs of the scores 2, 3, 2 and 5.
     map.landmark = {3.0 / 5, 5.0 / 5};
     map.landmark_name = "default scores";
   }

@@ -68,13 +68,13 @@ figure state_diagram(const named_matrix& moves, std::span<const std::string> lab
   if (size > palette.size()) return exit_map(moves);
   figure drawn{440, 340, "States and the probabilities of moves"};
   const bool numbered = size <= 4;
-  const double radius = numbered ? 26 : 18;
+  const double radius = size <= 2 ? 38 : numbered ? 26 : 18;
   const auto outwards = [&](std::size_t i) {
     return direction(std::numbers::pi * (1 + (2.0 * i + (size > 3)) / size + (size == 3) / 2.0));
   };
   const auto place = [&](std::size_t i) {
     const double reach = size > 1 ? 1 : 0;
-    return xy{220 + reach * (size == 2 ? 85 : 135) * outwards(i).x,
+    return xy{220 + reach * (size == 2 ? 105 : 135) * outwards(i).x,
               (size == 3 ? 215 : 185) + reach * 102 * outwards(i).y};
   };
   std::vector<std::pair<xy, std::string>> numbers;

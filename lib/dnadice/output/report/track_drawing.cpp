@@ -63,7 +63,7 @@ axis position_axis(const record& place) {
   const auto [unit, name] = place.length >= 2'000'000 ? std::pair(1e6, " (Mb)")
                             : place.length >= 2000    ? std::pair(1e3, " (kb)")
                                                       : std::pair(1.0, "");
-  return linear_axis(fmt::format("Position in {}{}", shortened(place.name, 500), name),
+  return linear_axis(fmt::format("Position in record {}{}", shortened(place.name, 500), name),
                      place.start / unit, (place.start + place.length) / unit, 1 / unit, 10);
 }
 
@@ -108,7 +108,10 @@ void track_drawing::draw_frame() {
   std::vector<legend_entry> legend;
   for (const lane& each : tracks_.lanes)
     legend.push_back({each.name, legend_entry::patch, fill(palette[legend.size()])});
-  legend.push_back({"gap", legend_entry::patch, fill(gap_colour)});
+  std::uint64_t length = 0;
+  for (const record_track& each : tracks_.records) length += each.place.length;
+  if (length > tracks_.letters_seen || tracks_.records_seen > genome_tracks::most_records)
+    legend.push_back({"gap", legend_entry::patch, fill(gap_colour)});
   double top = 12 + draw_legend(frame_, {left, 4}, view_width, legend);
   const auto next_box = [&](double height, double space) {
     const box taken{{left, top}, {left + view_width, top + height}};
