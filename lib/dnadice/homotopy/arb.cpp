@@ -107,8 +107,9 @@ class krawczyk_arb {
         slopes_(size_, size_),
         inverse_(size_, size_) {}
 
-  /// Newton's method, given up as soon as it converges as slowly as at a singular solution.
+  /// Newton's method, given up once it converges as slowly as at a singular solution.
   bool refine() {
+    int slow_steps = 0;
     for (double before = HUGE_VAL;;) {
       evaluate();
       if (acb_mat_approx_solve(step_.value, slopes_.value, values_.value, arb_bits) == 0) {
@@ -122,7 +123,7 @@ class krawczyk_arb {
         length += upper_bound(step_(i, 0)) / (1 + upper_bound(x));
       }
       if (length < 1e-50) return true;
-      if (!(length < 0.25 * before)) return false;
+      if (!(length < 0.25 * before) && ++slow_steps > 3) return false;
       before = length;
     }
   }

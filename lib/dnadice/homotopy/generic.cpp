@@ -38,36 +38,41 @@ std::vector<point> first_solutions(const compiled_family& system, random_source&
 }
 
 /// The solutions over the line q + t·direction form a curve. This family cuts it with
-/// a·t·y + b·t + c·y + d = 0, where y is the probe; its last unknown is t.
-family slices_of_curve(const family& whole, const point& q, random_source& random) {
-  const point direction = random.vector(q.size());
-  const point form = random.vector(whole.unknowns - whole.multipliers);
-  const auto equations = [=](circuit& graph, const expressions& all, const expressions& slice) {
+/// a·t·y + b·t + c·y + d = 0, where y is the probe; its last unknown is t. The parameters are q,
+/// the direction, the probe's coefficients if it is a linear form, and a, b, c, d. All of them
+/// move in the search, since a fixed curve has far points that no loop of slices reaches.
+family slices_of_curves(const family& whole) {
+  const std::size_t size = whole.parameters;
+  const std::size_t form = whole.probe ? 0 : whole.unknowns - whole.multipliers;
+  const auto equations = [=](circuit& graph, const expressions& all, const expressions& q) {
     const expressions x(all.begin(), all.end() - 1);
     const expression& t = all.back();
     expressions moved;
-    for (std::size_t i = 0; i < q.size(); ++i) {
-      moved.push_back(graph.constant(q[i]) + graph.constant(direction[i]) * t);
-    }
-    expression y;
-    for (std::size_t i = 0; i < form.size(); ++i) y += graph.constant(form[i]) * x[i];
-    if (whole.probe) y = whole.probe(graph, x, moved).front();
+    for (std::size_t i = 0; i < size; ++i) moved.push_back(q[i] + q[size + i] * t);
+    expression y = whole.probe ? whole.probe(graph, x, moved).front() : expression();
+    for (std::size_t i = 0; i < form; ++i) y += q[2 * size + i] * x[i];
+    const auto slice = std::span(q).last(4);
     expressions made = whole.equations(graph, x, moved);
     made.push_back((slice[0] * t + slice[2]) * y + slice[1] * t + slice[3]);
     return made;
   };
-  return {.unknowns = whole.unknowns + 1, .parameters = 4, .equations = equations};
+  return {
+      .unknowns = whole.unknowns + 1, .parameters = 2 * size + form + 4, .equations = equations};
 }
 
 /// Over a whole slice, and over no part of one, the sum of t is linear in d.
 bool trace_is_linear(const compiled_family& slices, const fibre& slice) {
-  std::complex<long double> total = 0;
-  long double size = 0;
-  for (const auto term : accelerations(slices, slice.q, {0, 0, 0, 1}, slice.solutions.points())) {
-    total += term;
+  point direction(slice.q.size());
+  direction.back() = 1;
+  scalar total = 0, lost = 0;
+  double size = 0;
+  for (const scalar term : accelerations(slices, slice.q, direction, slice.solutions.points())) {
+    const scalar rounded = total + term, share = rounded - total;  // Knuth's exact sum.
+    lost += (total - (rounded - share)) + (term - share);
+    total = rounded;
     size += std::abs(term);
   }
-  return std::abs(total) <= 1e-14L * size + 1e-28L;
+  return std::abs(total + lost) <= 1e-20 * size;
 }
 
 }  // namespace
@@ -75,14 +80,16 @@ bool trace_is_linear(const compiled_family& slices, const fibre& slice) {
 // The test of Leykin, Rodriguez and Sottile (2018). The slice t·(y + b) = 0 is the fibre together
 // with the points at which y = −b, so monodromy has to find those too.
 bool trace_test(const compiled_family& system, fibre& known, random_source& random,
-                const settings& limits) {
-  const compiled_family slices(slices_of_curve(system, known.q, random));
+                const settings& limits) try {
+  const compiled_family slices(slices_of_curves(system));
+  point q = random.vector(slices.parameters);
+  std::ranges::copy(known.q, q.begin());
+  std::fill(q.end() - 2, q.end(), 0);
   std::vector<point> lifted = known.solutions.points();
   for (point& x : lifted) x.emplace_back(0);
   settings roomier = limits;
   roomier.most_points *= 16;
-  monodromy search(slices, {1, random.number(), 0, 0}, lifted, random, roomier,
-                   "points for the trace test");
+  monodromy search(slices, q, lifted, random, roomier, "points for the trace test");
   bool passed = false;
   for (int quiet = 0; !passed && quiet < (lifted.size() < 2000 ? 12 : 2);) {
     quiet = search.add_arc() == 0 ? quiet + 1 : 0;
@@ -95,6 +102,8 @@ bool trace_test(const compiled_family& system, fibre& known, random_source& rand
     known.partners.push_back(no_partner);
   }
   return passed;
+} catch (const too_large&) {
+  return false;
 }
 
 generic_solutions solve_generic(const compiled_family& system, const settings& limits) {
@@ -116,7 +125,8 @@ generic_solutions solve_generic(const compiled_family& system, const settings& l
   generic_solutions found{search.fuller()};
   if (search.meets_bound()) {
     found.complete = evidence::bound;
-  } else if (!system.bound_is_attained && trace_test(system, found, random, limits)) {
+  } else if (!system.bound_is_attained && !limits.is_hasty &&
+             trace_test(system, found, random, limits)) {
     found.complete = evidence::trace_test;
   }
   return found;

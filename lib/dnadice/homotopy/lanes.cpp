@@ -37,7 +37,7 @@ void certify_guesses(const compiled_family& system, const point& q, std::span<co
 }
 
 void find_accelerations(const compiled_family& system, const point& q, const point& direction,
-                        std::span<const point> solutions, std::complex<long double>* into) {
+                        std::span<const point> solutions, scalar* into) {
   newton_lanes<wide> newton(system, system.tracking);
   for (std::size_t i = 0; i < q.size(); ++i) newton.q(1)[i] = complex_lanes<wide>(direction[i]);
   for (std::size_t first = 0; first < solutions.size(); first += lanes::size) {
@@ -47,8 +47,8 @@ void find_accelerations(const compiled_family& system, const point& q, const poi
     const auto& found = newton.x(2)[system.unknowns - 1];
     const complex_lanes<lanes> rest{trailing(found.re), trailing(found.im)};
     for (std::size_t lane = 0; lane < std::min(lanes::size, solutions.size() - first); ++lane) {
-      into[first + lane] = found.at(lane);
-      into[first + lane] += rest.at(lane);
+      into[2 * (first + lane)] = found.at(lane);
+      into[2 * (first + lane) + 1] = rest.at(lane);
     }
   }
 }
@@ -104,12 +104,11 @@ std::vector<std::optional<certificate>> certify(const compiled_family& system, c
   return found;
 }
 
-std::vector<std::complex<long double>> accelerations(const compiled_family& system, const point& q,
-                                                     const point& direction,
-                                                     std::span<const point> solutions) {
-  std::vector<std::complex<long double>> found(solutions.size());
+point accelerations(const compiled_family& system, const point& q, const point& direction,
+                    std::span<const point> solutions) {
+  point found(2 * solutions.size());
   for_batches(solutions, [&](std::size_t first, std::span<const point> batch) {
-    HWY_DYNAMIC_DISPATCH(find_accelerations)(system, q, direction, batch, &found[first]);
+    HWY_DYNAMIC_DISPATCH(find_accelerations)(system, q, direction, batch, &found[2 * first]);
   });
   return found;
 }

@@ -2,13 +2,16 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 namespace dnadice::homotopy {
 namespace {
 
 constexpr double same_solution = 1e-7;
 constexpr std::size_t paths_in_a_round = 4096;
-/// From this many arcs on, the solutions still missing are hard ones, and worth double-doubles.
-constexpr std::size_t easy_arcs = 3;
+/// Double-doubles are worth their cost once the solutions still missing are hard ones, and in a
+/// round so large that its stuck paths fill the lanes.
+constexpr std::size_t easy_arcs = 3, large_round = 1024;
 
 }  // namespace
 
@@ -32,6 +35,7 @@ bool monodromy::meets_bound() const {
 
 std::size_t monodromy::add_arc() {
   const std::size_t before = first().solutions.size();
+  if (is_stalled_) wander();
   // Two arcs make one loop, whose orbits are long thin cycles; three fill the lanes.
   do {
     const double reach = edges_.size() < easy_arcs ? 4 : 2 << (edges_.size() % 4);
@@ -48,7 +52,46 @@ std::size_t monodromy::add_arc() {
       limits_.report(fmt::format("monodromy: {} {}", fuller().solutions.size(), noun_));
     }
   }
+  is_stalled_ = first().solutions.size() == before;
   return first().solutions.size() - before;
+}
+
+// Badly scaled equations have solutions that meet the others only where some parameters are tiny
+// or huge. Each path here goes to such a place, circles there, and returns.
+void monodromy::wander() {
+  constexpr std::size_t wanderers = 64, legs = 5;
+  const fibre& home = ends_[0];
+  std::vector<std::array<arc, legs>> tours(wanderers);
+  std::vector<path> paths;
+  for (auto& tour : tours) {
+    const double decades = random_.uniform(1, 7);
+    std::vector<double> scales(home.q.size());
+    for (double& scale : scales) {
+      scale = random_.uniform(0, 1) < 0.5 ? 1 : std::pow(10, -decades * random_.uniform(0.7, 1));
+    }
+    const auto far_point = [&](double size) {
+      point made;
+      for (const double scale : scales) made.push_back(random_.number(size * scale));
+      return made;
+    };
+    for (std::size_t leg = 0; leg < legs; ++leg) {
+      const point to = leg + 1 == legs ? home.q : far_point(1);
+      tour[leg] = arc::between(leg == 0 ? home.q : tour[leg - 1].end, to, far_point(4));
+    }
+    const double index = random_.uniform(0, static_cast<double>(home.solutions.size()));
+    paths.push_back(
+        {.x = home.solutions.points()[static_cast<std::size_t>(index)], .along = tour.data()});
+  }
+  for (std::size_t leg = 0; leg < legs; ++leg) {
+    if (leg > 0) {
+      for (path& each : paths) each = {.x = std::move(each.x), .along = each.along + 1};
+    }
+    track_adaptively(system_, paths);
+    std::erase_if(paths, [](const path& each) { return !each.arrived; });
+  }
+  std::vector<point> returned;
+  for (path& each : paths) returned.push_back(std::move(each.x));
+  enter(0, returned);
 }
 
 bool monodromy::cross_from(std::size_t side) {
@@ -65,7 +108,9 @@ bool monodromy::cross_from(std::size_t side) {
     }
   }
   track(system_, paths, precision::doubles);
-  if (edges_.size() > easy_arcs) track(system_, paths, precision::double_doubles);
+  if (edges_.size() > easy_arcs || paths.size() >= large_round) {
+    track(system_, paths, precision::double_doubles);
+  }
 
   std::vector<point> arrivals;
   for (path& each : paths) {

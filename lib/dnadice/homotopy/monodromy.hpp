@@ -15,6 +15,8 @@ struct settings {
   std::uint64_t seed = 1;
   std::uint64_t most_points = 250'000;  ///< Larger problems are refused.
   progress report = {};
+  /// Skips the trace test, and follows each path once. The result is never called complete.
+  bool is_hasty = false;
 };
 
 /// Thrown for a problem with more solutions than `settings::most_points`.
@@ -51,7 +53,6 @@ class monodromy {
   /// The fibre with more solutions.
   const fibre& fuller() const;
   bool meets_bound() const;
-  std::size_t arc_count() const { return edges_.size(); }
 
  private:
   struct edge {
@@ -59,6 +60,7 @@ class monodromy {
     std::array<std::vector<bool>, 2> crossed;  ///< By the index of the solution at each end.
   };
 
+  void wander();
   bool cross_from(std::size_t side);
   /// Files solutions and their partners, and returns their indices.
   std::vector<std::size_t> enter(std::size_t side, std::span<const point> found);
@@ -71,6 +73,7 @@ class monodromy {
   std::array<fibre, 2> ends_;
   std::deque<edge> edges_;
   std::size_t repeats_ = 0;  ///< Arrivals at solutions that were known.
+  bool is_stalled_ = false;  ///< Whether the last arc found nothing.
 };
 
 }  // namespace dnadice::homotopy

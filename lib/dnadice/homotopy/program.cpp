@@ -104,8 +104,11 @@ listing list(const program& code, std::vector<std::string> input_names) {
     }
   }
   list_stage(code.setup, names, made);
-  list_stage(code.stages.front(), names, made);
-  for (const auto at : code.stages.front().outputs) made.outputs.push_back(names[at]);
+  for (const stage& part : code.stages) {
+    list_stage(part, names, made);
+    auto& outputs = made.outputs.emplace_back();
+    for (const auto at : part.outputs) outputs.push_back(names[at]);
+  }
   return made;
 }
 

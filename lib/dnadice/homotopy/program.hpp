@@ -32,9 +32,10 @@ struct program {
 program compile(const circuit& graph, const std::vector<expressions>& inputs,
                 const std::vector<expressions>& outputs);
 
-/// The setup and first stage as assignments, `v7 = x0*v3 - q1`, and what the outputs are called.
+/// A program as assignments, `v7 = x0*v3 - q1`, and what each stage's outputs are called.
 struct listing {
-  std::vector<std::string> assignments, outputs;
+  std::vector<std::string> assignments;
+  std::vector<std::vector<std::string>> outputs;
 };
 listing list(const program& code, std::vector<std::string> input_names);
 

@@ -10,7 +10,7 @@ namespace dnadice::homotopy {
 /// q0, q1, …, the values of the q, and a box about each solution.
 struct proof {
   std::string about;
-  listing equations;
+  listing equations;  ///< The first stage is the equations, and the second the model's p.
   point parameters;
   std::vector<certificate> solutions;
 };

@@ -7,10 +7,21 @@
 namespace dnadice::homotopy {
 namespace {
 
-/// A path that double-doubles cannot take further than this has a singular end, or none.
-constexpr double near_the_end = 1e-4;
 constexpr double same_end = 1e-5;
 constexpr std::size_t uncertified = std::numeric_limits<std::size_t>::max();
+
+/// Whether a path that double-doubles take no further has a singular end, or none. One that runs
+/// off to infinity exhausts them sooner.
+bool is_near_the_end(const path& stuck) {
+  const auto is_huge = [](scalar value) { return std::abs(value) > 1e8; };
+  return stuck.t <= (std::ranges::any_of(stuck.x, is_huge) ? 0.02 : 1e-4);
+}
+
+struct effort {
+  precision least;
+  double daring;
+  bool lands = true;
+};
 
 class target {
  public:
@@ -27,12 +38,15 @@ class target {
     for (std::size_t i = 0; i < count; ++i) {
       if (start_.leads(i)) leaders.push_back(i);
     }
-    follow(leaders, way, 1);
+    follow(leaders, way, {precision::doubles, 1});
     mirror(leaders);
-    for (const double daring : {0.1, 0.003}) {
-      if (is_full()) break;
-      follow(doubtful(), way, daring);
-    }
+    const auto retry = [&](const std::vector<std::size_t>& which, const effort& care) {
+      if (!is_full() && !limits_.is_hasty) follow(which, way, care);
+    };
+    retry(doubtful(), {precision::doubles, 0.1});
+    retry(doubtful(), {precision::double_doubles, 0.3});
+    retry(doubtful(), {precision::double_doubles, 0.01});
+    if (!is_full()) follow(unproved(), way, {precision::double_doubles, 1, false});
     found.lost = is_full() ? 0 : doubtful().size();
     collect_singular_ends();
   }
@@ -42,15 +56,21 @@ class target {
   solutions found;
 
  private:
-  void follow(std::span<const std::size_t> which, const arc& way, double daring) {
+  void follow(std::span<const std::size_t> which, const arc& way, const effort& care) {
     constexpr std::size_t batch = 4096;
     for (std::size_t first = 0; first < which.size(); first += batch) {
       if (limits_.report) limits_.report(fmt::format("path {} of {}", first, which.size()));
       const auto part = which.subspan(first, std::min(batch, which.size() - first));
       std::vector<path> paths;
-      for (const auto i : part) paths.push_back({.x = start_.solutions.points()[i], .along = &way});
-      track_adaptively(system_, paths, daring);
-      for (std::size_t i = 0; i < part.size(); ++i) paths_[part[i]] = std::move(paths[i]);
+      for (const auto i : part) {
+        paths.push_back({.x = start_.solutions.points()[i], .along = &way, .lands = care.lands});
+      }
+      if (care.least == precision::doubles) track(system_, paths, care.least, care.daring);
+      track(system_, paths, precision::double_doubles, care.daring);
+      for (std::size_t i = 0; i < part.size(); ++i) {
+        paths[i].arrived |= !care.lands && paths[i].t < 1e-12;
+        paths_[part[i]] = std::move(paths[i]);
+      }
       certify_ends(part);
     }
   }
@@ -61,8 +81,8 @@ class target {
     for (const auto i : leaders) {
       if (start_.partners[i] == no_partner || ends_[i] == uncertified) continue;
       const point end = centres(found.regular[ends_[i]].box);
-      paths_[followers.emplace_back(start_.partners[i])] = {.x = system_.partner(end, q_),
-                                                            .arrived = true};
+      paths_[followers.emplace_back(start_.partners[i])] = {
+          .x = system_.partner(end, q_), .t = 0, .arrived = true};
     }
     certify_ends(followers);
   }
@@ -97,9 +117,17 @@ class target {
       if (end != uncertified) ++visits[end];
     }
     for (std::size_t i = 0; i < ends_.size(); ++i) {
-      if (ends_[i] == uncertified ? paths_[i].t > near_the_end : visits[ends_[i]] > 1) {
+      if (ends_[i] == uncertified ? !is_near_the_end(paths_[i]) : visits[ends_[i]] > 1)
         which.push_back(i);
-      }
+    }
+    return which;
+  }
+
+  /// The paths that reached t = 0, but at a point without a certificate.
+  std::vector<std::size_t> unproved() const {
+    std::vector<std::size_t> which;
+    for (std::size_t i = 0; i < ends_.size(); ++i) {
+      if (ends_[i] == uncertified && paths_[i].t == 0) which.push_back(i);
     }
     return which;
   }
@@ -109,7 +137,7 @@ class target {
     found.singular.clear();
     for (std::size_t i = 0; i < ends_.size() && !is_full(); ++i) {
       const point& x = paths_[i].x;
-      if (ends_[i] != uncertified || paths_[i].t > near_the_end) continue;
+      if (ends_[i] != uncertified || !is_near_the_end(paths_[i])) continue;
       if (const auto same = singular_.near(x, same_end); !same.empty()) {
         ++found.singular[same.front()].paths;
         found.singular[same.front()].is_isolated = !before.near(x, same_end).empty();
@@ -138,8 +166,8 @@ solutions solve(const compiled_family& system, const generic_solutions& start, c
   random_source random(~limits.seed);
   target goal(system, start, q, limits);
   bool settled = goal.is_full();
-  for (int route = 0; route < 5 && !settled; ++route) {
-    point tangent(q.size(), random.number(2));
+  for (int route = 0; route < (limits.is_hasty ? 1 : 4) && !settled; ++route) {
+    point tangent(q.size(), random.number(route == 0 && q == start.q ? 0 : 2));
     for (scalar& entry : tangent) entry *= random.uniform(0.5, 1.5);
     const std::size_t before = goal.found.regular.size();
     goal.take_route(arc::between(start.q, q, tangent));

@@ -29,6 +29,10 @@ bool step_control::judge(const step_report& step) {
   }
   t_ = next_t();
   rejections_ = 0;
+  if (t_ < mark_ / 2) {
+    mark_ = t_;
+    marked_ = steps_;
+  }
   arrived_ = at_end && step.last <= noise;
 
   double excess = step.first / aimed_error;
@@ -39,14 +43,18 @@ bool step_control::judge(const step_report& step) {
   if (share_ > 0) trust_ *= std::min(2.0, std::pow(excess / daring_ + 1e-9, -1.0 / 6));
   trust_ = std::min(trust_, 0.75 * std::pow(daring_, 0.25));
   radius_ = step.after > 0.125 * step.before ? std::max(step.before / step.after, 1e-15) : 8;
-  share_ = at_end ? 0 : std::min(1.0, trust_ * radius_);
+  share_ = at_end ? 0 : std::min(longest_, trust_ * radius_);
   return true;
 }
 
 bool step_control::finished() const {
   // A path to a singular end would shorten t for ever.
   const bool creeps = t_ > 0 && (t_ < (is_wide_ ? 1e-30 : 1e-14) || (steps_ > 0 && share_ < 1e-14));
-  return arrived_ || creeps || rejections_ > 7 || steps_ > 1000 / std::sqrt(daring_);
+  // Rounding errors can hold a path to tiny steps that are all accepted.
+  const double patience = (t_ < 0.01 ? 60 : 250) / std::sqrt(daring_);
+  return arrived_ || creeps || rejections_ > 7 ||
+         static_cast<double>(steps_ - marked_) > patience ||
+         static_cast<double>(steps_) > 1000 / std::sqrt(daring_);
 }
 
 }  // namespace dnadice::homotopy

@@ -14,7 +14,8 @@ struct step_report {
 class step_control {
  public:
   step_control() = default;
-  step_control(double t, bool is_wide, double daring) : t_(t), daring_(daring), is_wide_(is_wide) {}
+  step_control(double t, bool lands, bool is_wide, double daring)
+      : t_(t), longest_(lands ? 1 : 0.9), daring_(daring), is_wide_(is_wide) {}
 
   /// The share of the remaining way that the next step takes.
   double share() const { return share_; }
@@ -28,10 +29,12 @@ class step_control {
   bool finished() const;
 
  private:
-  double t_ = 1, share_ = 0, daring_ = 1;
+  double t_ = 1, share_ = 0, longest_ = 1, daring_ = 1;
   double radius_ = 1;   ///< The distance to the nearest singularity, as a share.
   double trust_ = 0.3;  ///< How much of that a step covers.
   std::size_t steps_ = 0, rejections_ = 0;
+  double mark_ = 1;  ///< The value of t after `marked_` steps. It moves on whenever t has halved.
+  std::size_t marked_ = 0;
   bool is_wide_ = false, arrived_ = false;
 };
 

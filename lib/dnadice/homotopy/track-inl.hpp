@@ -50,7 +50,7 @@ class tracker {
   void load(std::size_t lane, path* job) {
     if (job == nullptr) return;
     paths_[lane] = job;
-    controls_[lane] = step_control(job->t, std::is_same_v<Real, wide>, daring_);
+    controls_[lane] = step_control(job->t, job->lands, std::is_same_v<Real, wide>, daring_);
     for (std::size_t i = 0; i < series_.size(); ++i) {
       series_[i].set(lane, i < size_ ? job->x[i] : 0);
     }

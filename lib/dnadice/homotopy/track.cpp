@@ -17,9 +17,9 @@ arc arc::reversed() const {
   return made;
 }
 
-void track_adaptively(const compiled_family& system, std::span<path> paths, double daring) {
-  track(system, paths, precision::doubles, daring);
-  track(system, paths, precision::double_doubles, daring);
+void track_adaptively(const compiled_family& system, std::span<path> paths) {
+  track(system, paths, precision::doubles);
+  track(system, paths, precision::double_doubles);
 }
 
 }  // namespace dnadice::homotopy

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <complex>
 #include <span>
 #include <vector>
 
@@ -24,6 +23,9 @@ struct path {
   double t = 1;           ///< A path that starts at 0 is only polished.
   bool arrived = false;   ///< Whether Newton's method converged at t = 0.
   std::size_t steps = 0;  ///< Rejected ones included.
+  /// If not, it only draws near t = 0, where Newton's method could slide along a curve of
+  /// solutions.
+  bool lands = true;
 };
 
 enum class precision { doubles, double_doubles };
@@ -34,12 +36,11 @@ void track(const compiled_family& system, std::span<path> paths, precision digit
            double daring = 1);
 
 /// Tracks in doubles, and goes on in double-doubles with the paths that are stuck.
-void track_adaptively(const compiled_family& system, std::span<path> paths, double daring = 1);
+void track_adaptively(const compiled_family& system, std::span<path> paths);
 
 /// For each solution at `q`, the second Taylor coefficient of its last unknown as q moves in that
-/// direction, found in double-doubles.
-std::vector<std::complex<long double>> accelerations(const compiled_family& system, const point& q,
-                                                     const point& direction,
-                                                     std::span<const point> solutions);
+/// direction. Each is a double-double, and so takes two entries.
+point accelerations(const compiled_family& system, const point& q, const point& direction,
+                    std::span<const point> solutions);
 
 }  // namespace dnadice::homotopy

@@ -17,7 +17,9 @@ void write_proof(output_file& out, const homotopy::proof& proof) {
   out.print("\n{{\"about\": \"{}\",\n\"assignments\": ", proof.about);
   write_list(out, proof.equations.assignments, ",\n  ", quoted);
   out.write(",\n\"equations\": ");
-  write_list(out, proof.equations.outputs, ", ", quoted);
+  write_list(out, proof.equations.outputs[0], ", ", quoted);
+  out.write(",\n\"p\": ");
+  write_list(out, proof.equations.outputs[1], ", ", quoted);
   out.write(",\n\"q\": ");
   write_list(out, proof.parameters, ", ",
              [&](const auto& value) { out.print("{}", value.real()); });

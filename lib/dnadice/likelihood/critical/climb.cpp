@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "dnadice/homotopy/linear_algebra.hpp"
 #include "dnadice/likelihood/critical/landscape.hpp"
 #include "dnadice/likelihood/dense.hpp"
 #include "dnadice/likelihood/statistics.hpp"
@@ -44,6 +45,7 @@ climber::climber(const landscape& land) : land_(land) {
   for (auto& entry : information) entry = -entry;
   values_ = compile(graph, {at, data, barrier}, {{of.smooth}, of.p, of.constraints});
   slopes_ = compile(graph, {at, data, barrier}, {gradient, information});
+  walls_ = compile(graph, {at, data, barrier}, {of.constraints, jacobian(of.constraints, at)});
 }
 
 std::optional<double> climber::height(std::span<const double> at, const sample& given,
@@ -87,14 +89,42 @@ std::optional<candidate> climber::climb(std::vector<double> start, const sample&
   for (const double barrier : {1e-2, 1e-4, 1e-6, 1e-8, 1e-10, 1e-12, 1e-14}) {
     for (int steps = 0; steps < 100 && step(start, given, barrier);) ++steps;
   }
-  auto values = evaluate_at(values_, start, given, 0);
-  candidate made{start, values[1], values[2], *height(start, given, 0)};
-  const auto touches = [](double slack) { return slack < 1e-10; };
+  return candidate_of(start, given);
+}
+
+candidate climber::candidate_of(const std::vector<double>& at, const sample& given) const {
+  const auto values = evaluate_at(values_, at, given, 0);
+  candidate made{at, values[1], values[2], values[0][0]};
+  const auto touches = [](double slack) { return std::abs(slack) < 1e-10; };
   std::ranges::replace_if(made.constraints, touches, 0);
   for (std::size_t i = 0; i < made.p.size(); ++i) {
-    if (given.weights[i] == 0 && touches(made.p[i])) made.p[i] = 0;
+    if (given.weights[i] != 0) {
+      made.objective += given.weights[i] * std::log(made.p[i]);
+    } else if (touches(made.p[i])) {
+      made.p[i] = 0;
+    }
   }
   return made;
+}
+
+candidate climber::settle(const candidate& rough, const sample& given) const {
+  std::vector<double> at = rough.theta;
+  for (int round = 0; round < 4; ++round) {
+    const auto walls = evaluate_at(walls_, at, given, 0);
+    homotopy::point misses, slopes;
+    for (std::size_t i = 0; i < walls[0].size(); ++i) {
+      if (rough.constraints[i] != 0) continue;
+      misses.emplace_back(walls[0][i]);
+      std::copy_n(&walls[1][i * at.size()], at.size(), std::back_inserter(slopes));
+    }
+    const homotopy::point step = homotopy::shortest_solution(slopes, misses, misses.size());
+    for (std::size_t j = 0; j < step.size(); ++j) at[j] -= step[j].real();
+  }
+  const candidate settled = candidate_of(at, given);
+  const auto is_inside = [](double slack) { return slack >= 0; };
+  const bool is_valid = std::ranges::all_of(settled.p, is_inside) &&
+                        std::ranges::all_of(settled.constraints, is_inside);
+  return is_valid && settled.objective > rough.objective - 1e-6 ? settled : rough;
 }
 
 std::vector<std::vector<double>> climber::starts(const sample& given, std::uint64_t seed) const {

@@ -73,7 +73,8 @@ landscape landscape_of(const gaussian_model& model) {
       .data_size = packed(size, 0),
       .shape = {.theta = dimension, .p = size, .constraints = model.is_nonnegative ? dimension : 0},
       .build = std::bind_front(gaussian_objective, model),
-      .is_concave = model.is_concentration};
+      .is_concave = model.is_concentration,
+      .is_coercive = !model.is_concentration};
   std::vector<double> columns, identity;
   for (std::size_t at = 0; at < size * size; ++at) {
     identity.push_back(at / size == at % size);
@@ -138,8 +139,10 @@ fit fit_gaussian(const gaussian_model& model, const data_source& source,
                     std::vector<double>(model.size(), model.is_concentration ? 1 : -1)};
   fit result{.dimension = model.basis.size()};
   const candidate best = maximise(land, seen, options, result);
-  if (std::ranges::max(best.p) > 1e12 * std::ranges::min(best.p) && !best.certified) {
-    throw error("{}: the likelihood has no maximum for these data; give more samples", data.source);
+  if (!best.is_certified() && rank(given.covariance) < model.size()) {
+    throw error(
+        "{}: the sample covariance is singular, and no maximum was found; give more samples",
+        data.source);
   }
   note_rounding(result, scaled);
 

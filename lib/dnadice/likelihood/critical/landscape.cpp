@@ -2,102 +2,49 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "dnadice/support/error.hpp"
 
 namespace dnadice::likelihood::critical {
 namespace {
 
-void append(expressions& to, const expressions& more) {
-  to.insert(to.end(), more.begin(), more.end());
-}
-
-/// The Lagrangian of a landscape, over a family's unknowns and parameters.
-struct lagrangian {
-  landscape land;
-  std::vector<bool> is_wall;
-  bool faces;
-
-  const std::vector<std::size_t>& held() const {
-    return faces ? land.redundant_in_domain : land.redundant;
-  }
-  std::size_t free_count() const { return land.variables - held().size(); }
-
-  expressions variables(circuit& graph, const expressions& x) const {
-    expressions all(x.begin(), x.begin() + static_cast<std::ptrdiff_t>(free_count()));
-    homotopy::random_source arbitrary(land.variables);
-    for (const std::size_t at : held()) {
-      all.insert(all.begin() + static_cast<std::ptrdiff_t>(at),
-                 graph.constant(std::round(arbitrary.uniform(0.2, 0.45) * 0x1p20) * 0x1p-20));
-    }
-    return all;
-  }
-
-  /// The gradient, the equations, and then the walls; the unknowns are in the same order.
-  expressions equations(circuit& graph, const expressions& x, const expressions& q) const {
-    const objective of = land.build(graph, variables(graph, x), q);
-    expressions functions{of.smooth}, factors{graph.one()}, conditions;
-    auto multiplier = x.begin() + static_cast<std::ptrdiff_t>(free_count());
-    auto parameter = q.begin() + static_cast<std::ptrdiff_t>(land.data_size);
-    const auto add_wall = [&](const expression& wall, const expression& weight) {
-      conditions.push_back(functions.emplace_back(wall) * factors.emplace_back(*multiplier++) -
-                           weight);
-    };
-    for (const auto& equation : of.equations) {
-      factors.push_back(*multiplier++);
-      conditions.push_back(functions.emplace_back(equation) - *parameter++);
-    }
-    for (std::size_t i = 0; i < of.p.size(); ++i) {
-      if (is_wall[i]) {
-        add_wall(of.p[i], of.weights[i]);
-      } else {
-        factors.push_back(of.weights[i] * reciprocal(functions.emplace_back(of.p[i])));
-      }
-    }
-    for (std::size_t i = 0; faces && i < of.constraints.size(); ++i) {
-      add_wall(of.constraints[i], *parameter++);
-    }
-    expressions made = graph.pull_back(
-        functions, factors, {x.begin(), x.begin() + static_cast<std::ptrdiff_t>(free_count())});
-    append(made, conditions);
-    return made;
-  }
-
-  expressions observed(circuit& graph, const expressions& x, const expressions& q) const {
-    expressions made = variables(graph, x);
-    const objective of = land.build(graph, made, q);
-    made.resize(land.shape.theta);
-    for (const auto& part : {of.p, {of.smooth}, of.constraints, of.checks}) append(made, part);
-    return made;
-  }
-
-  /// The bordered Hessian. Away from the walls their multipliers are 0, and drop out.
-  expressions hessian(circuit& graph, const expressions& x, const expressions& q) const {
-    const std::size_t size = free_count() + land.shape.equations;
-    const expressions all = equations(graph, x, q);
-    return jacobian(std::span(all).first(size), std::span(x).first(size));
-  }
-};
-
-survey survey_of(const landscape& land, const sample& given, bool faces,
-                 const fit_options& options) {
-  const homotopy::compiled_family system(lagrange_equations(land, given.weights, faces));
+homotopy::point parameters_of(const homotopy::family& system, const sample& given) {
   homotopy::point q(given.data.begin(), given.data.end());
   q.resize(system.parameters);
-  return take_survey(
-      system, land.shape, q, given.weights, options,
-      faces ? "the critical points of every face of the domain" : "the critical points");
+  return q;
+}
+
+survey survey_of(const landscape& land, const sample& given, reach wanted,
+                 const fit_options& options) {
+  const homotopy::compiled_family system(lagrange_equations(land, given.weights, wanted));
+  return take_survey(system, land.shape, parameters_of(system, given), given.weights, options,
+                     wanted == reach::faces ? "the critical points of every face of the domain"
+                                            : "the critical points");
+}
+
+/// A search that may add candidates, and makes no claim to be complete.
+std::vector<candidate> search_folds(const landscape& land, const sample& given,
+                                    std::uint64_t seed) try {
+  const homotopy::compiled_family system(lagrange_equations(land, given.weights, reach::folds));
+  const homotopy::settings limits{
+      .seed = seed, .most_points = quick_uncounted_points, .is_hasty = true};
+  const auto start = homotopy::solve_generic(system, limits);
+  return candidates_among(homotopy::solve(system, start, parameters_of(system, given), limits),
+                          land.shape, given.weights);
+} catch (const homotopy::too_large&) {
+  return {};
 }
 
 /// A concave function has one local maximum, so a certificate of it is a proof.
 std::optional<candidate> certified_summit(const landscape& land, const sample& given,
                                           const candidate& summit) {
-  const homotopy::compiled_family system(lagrange_equations(land, given.weights, false));
+  const homotopy::compiled_family system(lagrange_equations(land, given.weights, reach::inside));
   const auto proof = homotopy::certify_in_arb(system, {given.data.begin(), given.data.end()},
                                               {summit.theta.begin(), summit.theta.end()});
   auto found = proof ? candidate_at(proof->observed, land.shape, given.weights) : std::nullopt;
   if (!found || !proof->is_real || std::ranges::count(found->constraints, 0) > 0) return {};
-  found->certified = true;
+  found->rests_on = candidate::certificate;
   return found;
 }
 
@@ -107,7 +54,8 @@ std::optional<candidate> search_locally(const landscape& land, const sample& giv
   const climber hills(land);
   std::vector<candidate> summits;
   for (auto& start : hills.starts(given, seed)) {
-    if (auto summit = hills.climb(std::move(start), given)) summits.push_back(std::move(*summit));
+    if (const auto summit = hills.climb(std::move(start), given))
+      summits.push_back(hills.settle(*summit, given));
     if (land.is_concave) break;
   }
   return best_of(summits);
@@ -120,56 +68,66 @@ struct global_search {
   bool was_too_large = false;
 };
 
-global_search search_globally(const landscape& land, const sample& given,
-                              const fit_options& options, bool may_give_up, fit& result) {
+/// Whether the best critical point of all is a certified one that meets the constraints.
+bool holds_highest_point(const survey& inside) {
+  const auto best = best_of(inside.candidates);
+  return best && best->is_certified() &&
+         std::ranges::none_of(inside.critical.points, [&](const auto& each) {
+           return each.log_likelihood && beats(*each.log_likelihood, best->objective);
+         });
+}
+
+global_search search_globally(const landscape& land, const sample& given, fit_options options,
+                              bool may_give_up, fit& result) {
   global_search made;
   std::vector<candidate> candidates;
+  const std::uint64_t quick = std::min(options.most_points, quick_uncounted_points);
+  if (!options.all && may_give_up) options.most_points = quick;
   try {
-    if (options.all || land.shape.constraints == 0) {
-      survey inside = survey_of(land, given, false, options);
+    bool needs_faces = land.shape.constraints > 0;
+    if (options.all || !needs_faces || land.is_coercive) {
+      survey inside = survey_of(land, given, reach::inside, options);
+      if (land.is_coercive && holds_highest_point(inside)) needs_faces = false;
       candidates = std::move(inside.candidates);
       made.complete = inside.complete;
       adopt(result, std::move(inside), options);
     }
-    if (land.shape.constraints > 0) {
-      fit_options for_faces = options;
-      for_faces.all = land.shape.equations > 0;
-      const survey faces = survey_of(land, given, true, for_faces);
+    if (needs_faces) {
+      // Faces multiply the solutions, and their multipliers make each path dearer.
+      if (options.all) options.most_points = std::max(quick, options.most_points / 100);
+      options.all = false;
+      const survey faces = survey_of(land, given, reach::faces, options);
       candidates.insert(candidates.end(), faces.candidates.begin(), faces.candidates.end());
       made.complete = faces.complete;
     }
-  } catch (const homotopy::too_large& problem) {
-    if (options.all ? !result.critical : !may_give_up) {
-      refuse(problem, options.all ? options.most_points : quick_points);
+    if (land.may_fold) {
+      std::ranges::move(search_folds(land, given, options.seed), std::back_inserter(candidates));
     }
+  } catch (const homotopy::too_large& problem) {
+    if (options.all || (!may_give_up && candidates.empty())) refuse(problem, options.most_points);
     made.complete = homotopy::evidence::none;
     made.was_too_large = true;
+  }
+  if (land.shape.theta > 0) {
+    const climber hills(land);
+    for (candidate& each : candidates) {
+      if (!each.is_certified()) each = hills.settle(each, given);
+    }
   }
   made.best = best_of(candidates);
   return made;
 }
 
-}  // namespace
-
-homotopy::family lagrange_equations(const landscape& land, std::span<const double> weights,
-                                    bool faces) {
-  lagrangian parts{land, {}, faces};
-  for (const double weight : weights) parts.is_wall.push_back(weight == 0);
-  const std::size_t extra = land.shape.equations + (faces ? land.shape.constraints : 0);
-  const std::size_t multipliers = std::ranges::count(weights, 0) + extra;
-  homotopy::family made{.unknowns = parts.free_count() + multipliers,
-                        .parameters = land.data_size + extra,
-                        .multipliers = multipliers,
-                        .equations = std::bind_front(&lagrangian::equations, parts),
-                        .observed = std::bind_front(&lagrangian::observed, parts),
-                        .hessian = std::bind_front(&lagrangian::hessian, parts),
-                        .bound = faces ? std::nullopt : land.bound,
-                        .bound_is_attained = !faces && land.bound_is_attained};
-  if (land.probes_first_variable) {
-    made.probe = [](circuit&, const expressions& x, const expressions&) { return x; };
-  }
-  return made;
+/// Whether a distribution is the observed one, than which none fits better.
+bool is_saturated(const landscape& land, const sample& given, const candidate& best) {
+  const double total = std::accumulate(given.weights.begin(), given.weights.end(), 0.0);
+  double highest = 0;
+  for (const double count : given.weights)
+    highest += count > 0 ? count * std::log(count / total) : 0;
+  return land.shape.is_many_to_one && !beats(highest - 1e-10, best.objective);
 }
+
+}  // namespace
 
 candidate maximise(const landscape& land, const sample& given, const fit_options& options,
                    fit& result) {
@@ -184,30 +142,35 @@ candidate maximise(const landscape& land, const sample& given, const fit_options
                   "it is a certified critical point of a concave function");
     return *summit;
   }
-  if (local && (!found.best || beats(local->objective - 1e-9, found.best->objective))) {
-    grade_maximum(result, completeness::no,
-                  found.was_too_large
-                      ? "it comes from a local search, as there are too many critical points"
-                      : "a local search beat every isolated critical point, so it lies where the "
-                        "parametrisation is singular, or is approached and never reached");
-    return *local;
-  }
-  if (!found.best) {
+  const bool local_wins =
+      local && (!found.best || beats(local->objective - 1e-9, found.best->objective));
+  if (!local_wins && !found.best) {
     throw error(
         "found no point of the model at which these data are possible; check the model's "
         "signs and constraints");
   }
-  grade_survey(result, *found.best, found.complete);
-  if (found.was_too_large) {
+  candidate best = local_wins ? *local : *found.best;
+  if (!best.is_certified() && is_saturated(land, given, best)) {
+    grade_maximum(result, completeness::numerical, "it is the observed distribution");
+  } else if (found.was_too_large) {
+    grade_maximum(
+        result, completeness::no,
+        found.best
+            ? "the faces of the domain have too many critical points; --max-points raises the limit"
+            : "it comes from a local search; --all searches every critical point");
+  } else if (local_wins) {
     grade_maximum(result, completeness::no,
-                  "the faces of the domain have too many critical points");
+                  "a local search beat the end of every path, so it lies where the "
+                  "parametrisation is singular, or is approached and never reached");
+  } else {
+    grade_survey(result, best, found.complete);
   }
-  return *found.best;
+  return best;
 }
 
 void find_ml_degree(description& into, const landscape& land, const describe_options& options) {
   const std::vector<double> weights(land.shape.p, 1);
-  const homotopy::compiled_family system(lagrange_equations(land, weights, false));
+  const homotopy::compiled_family system(lagrange_equations(land, weights, reach::inside));
   find_ml_degree(into, system, land.shape, land.shape.equations, options);
 }
 

@@ -26,6 +26,11 @@ struct landscape {
   std::optional<std::uint64_t> bound = {};
   bool bound_is_attained = false;
   bool is_concave = false;
+  /// Whether, without the constraints, the maximum is surely at a critical point.
+  bool is_coercive = false;
+  /// Whether the maximum may lie where the variables fold onto the model, as s = 0 does for s².
+  /// Such points are critical for all data, so monodromy does not reach them.
+  bool may_fold = false;
   bool probes_first_variable = false;  ///< See `homotopy::family::probe`.
 };
 
@@ -34,12 +39,17 @@ struct sample {
   std::vector<double> data, weights;
 };
 
-/// The critical equations of the Lagrangian. A p of weight 0, and with `faces` each constraint, is
-/// a wall: it has a multiplier λ and the equation wall·λ = weight, whose solutions at weight 0 are
-/// the critical points of every face at once. The parameters are the data, the weights of the
-/// constraints, and the levels of the equations, which move so that the family is irreducible.
+/// Which critical points a system has: those of the model, those of every face of the domain as
+/// well, or those where the variables fold too.
+enum class reach { inside, faces, folds };
+
+/// The critical equations of the Lagrangian. A p of weight 0, and beyond `inside` each constraint,
+/// is a wall: it has a multiplier λ and the equation wall·λ = weight, whose solutions at weight 0
+/// are the critical points of every face at once. The parameters are the data, the levels of the
+/// equations, which move so that the family is irreducible, and the weights of the constraints.
+/// For `folds` there follow c and ε of a tilt c·x − ε·|x|²/2. All but the data end at 0.
 homotopy::family lagrange_equations(const landscape& land, std::span<const double> weights,
-                                    bool faces);
+                                    reach wanted);
 
 /// Finds the global maximum, and grades it in `result`, which with `options.all` gets the critical
 /// points too.
@@ -55,6 +65,9 @@ class climber {
 
   /// Nothing if `start` is not strictly inside.
   std::optional<candidate> climb(std::vector<double> start, const sample& given) const;
+  /// Moves a point that was found to only a few digits onto the constraints that it touches.
+  /// Returns it unchanged if that leaves the domain or loses height.
+  candidate settle(const candidate& rough, const sample& given) const;
   /// Points strictly inside: the landscape's own, and random ones.
   std::vector<std::vector<double>> starts(const sample& given, std::uint64_t seed) const;
   /// Minus the Hessian, by rows.
@@ -63,10 +76,11 @@ class climber {
  private:
   std::optional<double> height(std::span<const double> at, const sample& given,
                                double barrier) const;
+  candidate candidate_of(const std::vector<double>& at, const sample& given) const;
   bool step(std::vector<double>& at, const sample& given, double barrier) const;
 
   const landscape& land_;
-  homotopy::program values_, slopes_;
+  homotopy::program values_, slopes_, walls_;
 };
 
 }  // namespace dnadice::likelihood::critical

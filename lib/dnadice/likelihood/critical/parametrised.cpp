@@ -50,6 +50,10 @@ polynomial_landscape parametrised_landscape(const polynomial_model& model) {
                 .is_many_to_one = true};
   land.redundant = redundant_variables(tops, total, {});
   land.redundant_in_domain = redundant_variables(tops, total, model.constraints);
+  // The barriers of linear constraints on every parameter tilt the landscape enough.
+  std::vector<constraint> flat = model.constraints;
+  std::erase_if(flat, [](const constraint& each) { return each.form.degree() != 1; });
+  land.may_fold = !redundant_variables({}, total, flat).empty();
   land.dimension = land.variables - land.redundant.size();
   if (land.dimension == 0) throw error("no parameter of the model changes its distribution");
   if (!land.redundant.empty()) {

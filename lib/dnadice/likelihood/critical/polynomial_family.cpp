@@ -50,7 +50,7 @@ refit local_refit(const polynomial_landscape& land, const climber& hills, const 
 
 void record_maximum(fit& result, const polynomial_model& model, const polynomial_landscape& land,
                     const candidate& best) {
-  result.p = of_all(land, best.p, model.outcomes.size());
+  result.p = of_all(land, distribution_of(best), model.outcomes.size());
   result.dimension = land.dimension;
   for (std::size_t i = 0; i < land.shape.theta; ++i) {
     result.theta.push_back({model.variables[i], best.theta[i]});

@@ -100,7 +100,7 @@ void fit_by_homotopy(fit& result, const occupied_part& part, const fit_options& 
                              {scaled.values.begin(), scaled.values.end()}, scaled.values, options,
                              "the critical points, in a chart of the tables of that rank");
   if (const auto best = best_of(found.candidates); best && result.p.empty()) {
-    result.p = part.spread(best->p);
+    result.p = part.spread(distribution_of(*best));
     grade_survey(result, *best, found.complete);
   }
   for (auto& each : found.critical.points) each.p = part.spread(each.p);
@@ -149,7 +149,7 @@ fit fit_rank(const table_shape& shape, const data_source& source, const fit_opti
   const occupied_part part(shape, result.data.exact);
   if (has_formula(part.shape) || counts_have_rank(part)) fit_by_formula(result, part, options);
   if (!has_formula(part.shape)) {
-    const bool is_quick = least_degree(part.shape) <= quick_points &&
+    const bool is_quick = least_degree(part.shape) <= std::min(quick_points, options.most_points) &&
                           (shape.rank == 2 || part.shape.dual_rank() == 2);
     if (options.all) check_rank_size(part.shape, options.most_points);
     if (options.all || (is_quick && result.p.empty())) fit_by_homotopy(result, part, options);

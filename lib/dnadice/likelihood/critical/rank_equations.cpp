@@ -194,7 +194,7 @@ homotopy::family rank_equations(const table_shape& shape) {
     return jacobian(graph.pull_back(at.table, slopes, at.coordinates), at.coordinates);
   };
   made.probe = [=](circuit& graph, const expressions& x, const expressions&) {
-    return chart(graph, shape, x).table;
+    return chart(graph, shape, x).ratios;
   };
   if (shape.rank == shape.dual_rank()) {
     circuit graph;

@@ -44,9 +44,9 @@ struct observation {
 };
 
 /// Discs of the size to which the end of a singular path can be trusted.
-std::vector<enclosure> blurred(const homotopy::point& values) {
+std::vector<enclosure> blurred(const homotopy::point& values, double least = 1e-9) {
   std::vector<enclosure> made;
-  for (const auto value : values) made.push_back({value, 1e-9 + 1e-5 * std::abs(value)});
+  for (const auto value : values) made.push_back({value, least + 1e-5 * std::abs(value)});
   return made;
 }
 
@@ -115,6 +115,17 @@ homotopy::evidence evidence_of(const homotopy::solutions& found, const layout& s
   return std::min(found.complete, shape.is_partial ? none : shape.checks > 0 ? trace_test : bound);
 }
 
+homotopy::listing listing_of(const homotopy::family& system, const layout& shape) {
+  circuit graph;
+  const expressions x = graph.inputs(system.unknowns), q = graph.inputs(system.parameters);
+  const expressions equations = system.equations(graph, x, q);
+  const expressions observed = system.observed(graph, x, q);
+  const auto p = std::span(observed).subspan(shape.theta, shape.p);
+  auto names = numbered("x", 0, x.size());
+  for (auto& name : numbered("q", 0, q.size())) names.push_back(std::move(name));
+  return homotopy::list(compile(graph, {x, q}, {equations, {p.begin(), p.end()}}), names);
+}
+
 class surveyor {
  public:
   surveyor(const layout& shape, std::span<const double> weights)
@@ -133,12 +144,14 @@ class surveyor {
       points[i].local_maximum = rising == shape_.equations;
       points[i].certified = rising.has_value();
     });
+    for (const certificate* each : chosen) {
+      valid_ += each->is_real && candidate_at(each->observed, shape_, weights_);
+    }
     for (const certificate& each : solutions) {
       const observation at(each.observed, shape_);
       if (!at.is_on_model()) continue;
       on_boundary_ += !at.is_inside();
       on_singular_locus_ += at.is_inside() && !at.is_smooth();
-      if (each.is_real) offer(each.observed, true);
     }
   }
 
@@ -146,7 +159,7 @@ class surveyor {
     const auto observed = blurred(end.observed);
     const observation at(observed, shape_);
     if (!at.is_on_model()) return;
-    offer(observed, false);
+
     const auto is_finite = [](homotopy::scalar value) { return std::abs(value) < 1e5; };
     if (!at.is_inside() || !at.is_smooth() || !std::ranges::all_of(end.x, is_finite) ||
         !std::ranges::all_of(end.observed, is_finite)) {
@@ -177,6 +190,7 @@ class surveyor {
       made.details.push_back({std::move(key), static_cast<std::int64_t>(count)});
       if (count > 0 && !meaning.empty()) made.notes.push_back(fmt::format("{} {}", count, meaning));
     };
+    if (shape_.constraints > 0) report("valid_points", valid_, "");
     report("paths", found.generic_count, "");
     report("boundary_solutions", on_boundary_,
            "certified solutions have probability 0 where a count is 0. They compete for the "
@@ -196,13 +210,6 @@ class surveyor {
   survey made;
 
  private:
-  void offer(discs observed, bool certified) {
-    if (auto found = candidate_at(observed, shape_, weights_)) {
-      found->certified = certified;
-      made.candidates.push_back(std::move(*found));
-    }
-  }
-
   void add_sample(const critical_point& found) {
     if (samples_.size() == 3) return;
     samples_.emplace_back();
@@ -215,7 +222,7 @@ class surveyor {
 
   const layout& shape_;
   std::span<const double> weights_;
-  std::size_t on_boundary_ = 0, on_singular_locus_ = 0, leaving_ = 0, not_isolated_ = 0;
+  std::size_t valid_ = 0, on_boundary_ = 0, on_singular_locus_ = 0, leaving_ = 0, not_isolated_ = 0;
   std::vector<std::vector<double>> samples_, imaginary_samples_;
 };
 
@@ -242,22 +249,39 @@ std::optional<candidate> candidate_at(discs observed, const layout& shape,
   return made;
 }
 
+std::vector<candidate> candidates_among(const homotopy::solutions& found, const layout& shape,
+                                        std::span<const double> weights) {
+  std::vector<candidate> candidates;
+  const auto offer = [&](discs observed, candidate::basis rests_on) {
+    auto made = candidate_at(observed, shape, weights);
+    if (!made || !observation(observed, shape).is_on_model()) return false;
+    made->rests_on = rests_on;
+    candidates.push_back(std::move(*made));
+    return true;
+  };
+  for (const certificate& each : found.regular) {
+    if (each.is_real) offer(each.observed, candidate::certificate);
+  }
+  for (const auto& end : found.singular) {
+    if (!offer(blurred(end.observed), candidate::estimate)) {
+      offer(blurred(end.observed, 1e-4), candidate::guess);
+    }
+  }
+  return candidates;
+}
+
 survey take_survey(const homotopy::compiled_family& system, const layout& shape,
                    const homotopy::point& q, std::span<const double> weights,
                    const fit_options& options, std::string_view about) {
-  const homotopy::settings limits{
-      options.seed, options.all ? options.most_points : std::min(options.most_points, quick_points),
-      options.on_progress};
+  const homotopy::settings limits{options.seed, options.most_points, options.on_progress};
   auto found = homotopy::solve(system, homotopy::solve_generic(system, limits), q, limits);
   surveyor work(shape, weights);
   work.add_regular(system, q, found.regular, options.all);
   for (const auto& end : found.singular) work.add_singular(end);
   work.conclude(found, system.bound);
+  work.made.candidates = candidates_among(found, shape, weights);
   if (options.on_proof) {
-    auto names = numbered("x", 0, system.unknowns);
-    for (auto& name : numbered("q", 0, system.parameters)) names.push_back(std::move(name));
-    options.on_proof(
-        {std::string(about), homotopy::list(system.checking, names), q, std::move(found.regular)});
+    options.on_proof({std::string(about), listing_of(system, shape), q, std::move(found.regular)});
   }
   return std::move(work.made);
 }
@@ -266,8 +290,8 @@ void find_ml_degree(description& into, const homotopy::compiled_family& system, 
                     std::size_t levels, const describe_options& options) try {
   const homotopy::settings limits{options.seed, options.most_points, options.on_progress};
   const auto start = homotopy::solve_generic(system, limits);
-  homotopy::point q = homotopy::random_source(options.seed + 1).vector(system.parameters - levels);
-  q.resize(system.parameters);
+  homotopy::point q = start.q;
+  std::fill_n(q.rbegin(), levels, 0);
   const auto found = homotopy::solve(system, start, q, limits);
   const std::size_t count = representatives(found.regular, shape).size();
   const bool is_proved =

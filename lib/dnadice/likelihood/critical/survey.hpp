@@ -24,12 +24,19 @@ struct layout {
 struct candidate {
   std::vector<double> theta, p, constraints;  ///< Those that vanish are exactly 0.
   double objective = 0;
-  bool certified = false;
+  /// A guess is only near the domain, and counts for nothing until it has been moved into it.
+  enum basis : std::uint8_t { guess, estimate, certificate } rests_on = estimate;
+
+  bool is_certified() const { return rests_on == certificate; }
 };
 
 /// The point, if it is real and in the domain to within the radii.
 std::optional<candidate> candidate_at(std::span<const homotopy::enclosure> observed,
                                       const layout& shape, std::span<const double> weights);
+
+/// The ends of paths that are such points, singular ones included.
+std::vector<candidate> candidates_among(const homotopy::solutions& found, const layout& shape,
+                                        std::span<const double> weights);
 
 /// The solutions for one set of data, sorted into kinds.
 struct survey {

@@ -1,6 +1,7 @@
 #include "dnadice/likelihood/critical/verdict.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include "dnadice/support/error.hpp"
 
@@ -13,15 +14,23 @@ bool beats(double objective, double other) {
 std::optional<candidate> best_of(std::span<const candidate> candidates) {
   const candidate* best = nullptr;
   for (const candidate& each : candidates) {
+    if (each.rests_on == candidate::guess) continue;
     // Of equal maxima, the choice must not follow the order in which they were found.
-    const auto rank = [](const candidate& of) { return std::tie(of.certified, of.p, of.theta); };
-    const double margin = best != nullptr && each.certified != best->certified ? 1e-8 : 0;
+    const auto rank = [](const candidate& of) { return std::tie(of.rests_on, of.p, of.theta); };
+    const double margin = best != nullptr && each.is_certified() != best->is_certified() ? 1e-8 : 0;
     if (best == nullptr || beats(each.objective - margin, best->objective) ||
         (!beats(best->objective - margin, each.objective) && rank(each) > rank(*best))) {
       best = &each;
     }
   }
   return best == nullptr ? std::nullopt : std::optional(*best);
+}
+
+std::vector<double> distribution_of(const candidate& best) {
+  std::vector<double> p = best.p;
+  const double total = best.is_certified() ? 1 : std::accumulate(p.begin(), p.end(), 0.0);
+  for (double& share : p) share /= total;
+  return p;
 }
 
 void grade_maximum(fit& result, completeness level, std::string_view why) {
@@ -41,7 +50,7 @@ void grade_maximum(fit& result, completeness level, std::string_view why) {
 void grade_survey(fit& result, const candidate& best, homotopy::evidence complete) {
   if (complete == homotopy::evidence::none) {
     grade_maximum(result, completeness::no, "some critical points may be missing");
-  } else if (!best.certified) {
+  } else if (!best.is_certified()) {
     grade_maximum(result, completeness::numerical,
                   "it is the best end of all paths, but singular, so it has no certificate");
   } else if (complete == homotopy::evidence::bound) {

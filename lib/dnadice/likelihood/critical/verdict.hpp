@@ -10,9 +10,12 @@ namespace dnadice::likelihood::critical {
 /// The candidate with the largest objective; of those that tie, a certified one.
 std::optional<candidate> best_of(std::span<const candidate> candidates);
 bool beats(double objective, double other);
+/// Its p, which sums to 1 even if it was found to only a few digits.
+std::vector<double> distribution_of(const candidate& best);
 
-/// Without --all, a model with more critical points than this gets a local search.
-inline constexpr std::uint64_t quick_points = 10'000;
+/// Without --all, a model with more critical points than this gets a local search. The limit is
+/// lower where no theorem counts them, since the trace test costs many times the search.
+inline constexpr std::uint64_t quick_points = 10'000, quick_uncounted_points = 600;
 inline constexpr std::size_t most_variables = 64;
 
 /// Says how far the maximum is certified, as `maximum` and in a note, in place of any earlier
