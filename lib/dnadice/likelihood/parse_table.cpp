@@ -291,7 +291,8 @@ class table_parser {
   void read_row(const text_row& row) {
     result_.lines.push_back(row.line);
     if (name_columns_ > 0) result_.row_names.emplace_back();
-    for (std::size_t column = 0; column < std::min(name_columns_, row.fields.size()); ++column)
+    const std::size_t parts = result_.by_record ? 1 : name_columns_;
+    for (std::size_t column = 0; column < std::min(parts, row.fields.size()); ++column)
       result_.row_names.back() += row.fields[column];
     for (const std::size_t column : number_columns_)
       result_.cells.push_back(read_cell(row, column));

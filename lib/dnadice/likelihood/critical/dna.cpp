@@ -66,7 +66,8 @@ model over_words(std::string_view text, std::string_view name, tally wanted, std
     if (data.cells.size() != words) {
       throw error("{}: expected {} counts, or the {} counts of {} {}, but found {}", data.source,
                   classes, words, length,
-                  wanted.of == tally::unit::columns ? "aligned records" : "letters in a row",
+                  wanted.of == tally::unit::columns ? "aligned records (choose them with -r)"
+                                                    : "letters in a row",
                   data.cells.size());
     }
     table folded{.source = data.source, .rows = classes, .columns = 1};
@@ -120,8 +121,18 @@ model jukes_cantor(std::string_view name) {
 }
 
 model two_coins(std::string_view name) {
-  return over_words(two_coins_text, name, {.of = tally::unit::words, .length = 4, .step = 4}, 4,
-                    strong_letters);
+  model made = over_words(two_coins_text, name, {.of = tally::unit::words, .length = 4, .step = 4},
+                          4, strong_letters);
+  made.fit = [plain = made.fit](const data_source& source, const fit_options& options) {
+    fit result = plain(source, options);
+    const double w = result.theta[0].value, apart = result.theta[2].value - result.theta[1].value;
+    if (w * (1 - w) * apart < 1e-8) {
+      result.notes.emplace_back(
+          "One coin fits as well as two, so not every parameter is determined.");
+    }
+    return result;
+  };
+  return made;
 }
 
 }  // namespace dnadice::likelihood::critical

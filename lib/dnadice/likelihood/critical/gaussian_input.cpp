@@ -14,8 +14,14 @@
 namespace dnadice::likelihood::critical {
 namespace {
 
+/// Newick writes a space as an underscore.
+std::string with_spaces(std::string name) {
+  std::ranges::replace(name, '_', ' ');
+  return name;
+}
+
 std::optional<std::size_t> index_of(std::span<const std::string> names, const std::string& name) {
-  const auto at = std::ranges::find(names, name);
+  const auto at = std::ranges::find(names, with_spaces(name), with_spaces);
   return at == names.end() ? std::nullopt : std::optional<std::size_t>(at - names.begin());
 }
 
@@ -32,8 +38,12 @@ std::vector<std::size_t> places_of(const gaussian_model& model, std::span<const 
     return places;
   }
   std::ranges::transform(model.variables, places.begin(), [&](const std::string& name) {
-    if (const auto at = index_of(names, name)) return *at;
-    throw error("{}: no row or column is called '{}', which the model names", source, name);
+    const auto at = index_of(names, name);
+    if (!at)
+      throw error("{}: no row or column is called '{}', which the model names", source, name);
+    if (index_of(names.subspan(*at + 1), name))
+      throw error("{}: more than one row or column is called '{}'", source, name);
+    return *at;
   });
   return places;
 }
@@ -100,7 +110,7 @@ moments moments_of(const table& data, const gaussian_model& model) {
   if (by_rows) rows = transpose(rows);
   const auto places = places_of(model, names, rows.front().size(), data.source);
   const std::size_t root = index_of(names, model.root).value_or(names.size());
-const bool has_root = !model.root.empty() && root < names.size();
+  const bool has_root = !model.root.empty() && root < names.size();
   const bool is_matrix = rows.size() > 1 && is_symmetric(rows);
   const bool is_centred = !is_matrix && !has_root && !model.has_zero_mean;
 

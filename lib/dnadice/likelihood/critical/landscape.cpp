@@ -63,7 +63,7 @@ std::optional<candidate> search_locally(const landscape& land, const sample& giv
 
 /// The best of the critical points, of the domain's faces too, and how complete that list is.
 struct global_search {
-  std::optional<candidate> best;
+  std::optional<candidate> best = {};
   homotopy::evidence complete = homotopy::evidence::none;
   bool was_too_large = false;
 };
@@ -82,7 +82,10 @@ global_search search_globally(const landscape& land, const sample& given, fit_op
   global_search made;
   std::vector<candidate> candidates;
   const std::uint64_t quick = std::min(options.most_points, quick_uncounted_points);
-  if (!options.all && may_give_up) options.most_points = quick;
+  if (!options.all && may_give_up) {
+    if (land.variables > quick_variables) return {.was_too_large = true};
+    options.most_points = quick;
+  }
   try {
     bool needs_faces = land.shape.constraints > 0;
     if (options.all || !needs_faces || land.is_coercive) {
@@ -155,7 +158,7 @@ candidate maximise(const landscape& land, const sample& given, const fit_options
   } else if (found.was_too_large) {
     grade_maximum(
         result, completeness::no,
-        found.best
+        options.all || !local
             ? "the faces of the domain have too many critical points; --max-points raises the limit"
             : "it comes from a local search; --all searches every critical point");
   } else if (local_wins) {

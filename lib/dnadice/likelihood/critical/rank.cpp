@@ -144,8 +144,14 @@ bool add_mixture(fit& result, const table_shape& shape, const fit_options& optio
 
 fit fit_rank(const table_shape& shape, const data_source& source, const fit_options& options) {
   const tally wanted{.of = shape.columns == 4 ? tally::unit::columns : tally::unit::nothing};
-  fit result{.data = counts_of(source(wanted), shape.rows, shape.columns),
-             .dimension = shape.dimension()};
+  const table data = source(wanted);
+  if (data.columns == 4 && data.rows > shape.rows && !data.row_names.empty() &&
+      data.row_names == all_words(word_length(data.rows))) {
+    throw error(
+        "{}: {} aligned records are too many for a table of {} rows; choose some with -r NAME",
+        data.source, word_length(data.rows) + 1, shape.rows);
+  }
+  fit result{.data = counts_of(data, shape.rows, shape.columns), .dimension = shape.dimension()};
   const occupied_part part(shape, result.data.exact);
   if (has_formula(part.shape) || counts_have_rank(part)) fit_by_formula(result, part, options);
   if (!has_formula(part.shape)) {

@@ -195,8 +195,10 @@ class surveyor {
     report("boundary_solutions", on_boundary_,
            "certified solutions have probability 0 where a count is 0. They compete for the "
            "maximum, but are not counted as critical points.");
-    report("lower_rank_solutions", on_singular_locus_,
-           "certified solutions have a lower rank, and are not counted as critical points.");
+    if (shape_.guards > 0) {
+      report("lower_rank_solutions", on_singular_locus_,
+             "certified solutions have a lower rank, and are not counted as critical points.");
+    }
     report("diverging_paths", leaving_, "");
     report("non_isolated_paths", not_isolated_,
            "paths end at critical points that are not isolated. Those are neither counted nor "

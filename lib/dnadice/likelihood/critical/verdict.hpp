@@ -16,7 +16,7 @@ std::vector<double> distribution_of(const candidate& best);
 /// Without --all, a model with more critical points than this gets a local search. The limit is
 /// lower where no theorem counts them, since the trace test costs many times the search.
 inline constexpr std::uint64_t quick_points = 10'000, quick_uncounted_points = 600;
-inline constexpr std::size_t most_variables = 64;
+inline constexpr std::size_t quick_variables = 16, most_variables = 64;
 
 /// Says how far the maximum is certified, as `maximum` and in a note, in place of any earlier
 /// grade.
