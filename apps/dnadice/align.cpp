@@ -67,9 +67,12 @@ void run_align(const arguments& given) {
       given, "format", {"paf", "sam", "fasta", "text", "columns"});
   const align::pair_list pairs = read_pairs(given);
   output::write_alignment_header(out, format, pairs);
-  pairs.for_each_batch(SIZE_MAX, [&](std::span<const align::sequence_pair> batch) {
-    output::write_alignments(out, format, batch, align::align_pairs(batch, wanted));
-    show_progress(fmt::format("{} of {} pairs aligned", batch.back().number, pairs.size()));
+  pairs.batches_in_order([&](std::span<const align::sequence_pair> batch) {
+    return [&, done = batch.back().number,
+            text = output::format_alignments(format, batch, align::align_pairs(batch, wanted))] {
+      out.write(text);
+      show_progress(fmt::format("{} of {} pairs aligned", done, pairs.size()));
+    };
   });
   out.commit();
 }

@@ -86,12 +86,13 @@ sequence pair_list::describe(const part& piece) const {
 }
 
 sequence_pair pair_list::operator[](std::size_t index) const {
-  const auto unpack = [&](const part& piece) {
+  const auto with_letters = [&](const part& piece) {
     sequence result = describe(piece);
     result.letters = letters(files_[piece.file], piece.record, piece.start, piece.end);
     return result;
   };
-  return {first_number_ + index, unpack(parts_[2 * index]), unpack(parts_[2 * index + 1])};
+  return {first_number_ + index, with_letters(parts_[2 * index]),
+          with_letters(parts_[2 * index + 1])};
 }
 
 alignment pair_list::given_alignment(std::size_t index) const {
@@ -114,20 +115,41 @@ void pair_list::keep_shard(std::size_t shard, std::size_t shards) {
   parts_ = {parts_.begin() + 2 * edge(shard), parts_.begin() + 2 * edge(shard + 1)};
 }
 
+std::vector<std::size_t> pair_list::batch_edges(std::size_t most_pairs,
+                                                std::uint64_t enough_letters) const {
+  std::vector<std::size_t> edges{0};
+  std::uint64_t sum = 0;
+  for (std::size_t end = 1; end <= size(); ++end) {
+    for (const part& piece : std::span(parts_).subspan(2 * end - 2, 2))
+      sum += piece.end - piece.start;
+    if (end < size() && end - edges.back() < most_pairs && sum < enough_letters) continue;
+    edges.push_back(end);
+    sum = 0;
+  }
+  return edges;
+}
+
+std::vector<sequence_pair> pair_list::unpack(std::size_t first, std::size_t end) const {
+  std::vector<sequence_pair> batch(end - first);
+  parallel_for(batch.size(), [&](std::size_t k) { batch[k] = (*this)[first + k]; });
+  return batch;
+}
+
 void pair_list::for_each_batch(
     std::size_t most_pairs,
     const std::function<void(std::span<const sequence_pair>)>& visit) const {
-  constexpr std::uint64_t enough_letters = 1 << 20;
-  for (std::size_t first = 0, end = 0; first < size(); first = end) {
-    for (std::uint64_t sum = 0; end < size() && end - first < most_pairs && sum < enough_letters;
-         ++end) {
-      for (const part& piece : std::span(parts_).subspan(2 * end, 2))
-        sum += piece.end - piece.start;
-    }
-    std::vector<sequence_pair> batch(end - first);
-    parallel_for(batch.size(), [&](std::size_t k) { batch[k] = (*this)[first + k]; });
-    visit(batch);
-  }
+  const std::vector<std::size_t> edges = batch_edges(most_pairs, batch_letters);
+  for (std::size_t k = 1; k < edges.size(); ++k) visit(unpack(edges[k - 1], edges[k]));
+}
+
+void pair_list::batches_in_order(const batch_task& work) const {
+  std::uint64_t letters = 0;
+  for (const part& piece : parts_) letters += piece.end - piece.start;
+  const std::vector<std::size_t> edges =
+      batch_edges(SIZE_MAX, std::clamp<std::uint64_t>(letters / (16 * thread_count()),
+                                                      batch_letters / 32, batch_letters));
+  parallel_in_order(edges.size() - 1,
+                    [&](std::size_t k) { return work(unpack(edges[k], edges[k + 1])); });
 }
 
 }  // namespace dnadice::align

@@ -56,7 +56,13 @@ class pair_list {
   void for_each_batch(std::size_t most_pairs,
                       const std::function<void(std::span<const sequence_pair>)>& visit) const;
 
+  /// Works on batches side by side. What each call returns is run in the order of the pairs.
+  using batch_task = std::function<std::function<void()>(std::span<const sequence_pair>)>;
+  void batches_in_order(const batch_task& work) const;
+
  private:
+  static constexpr std::uint64_t batch_letters = 1 << 20;
+
   struct part {
     std::size_t file;
     std::size_t record;
@@ -67,6 +73,8 @@ class pair_list {
   std::vector<part> parts_of_file(std::size_t file, std::span<const region> regions,
                                   std::vector<bool>& found) const;
   sequence describe(const part& piece) const;
+  std::vector<std::size_t> batch_edges(std::size_t most_pairs, std::uint64_t enough_letters) const;
+  std::vector<sequence_pair> unpack(std::size_t first, std::size_t end) const;
 
   std::vector<genome> files_;
   std::vector<part> parts_;

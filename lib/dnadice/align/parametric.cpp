@@ -35,7 +35,7 @@ std::string_view middle_of(std::string_view letters, std::size_t length) {
 geometry::hull_options hull_options_for(const summary_oracle& oracle,
                                         const parametric_options& options) {
   geometry::hull_options chosen = oracle.options();
-  if (!options.one_of_many) chosen.batch *= thread_count();
+  if (!options.one_of_many) chosen.workers = thread_count();
   chosen.most_vertices = most_vertices;
   chosen.on_progress = options.on_progress;
   return chosen;
@@ -51,7 +51,9 @@ geometry::vertex_graph graph_of(letter_pair pair, const parametric_options& opti
 
 std::vector<vertex> common_refinement(std::span<const geometry::vertex_graph> polytopes,
                                       const parametric_options& options) {
-  const geometry::hull_options hull{.most_vertices = most_vertices,
+  const geometry::hull_options hull{.batch = 16,
+                                    .workers = thread_count(),
+                                    .most_vertices = most_vertices,
                                     .on_progress = options.on_progress};
   return measured(geometry::fan_of_sum(polytopes, options.costs, hull), options.costs);
 }

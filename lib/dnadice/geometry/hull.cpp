@@ -1,6 +1,8 @@
 #include "dnadice/geometry/hull.hpp"
 
 #include <algorithm>
+#include <condition_variable>
+#include <mutex>
 #include <numeric>
 #include <random>
 
@@ -32,6 +34,12 @@ struct limited_ray {
   std::int64_t limit;
 };
 
+/// Questions, and the place and direction that their rays had when they were put.
+struct inquiry {
+  std::vector<std::pair<cone::index, vector>> rays;
+  std::vector<question> questions;
+};
+
 /// The cone of (costs, t) with the costs in range and t at most the cost of every known point.
 /// Its walls are the points and its rays the facets of their hull. A ray is settled once the
 /// oracle knows no point that costs less than its t; when all are, the hull is the polytope.
@@ -58,24 +66,45 @@ class envelope {
     if (cone_.cut(wall_of(x))) note_rays(cone_.new_rays());
   }
 
-  /// A batch costs what its highest limit does, so it is the most even run in a pool of rays.
-  bool settle_some() {
-    constexpr std::size_t spare_batches = 6;
-    const std::size_t wanted = options_.batch * (1 + waiting_.size() / (24 * options_.batch));
-    fill_pool(wanted + (options_.limited_axis ? spare_batches * options_.batch : 0));
-    if (pool_.empty()) return false;
-    std::ranges::sort(pool_, {}, [](limited_ray each) { return std::pair(each.limit, each.ray); });
-    const std::size_t count = std::min(wanted, pool_.size());
-    const auto spread = [&](auto first) { return first[count - 1].limit - first->limit; };
-    auto evenest = pool_.begin();
-    for (auto first = evenest; first != pool_.end() - (count - 1); ++first)
-      evenest = spread(first) < spread(evenest) ? first : evenest;
-    ask({evenest, count});
-    pool_.erase(evenest, evenest + count);
-    return true;
+  /// Each worker changes the hull in its turn, while the others wait for the oracle.
+  void settle_all() {
+    std::mutex mutex;
+    std::condition_variable answered;
+    std::size_t asking = 0;
+    bool failed = false;
+    parallel_for(options_.workers, [&](std::size_t) {
+      std::unique_lock lock(mutex);
+      try {
+        while (!failed) {
+          const inquiry asked = inquiry_about(next_batch());
+          if (asked.rays.empty()) {
+            if (asking == 0) break;
+            answered.wait(lock);
+            continue;
+          }
+          ++asking;
+          lock.unlock();
+          const std::vector<point> answers = best_(asked.questions);
+          lock.lock();
+          --asking;
+          learn(asked, answers);
+          answered.notify_all();
+        }
+      } catch (...) {
+        if (!lock.owns_lock()) lock.lock();
+        failed = true;
+        answered.notify_all();
+        throw;
+      }
+    });
   }
 
-  void settle(std::span<const cone::index> chosen) { ask(with_limits(chosen)); }
+  void settle(std::span<const cone::index> chosen) {
+    std::vector<limited_ray> limited;
+    for (const cone::index r : chosen) add_with_limit(r, limited);
+    const inquiry asked = inquiry_about(limited);
+    learn(asked, best_(asked.questions));
+  }
 
   const cone& shape() const { return cone_; }
   bool is_open(cone::index r) const { return cone_.rays()[r].alive && !status_[r].settled; }
@@ -123,16 +152,36 @@ class envelope {
     return cone_.lines().size() < lines;
   }
 
-  void ask(std::span<const limited_ray> chosen) {
-    std::vector<question> questions;
-    std::vector<vector> asked;
+  /// A batch costs what its highest limit does, so it is the most even run in a pool of rays.
+  std::vector<limited_ray> next_batch() {
+    constexpr std::size_t spare_batches = 10;
+    fill_pool(options_.batch * (options_.limited_axis ? 1 + spare_batches : 1));
+    if (pool_.size() <= options_.batch) return std::exchange(pool_, {});
+    std::ranges::sort(pool_, {}, [](limited_ray each) { return std::pair(each.limit, each.ray); });
+    const auto spread = [&](auto first) { return first[options_.batch - 1].limit - first->limit; };
+    auto evenest = pool_.begin();
+    for (auto first = evenest; first != pool_.end() - (options_.batch - 1); ++first)
+      evenest = spread(first) < spread(evenest) ? first : evenest;
+    std::vector<limited_ray> batch(evenest, evenest + options_.batch);
+    pool_.erase(evenest, evenest + options_.batch);
+    return batch;
+  }
+
+  inquiry inquiry_about(std::span<const limited_ray> chosen) const {
+    inquiry asked;
     for (const auto [r, limit] : chosen) {
-      asked.push_back(cone_.rays()[r].direction);
-      questions.push_back({costs_of(asked.back()), limit});
+      asked.rays.emplace_back(r, cone_.rays()[r].direction);
+      asked.questions.push_back({costs_of(cone_.rays()[r].direction), limit});
     }
-    const std::vector<point> answers = best_(questions);
-    recent_.clear();
-    for (std::size_t k = 0; k < asked.size(); ++k) learn(chosen[k].ray, asked[k], answers[k]);
+    return asked;
+  }
+
+  void learn(const inquiry& asked, std::span<const point> answers) {
+    // Other workers' answers may have come since these questions were put.
+    const std::size_t since_asked = 8 * options_.batch * (options_.workers - 1);
+    recent_.erase(recent_.begin(), recent_.end() - std::min(recent_.size(), since_asked));
+    for (std::size_t k = 0; k < answers.size(); ++k)
+      learn(asked.rays[k].first, asked.rays[k].second, answers[k]);
     if (cone_.walls().size() > options_.most_vertices) {
       throw error("the result has more than {} vertices; narrow the range or use fewer counts",
                   options_.most_vertices);
@@ -190,30 +239,19 @@ class envelope {
     std::erase_if(
         pool_, [&](limited_ray each) { return !is_open(each.ray) || status_[each.ray].waiting; });
     while (pool_.size() < size && !waiting_.empty()) {
-      std::vector<cone::index> drawn;
-      while (pool_.size() + drawn.size() < size && !waiting_.empty()) {
-        std::swap(waiting_[random_() % waiting_.size()], waiting_.back());
-        const cone::index r = waiting_.back();
-        waiting_.pop_back();
-        status_[r].waiting = false;
-        if (is_open(r)) drawn.push_back(r);
-      }
-      std::ranges::copy(with_limits(drawn), std::back_inserter(pool_));
+      std::swap(waiting_[random_() % waiting_.size()], waiting_.back());
+      const cone::index r = waiting_.back();
+      waiting_.pop_back();
+      status_[r].waiting = false;
+      if (is_open(r)) add_with_limit(r, pool_);
     }
   }
 
-  /// Settles, and leaves out, the rays beyond which there is no room for a point.
-  std::vector<limited_ray> with_limits(std::span<const cone::index> rays) {
-    constexpr std::size_t share = 16;
-    std::vector<limited_ray> limited(rays.size());
-    parallel_for((rays.size() + share - 1) / share, [&](std::size_t part) {
-      for (std::size_t k = part * share; k < std::min(rays.size(), (part + 1) * share); ++k)
-        limited[k] = {rays[k],
-                      options_.limited_axis ? limit_for(cone_.rays()[rays[k]]) : INT64_MAX};
-    });
-    for (const auto [r, limit] : limited) status_[r].settled = limit < 0;
-    std::erase_if(limited, [](limited_ray each) { return each.limit < 0; });
-    return limited;
+  /// Settles the ray instead if there is no room for a point beyond it.
+  void add_with_limit(cone::index r, std::vector<limited_ray>& rays) {
+    const std::int64_t limit = options_.limited_axis ? limit_for(cone_.rays()[r]) : INT64_MAX;
+    status_[r].settled = limit < 0;
+    if (limit >= 0) rays.push_back({r, limit});
   }
 
   // A better point lies in the pocket between this facet and the supporting planes around it.
@@ -272,8 +310,7 @@ std::vector<ranked_ray> rank_by_excess(const cone& shape, const point& given) {
 std::vector<region> normal_fan(const range& costs, const oracle& best,
                                const hull_options& options) {
   envelope hull(costs, best, options);
-  while (hull.settle_some()) {
-  }
+  hull.settle_all();
   std::vector<std::pair<point, std::vector<cone::index>>> vertices;
   auto facets = hull.shape().facets();
   for (std::size_t wall = 0; wall < facets.size(); ++wall) {
@@ -300,7 +337,7 @@ approach nearest_approach(const point& given, const range& costs, const oracle& 
     std::vector<cone::index> open;
     for (const ranked_ray& each : ranked) {
       const bool least = !(ranked.front() < each);
-      if (!least && open.size() % options.batch == 0) break;
+      if (!least && open.size() % (options.batch * options.workers) == 0) break;
       if (least) nearest.push_back(each.ray);
       if (hull.is_open(each.ray)) open.push_back(each.ray);
     }

@@ -21,8 +21,10 @@ struct question {
 using oracle = std::function<std::vector<point>(std::span<const question>)>;
 
 struct hull_options {
-  /// The oracle likes a multiple of this many questions at once. The result does not depend on it.
+  /// The oracle likes this many questions at once, and `workers` threads may ask it together. If it
+  /// is exact, the result depends on neither.
   std::size_t batch = 1;
+  std::size_t workers = 1;
   /// A coordinate whose limit saves the oracle work, and the box from 0 that holds every point.
   std::optional<std::size_t> limited_axis = std::nullopt;
   point box = {};

@@ -57,10 +57,10 @@ std::vector<region> fan_of_sum(std::span<const vertex_graph> polytopes, const ra
   }
   const auto best_sums = [&](std::span<const question> questions) {
     std::vector<point> sums(questions.size());
-    parallel_for(questions.size(), [&](std::size_t k) {
-      for (const vertex_graph& term : polytopes)
+    for (const vertex_graph& term : polytopes) {
+      for (std::size_t k = 0; k < sums.size(); ++k)
         sums[k] = translated(sums[k], term.best(questions[k].costs));
-    });
+    }
     return sums;
   };
   return normal_fan(costs, best_sums, options);

@@ -103,7 +103,7 @@ parametric_decoding::parametric_decoding(const model& hmm, const genome& source,
   };
   // Rounding makes the answers depend on the questions, so the batch does not follow the threads.
   const geometry::hull_options options{
-      .batch = 8, .most_vertices = 500'000, .on_progress = on_progress};
+      .batch = 16, .most_vertices = 500'000, .on_progress = on_progress};
   const double area = (highest.penalty - lowest.penalty) * (highest.bias - lowest.bias);
   for (const geometry::region& cone :
        geometry::normal_fan(range_between(lowest, highest), viterbi, options))

@@ -8,7 +8,6 @@
 
 #include "dnadice/output/fasta.hpp"
 #include "dnadice/support/error.hpp"
-#include "dnadice/support/parallel.hpp"
 
 namespace dnadice::output {
 namespace {
@@ -121,15 +120,14 @@ void write_sam_header(output_file& out, const align::pair_list& pairs) {
   out.write("@PG\tID:dnadice\tPN:dnadice\n");
 }
 
-void write_aligned_fasta(output_file& out, const placed_alignment& at) {
+std::string aligned_fasta(const placed_alignment& at) {
   const auto [query, target] = gapped_rows(at.path, at.letters());
-  write_fasta(out,
-              fmt::format("{} {}-{} {} score={}", at.query.name, at.query_start() + 1,
-                          at.query_end(), at.strand(), at.path.score),
-              query);
-  write_fasta(out,
-              fmt::format("{} {}-{} +", at.target.name, at.target_start() + 1, at.target_end()),
-              target);
+  return fasta_record(fmt::format("{} {}-{} {} score={}", at.query.name, at.query_start() + 1,
+                                  at.query_end(), at.strand(), at.path.score),
+                      query) +
+         fasta_record(
+             fmt::format("{} {}-{} +", at.target.name, at.target_start() + 1, at.target_end()),
+             target);
 }
 
 std::string text_report(const align::sequence_pair& pair, const align::aligned_pair& result) {
@@ -173,6 +171,7 @@ std::string formatted(alignment_format format, const align::sequence_pair& pair,
                       const align::aligned_pair& result) {
   if (format == alignment_format::text) return text_report(pair, result);
   const placed_alignment at(pair, result);
+  if (format == alignment_format::fasta) return aligned_fasta(at);
   if (format == alignment_format::columns)
     return column_rows(at, pair.number, result.belief.value());
   return format == alignment_format::sam ? sam_line(at, result) : paf_line(at, result);
@@ -187,17 +186,11 @@ void write_alignment_header(output_file& out, alignment_format format,
     out.write("pair\tquery_position\tquery\ttarget_position\ttarget\tposterior\n");
 }
 
-void write_alignments(output_file& out, alignment_format format,
-                      std::span<const align::sequence_pair> pairs,
-                      std::span<const align::aligned_pair> results) {
-  if (format == alignment_format::fasta) {
-    for (std::size_t k = 0; k < pairs.size(); ++k) write_aligned_fasta(out, {pairs[k], results[k]});
-    return;
-  }
-  std::vector<std::string> texts(pairs.size());
-  parallel_for(pairs.size(),
-               [&](std::size_t k) { texts[k] = formatted(format, pairs[k], results[k]); });
-  for (const std::string& text : texts) out.write(text);
+std::string format_alignments(alignment_format format, std::span<const align::sequence_pair> pairs,
+                              std::span<const align::aligned_pair> results) {
+  std::string text;
+  for (std::size_t k = 0; k < pairs.size(); ++k) text += formatted(format, pairs[k], results[k]);
+  return text;
 }
 
 std::string alignment_blocks(const align::sequence_pair& pair, const align::aligned_pair& result,

@@ -14,9 +14,8 @@ enum class alignment_format { paf, sam, fasta, text, columns };
 void write_alignment_header(output_file& out, alignment_format format,
                             const align::pair_list& pairs);
 
-void write_alignments(output_file& out, alignment_format format,
-                      std::span<const align::sequence_pair> pairs,
-                      std::span<const align::aligned_pair> results);
+std::string format_alignments(alignment_format format, std::span<const align::sequence_pair> pairs,
+                              std::span<const align::aligned_pair> results);
 
 /// The alignment in blocks of 60 columns, with coordinates from 1. `marks` has a character to set
 /// under each column, or is empty.

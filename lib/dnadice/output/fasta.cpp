@@ -2,18 +2,19 @@
 
 namespace dnadice::output {
 
+constexpr std::size_t fasta_width = 60;
+
 fasta_writer::fasta_writer(output_file& out, std::string_view title) : out_(out) {
   out_.print(">{}\n", title);
 }
 
 void fasta_writer::write(std::string_view letters) {
-  constexpr std::size_t width = 60;
   while (!letters.empty()) {
-    const std::string_view part = letters.substr(0, width - column_);
+    const std::string_view part = letters.substr(0, fasta_width - column_);
     out_.write(part);
     letters.remove_prefix(part.size());
     column_ += part.size();
-    if (column_ == width) finish();
+    if (column_ == fasta_width) finish();
   }
 }
 
@@ -22,10 +23,11 @@ void fasta_writer::finish() {
   column_ = 0;
 }
 
-void write_fasta(output_file& out, std::string_view title, std::string_view letters) {
-  fasta_writer record(out, title);
-  record.write(letters);
-  record.finish();
+std::string fasta_record(std::string_view title, std::string_view letters) {
+  std::string text = fmt::format(">{}\n", title);
+  for (std::size_t first = 0; first < letters.size(); first += fasta_width)
+    text.append(letters.substr(first, fasta_width)) += '\n';
+  return text;
 }
 
 }  // namespace dnadice::output

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 
 #include "dnadice/output/output_file.hpp"
@@ -21,6 +22,6 @@ class fasta_writer {
   std::size_t column_ = 0;
 };
 
-void write_fasta(output_file& out, std::string_view title, std::string_view letters);
+std::string fasta_record(std::string_view title, std::string_view letters);
 
 }  // namespace dnadice::output

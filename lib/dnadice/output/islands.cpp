@@ -39,8 +39,8 @@ void island_writer::write(const genome& source, std::span<const hmm::island> isl
                          {"gc", gc},
                          {"observed_expected", ratio}}});
     } else if (each.kind == hmm::island::core) {
-      write_fasta(out_, fmt::format("{} {}:{}-{}", name, record, each.start + 1, each.end),
-                  letters(source, each.record, each.start, each.end));
+      out_.write(fasta_record(fmt::format("{} {}:{}-{}", name, record, each.start + 1, each.end),
+                              letters(source, each.record, each.start, each.end)));
     }
   }
 }
