@@ -73,7 +73,7 @@ struct chain_kernels {
                      double* posteriors);
 
   /// Running sums of forward ⊗ matrix ⊗ backward ⊘ total, as probabilities: a row of lanes before
-  /// the first step and one after each.
+  /// the first step and one after each. When factored, the emissions are a mask of states instead.
   void (*integrate)(const step_matrices&, const lane_steps&, const histories&, double* sums);
 
   /// Follows best predecessors from each lane's entry in `states`, which ends as the state before

@@ -59,7 +59,7 @@ std::vector<checkpoints::stretch> checkpoints::cut_stretches() const {
   for (std::size_t chain = 0; chain < steps.chains().size(); ++chain) {
     const std::size_t blocks = steps.first_block(chain + 1) - steps.first_block(chain);
     if (blocks == 1 && settings_.entries_only) continue;
-    const std::size_t parts = (blocks + longest - 1) / longest;
+    const std::size_t parts = graph_->may_forget() ? (blocks + longest - 1) / longest : 1;
     for (std::size_t k = 0, done = 0; k < parts; ++k) {
       const std::size_t first =
           forwards() ? steps.first_block(chain) + done : steps.first_block(chain + 1) - 1 - done;

@@ -133,7 +133,8 @@ void forward_backward::sweep(std::span<const std::size_t> blocks, std::size_t ta
       };
     });
   };
-  const bool worth_guessing = blocks.size() == graph_->steps().block_count() &&
+  const bool worth_guessing = graph_->may_forget() &&
+                              blocks.size() == graph_->steps().block_count() &&
                               2 * warm_up_blocks_ * graph_->plan().lanes() * tasks <= blocks.size();
   try {
     try {

@@ -9,15 +9,13 @@ marked_table::marked_table(const trellis& graph,
     : graph_(&graph) {
   const chain_plan& plan = graph.plan();
   const tape& steps = graph.steps();
-  const step_matrices plain = graph.reading(direction::forward);
-  const double* letters = plan.factored ? plain.emissions : plain.matrices;
   const std::size_t size = plan.factored ? plan.stride : plan.matrix_size();
   weights_.assign(steps.token_count() * size, graph.math().zero());
   for (token letter = steps.words().first(1); letter < steps.token_count(); ++letter) {
     for (std::size_t state = 0; state < plan.states; ++state) {
       if (!marked(steps.words().symbol_of(letter), state)) continue;
       for (std::size_t at = letter * size + state; at < (letter + 1) * size; at += plan.stride)
-        weights_[at] = letters[at];
+        weights_[at] = plan.factored ? graph.math().one() : graph.matrix(0)[at];
     }
   }
   graph.for_words([&](token word, token prefix, token last, std::size_t) {

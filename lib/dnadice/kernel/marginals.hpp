@@ -19,7 +19,7 @@ class marked_table {
 
  private:
   const trellis* graph_;
-  aligned_doubles weights_;  ///< Matrices; or when factored, emissions.
+  aligned_doubles weights_;  ///< Matrices; or when factored, masks of states.
 };
 
 /// The posterior probabilities within one block.

@@ -9,10 +9,13 @@ namespace {
 constexpr std::size_t longest_word = 7;
 constexpr std::size_t largest_unrolled = 16;
 
+bool needs_one_table(chain_job job) {
+  return job == chain_job::likelihood || job == chain_job::best_path;
+}
+
 /// The size of one table of matrices at which a job still runs from a 1 MB second-level cache.
 std::size_t table_budget(chain_job job) {
-  const bool one_table = job == chain_job::likelihood || job == chain_job::best_path;
-  return std::size_t{one_table ? 512U : 256U} << 10;
+  return std::size_t{needs_one_table(job) ? 512U : 256U} << 10;
 }
 
 std::size_t word_count(const chain_demand& demand, std::size_t letters) {
@@ -53,9 +56,10 @@ chain_plan plan_chain(const chain_demand& demand) {
   if (!plan.unrolled) plan.tile = sparse || demand.states <= largest_unrolled ? 8 : 32;
   plan.stride = (demand.states + plan.tile - 1) / plan.tile * plan.tile;
   plan.word = sparse ? 1 : best_word(demand, plan.stride);
+  // A large matrix loads slowly. Short words gain less than one matrix that all lanes share.
+  if (!plan.unrolled && (plan.word < 3 || !needs_one_table(demand.job))) plan.word = 1;
   plan.factored = !plan.unrolled && plan.word == 1;
-  plan.block_steps = plan.unrolled ? (plan.stride <= 4 ? 512 : 256)
-                                   : std::min(chain_plan::most_steps, 16 * plan.stride);
+  plan.block_steps = plan.stride <= 4 ? 512 : std::max<std::size_t>(256, 8 * plan.stride);
   return plan;
 }
 

@@ -27,7 +27,7 @@ struct chain_demand {
 /// thread count, so neither can change a result's rounding.
 struct chain_plan {
   static constexpr std::size_t most_lanes = 8;
-  static constexpr std::size_t most_steps = 4096;
+  static constexpr std::size_t most_steps = 2048;
 
   std::size_t states;
   std::size_t context;
@@ -41,7 +41,7 @@ struct chain_plan {
 
   /// Blocks run side by side, to hide the latency of each step.
   static constexpr std::size_t lanes_for(std::size_t tile, bool unrolled) {
-    return unrolled && tile <= 8 ? most_lanes : tile <= 16 ? 4 : 2;
+    return unrolled && tile <= 8 ? most_lanes : 4;
   }
   std::size_t lanes() const { return lanes_for(tile, unrolled); }
   std::size_t matrix_size() const { return stride * stride; }

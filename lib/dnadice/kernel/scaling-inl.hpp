@@ -13,6 +13,7 @@
 #include <bit>
 #include <cstdint>
 
+#include "dnadice/kernel/chain.hpp"
 #include "dnadice/kernel/pack-inl.hpp"
 #include "dnadice/semiring/log_probability.hpp"
 #include "dnadice/semiring/probability.hpp"
@@ -54,10 +55,33 @@ std::uint32_t lanes_equal_to(const weights<Size>& a, double value) {
   return lanes;
 }
 
-// These two are out of line because they are long, and only the rare logarithmic runs call them.
+/// The packs `piece(0)`, `piece(1)`, … end to end.
+template <std::size_t Count, std::size_t Size>
+weights<Count * Size> join(const auto& piece) {
+  constexpr std::size_t parts = weights<Size>::part_count;
+  return weights<Count * Size>::from_parts(
+      [&](std::size_t p) { return piece(p / parts).parts[p % parts]; });
+}
+
+/// Stores joined packs of `Size` lanes, `pitch` apart.
+template <std::size_t Size, std::size_t Joined>
+void store_apart(const weights<Joined>& a, double* to, std::size_t pitch) {
+  constexpr std::size_t parts = weights<Size>::part_count;
+  a.for_parts([&](std::size_t p) {
+    hn::StoreU(a.parts[p], typename weights<Joined>::tag(),
+               to + p / parts * pitch + p % parts * a.part_size);
+  });
+}
+
+// These are out of line because they are long, and only the rare logarithmic runs call them.
 template <class Tag>
 HWY_NOINLINE hn::Vec<Tag> exp_part(Tag tag, hn::Vec<Tag> a) {
   return hn::Exp(tag, hn::Max(a, hn::Set(tag, -1000)));
+}
+
+template <class Tag>
+HWY_NOINLINE hn::Vec<Tag> log_part(Tag tag, hn::Vec<Tag> a) {
+  return hn::Log(tag, a);
 }
 
 template <class Tag>
@@ -78,9 +102,64 @@ weights<Size> log_add(const weights<Size>& a, const weights<Size>& b) {
   });
 }
 
-/// For weights held as logarithms.
+/// e^a, or 0 where a is at most `floor` or is not a number.
+template <std::size_t Size>
+weights<Size> exp_above(const weights<Size>& a, double floor) {
+  const typename weights<Size>::tag tag;
+  return a.from_parts([&](std::size_t p) {
+    const auto matters = hn::Gt(a.parts[p], hn::Set(tag, floor));
+    if (hn::AllFalse(tag, matters)) return hn::Zero(tag);
+    return hn::IfThenElseZero(matters, exp_part(tag, hn::IfThenElseZero(matters, a.parts[p])));
+  });
+}
+
+/// Log probabilities as shift + ln(factor). A long sum then takes one logarithm, and its
+/// exponentials do not wait for one another.
+template <std::size_t Size>
+struct deferred_log {
+  using lanes = weights<Size>;
+  struct value {
+    lanes shift;
+    lanes factor = lanes(1);
+  };
+  static value zero() { return {lanes(minus_infinity<double>())}; }
+  static value one() { return {lanes(0)}; }
+  static value times(const value& a, const value& b) {
+    return {a.shift + b.shift, a.factor * b.factor};
+  }
+  static value plus(const value& a, const value& b) {
+    const lanes high = max(a.shift, b.shift);
+    const auto choose = [&](const lanes& if_a, const lanes& if_b) {
+      return high.from_parts([&](std::size_t p) {
+        return hn::IfThenElse(hn::Eq(a.shift.parts[p], high.parts[p]), if_a.parts[p],
+                              if_b.parts[p]);
+      });
+    };
+    const lanes ratio = exp_above(choose(b.shift, a.shift) - high, negligible_log_ratio);
+    return {high, multiply_add(choose(b.factor, a.factor), ratio, choose(a.factor, b.factor))};
+  }
+  static lanes settle(const value& a) {
+    const typename lanes::tag tag;
+    return a.shift + a.shift.from_parts([&](std::size_t p) {
+      const auto factor = a.factor.parts[p];
+      return hn::AllTrue(tag, hn::Eq(factor, hn::Set(tag, 1))) ? hn::Zero(tag)
+                                                               : log_part(tag, factor);
+    });
+  }
+};
+
+/// For semirings whose sum and product are an instruction each.
 template <template <class> class Semiring>
-struct scaling {
+struct direct_sums {
+  static constexpr bool cheap = true;
+
+  template <std::size_t Size>
+  static weights<Size> sum_of_products(const auto& sources, const auto& before, const auto& edge) {
+    return chain_step<Semiring<weights<Size>>>(sources, before, edge);
+  }
+};
+
+struct logarithmic_scaling {
   /// The weight that brings `largest` to about one. Adds its inverse to `scale`.
   static double normaliser(double largest, double& scale) {
     if (largest == minus_infinity<double>()) return 0;
@@ -88,11 +167,26 @@ struct scaling {
     return -largest;
   }
   static double inverse(double weight) { return -weight; }
+};
+
+template <template <class> class Semiring>
+struct scaling : direct_sums<Semiring>, logarithmic_scaling {};
+
+template <>
+struct scaling<log_probability> : logarithmic_scaling {
+  static constexpr bool cheap = false;
 
   template <std::size_t Size>
+  static weights<Size> sum_of_products(const auto& sources, const auto& before, const auto& edge) {
+    using S = deferred_log<Size>;
+    return S::settle(chain_step<S>(
+        sources, [&](std::size_t i) { return typename S::value{before(i)}; },
+        [&](std::size_t i) { return typename S::value{edge(i)}; }));
+  }
+  template <std::size_t Size>
   static weights<Size> probabilities(const weights<Size>& a) {
-    return a.from_parts(
-        [&](std::size_t p) { return exp_part(typename weights<Size>::tag(), a.parts[p]); });
+    constexpr double underflow = -745;
+    return exp_above(a, underflow);
   }
   template <std::size_t Size>
   static double total(const weights<Size>& a) {
@@ -100,10 +194,16 @@ struct scaling {
     const weights<Size> factor(normaliser(largest_lane(a), scale));
     return scale + std::log(sum_of_lanes(probabilities(a + factor)));
   }
+  /// The edge goes in too, which makes the term a probability and keeps it in range.
+  template <std::size_t Size>
+  static weights<Size> add_use(const weights<Size>& sum, const weights<Size>& before,
+                               const double* edge, const weights<Size>& after) {
+    return sum + probabilities(before + weights<Size>::load(edge) + after);
+  }
 };
 
 template <>
-struct scaling<probability> {
+struct scaling<probability> : direct_sums<probability> {
   /// A power of two, which changes no digit.
   static double normaliser(double largest, double& scale) {
     constexpr std::int64_t bias = 1023;
@@ -120,6 +220,11 @@ struct scaling<probability> {
   template <std::size_t Size>
   static double total(const weights<Size>& a) {
     return sum_of_lanes(a);
+  }
+  template <std::size_t Size>
+  static weights<Size> add_use(const weights<Size>& sum, const weights<Size>& before,
+                               const double* /*edge*/, const weights<Size>& after) {
+    return multiply_add(before, after, sum);
   }
 };
 

@@ -12,7 +12,6 @@
 #include <bit>
 #include <span>
 
-#include "dnadice/kernel/chain.hpp"
 #include "dnadice/kernel/chain_simd.hpp"
 #include "dnadice/kernel/scaling-inl.hpp"
 
@@ -25,7 +24,13 @@ class sweeps {
   using S = Semiring<tile>;
   using scale = scaling<Semiring>;
   static constexpr std::size_t lanes = chain_plan::lanes_for(Tile, Unrolled);
+  static constexpr std::size_t pitch = lane_steps::token_pitch;
   static constexpr std::size_t largest_stride = Unrolled ? Tile : 256;
+  /// Lanes that have the same matrix share its loads, if their sums fit in half of the registers.
+  static constexpr bool lanes_share =
+      !Unrolled && scale::cheap && lanes * tile::part_count <= 2 * native_lanes<double>;
+  template <std::size_t Count>
+  using group = std::integral_constant<std::size_t, Count>;
 
   static std::size_t fixed(std::size_t stride) { return Unrolled ? Tile : stride; }
   static bool factored(const step_matrices& table) { return !Unrolled && table.matrix_of; }
@@ -41,12 +46,18 @@ class sweeps {
       return std::span(table.sources[column / Tile]);
     }
   }
-  /// A tile of the vector `before`, times a matrix.
-  static tile step(const auto& rows, const double* before, const double* columns,
+  /// A tile of each of `Group` vectors from `before` on, times a matrix.
+  template <std::size_t Group = 1>
+  static auto step(const auto& rows, const double* before, const double* columns,
                    std::size_t stride) {
-    return chain_step<S>(
-        rows, [&](std::size_t i) { return tile(before[i]); },
-        [&](std::size_t i) { return tile::load(columns + i * stride); });
+    return scale::template sum_of_products<Group * Tile>(
+        rows,
+        [&](std::size_t i) {
+          return join<Group, Tile>([&](std::size_t k) { return tile(before[k * stride + i]); });
+        },
+        [&](std::size_t i) {
+          return join<Group, Tile>([&](std::size_t) { return tile::load(columns + i * stride); });
+        });
   }
   static tile with_emission(const step_matrices& table, token word, std::size_t column,
                             const tile& value) {
@@ -56,23 +67,28 @@ class sweeps {
   }
 
   /// A factored step emits after its transition, so the backward direction meets that first.
-  static void take_step(const step_matrices& table, direction way, token word, const double* before,
-                        double* after) {
+  template <std::size_t Group>
+  static void take_step(const step_matrices& table, direction way, const token* words,
+                        const double* before, double* after) {
     const std::size_t stride = fixed(table.stride);
-    if (factored(table) && word == vocabulary::blank)
+    if (factored(table) && *words == vocabulary::blank)
       return void(std::copy_n(before, stride, after));
-    const bool emits_first = factored(table) && way == direction::backward;
-    alignas(64) double emitted[largest_stride];
-    if (emits_first) {
-      for (std::size_t j = 0; j < stride; j += Tile)
-        with_emission(table, word, j, tile::load(before + j)).store(emitted + j);
+    const auto emit = [&](const double* from, double* to) {
+      for (std::size_t k = 0; k < Group; ++k, from += stride, to += stride) {
+        for (std::size_t j = 0; j < stride; j += Tile)
+          with_emission(table, words[k * pitch], j, tile::load(from + j)).store(to + j);
+      }
+    };
+    alignas(64) double emitted[Group * largest_stride];
+    if (factored(table) && way == direction::backward) {
+      emit(before, emitted);
       before = emitted;
     }
-    const double* matrix = table.matrices + matrix_at(table, word);
-    for (std::size_t j = 0; j < stride; j += Tile) {
-      const tile moved = step(sources(table, j), before, matrix + j, stride);
-      (emits_first ? moved : with_emission(table, word, j, moved)).store(after + j);
-    }
+    const double* matrix = table.matrices + matrix_at(table, *words);
+    for (std::size_t j = 0; j < stride; j += Tile)
+      store_apart<Tile>(step<Group>(sources(table, j), before, matrix + j, stride), after + j,
+                        stride);
+    if (factored(table) && way == direction::forward) emit(after, after);
   }
 
   static void for_lanes(const lane_steps& run, const auto& visit) {
@@ -85,17 +101,57 @@ class sweeps {
     }
   }
 
-  /// Visits each step of each lane with its token, the vectors on its two sides, and 1 ⊘ total.
+  /// Calls `visit(group, first lane)` on all lanes at once if they can share, or else on each.
+  static void for_groups(const step_matrices& table, const lane_steps& run, const token* words,
+                         const auto& visit) {
+    if constexpr (lanes_share) {
+      bool shared = factored(table) && run.lanes == lanes;
+      for (std::size_t at = 0; at < lanes * pitch && shared; at += pitch)
+        shared =
+            words[at] != vocabulary::blank && table.matrix_of[words[at]] == table.matrix_of[*words];
+      if (shared) return visit(group<lanes>(), 0);
+    }
+    for_lanes(run, [&](std::size_t lane) { visit(group<1>(), lane); });
+  }
+
+  /// Visits each step with the rows of vectors on its two sides, and each lane's 1 ⊘ total.
   static void for_steps(const lane_steps run, const histories rows, std::size_t stride,
                         const auto& visit) {
     const double* inverses = rows.inverse_totals;
     for (std::size_t t = 0, row = 0; t < run.steps; ++row, inverses += lanes) {
-      for (const std::size_t end = std::min(run.steps, t + run.interval); t < end; ++t, ++row) {
-        for_lanes(run, [&](std::size_t lane) {
-          const std::size_t at = (row * lanes + lane) * stride;
-          visit(t, lane, run.tokens[lane * run.token_pitch + t], rows.forward + at,
-                rows.backward + at + lanes * stride, tile(inverses[lane]));
-        });
+      for (const std::size_t end = std::min(run.steps, t + run.interval); t < end; ++t, ++row)
+        visit(t, rows.forward + row * lanes * stride, rows.backward + (row + 1) * lanes * stride,
+              inverses);
+    }
+  }
+
+  template <std::size_t Group>
+  static void count_step(const step_matrices& table, const token* words, const double* before,
+                         const double* after, const double* inverses, double* slots,
+                         double* posteriors) {
+    const std::size_t stride = fixed(table.stride);
+    if (factored(table) && *words == vocabulary::blank) return;
+    const std::size_t matrix = matrix_at(table, *words);
+    for (std::size_t j = 0; j < stride; j += Tile) {
+      tile emitted[Group];
+#pragma GCC unroll 4
+      for (std::size_t k = 0; k < Group; ++k) {
+        const token word = words[k * pitch];
+        const tile rest = S::times(tile::load(after + k * stride + j), tile(inverses[k]));
+        emitted[k] = with_emission(table, word, j, rest);
+        if (!factored(table)) continue;
+        double* sum = posteriors + word * stride + j;
+        (tile::load(sum) +
+         scale::probabilities(S::times(tile::load(before + (lanes + k) * stride + j), rest)))
+            .store(sum);
+      }
+      for (const std::size_t i : sources(table, j)) {
+        const std::size_t at = matrix + i * stride + j;
+        tile sum = tile::load(slots + at);
+#pragma GCC unroll 4
+        for (std::size_t k = 0; k < Group; ++k)
+          sum = scale::add_use(sum, tile(before[k * stride + i]), table.matrices + at, emitted[k]);
+        sum.store(slots + at);
       }
     }
   }
@@ -159,9 +215,9 @@ class sweeps {
       for (std::size_t t = 0; t < count; ++t) {
         double* next = row + onward * row_size;
         const token* words = tokens + onward * static_cast<std::ptrdiff_t>(t);
-        for_lanes(run, [&](std::size_t lane) {
-          take_step(table, way, words[lane * run.token_pitch], row + lane * stride,
-                    next + lane * stride);
+        for_groups(table, run, words, [&](auto size, std::size_t lane) {
+          take_step<size>(table, way, words + lane * pitch, row + lane * stride,
+                          next + lane * stride);
         });
         row = next;
       }
@@ -204,25 +260,14 @@ class sweeps {
                                      const histories& rows, double* slots, double* posteriors) {
     const step_matrices table = matrices;
     const std::size_t stride = fixed(table.stride);
-    for_steps(run, rows, stride,
-              [&](std::size_t, std::size_t, token word, const double* before, const double* after,
-                  const tile& inverse) {
-                if (factored(table) && word == vocabulary::blank) return;
-                double* slot = slots + matrix_at(table, word);
-                for (std::size_t j = 0; j < stride; j += Tile) {
-                  const tile rest = S::times(tile::load(after + j), inverse);
-                  if (factored(table)) {
-                    double* sum = posteriors + word * stride + j;
-                    plus_times<S>(tile::load(sum), tile::load(before + lanes * stride + j), rest)
-                        .store(sum);
-                  }
-                  const tile emitted = with_emission(table, word, j, rest);
-                  for (const std::size_t i : sources(table, j)) {
-                    plus_times<S>(tile::load(slot + i * stride + j), tile(before[i]), emitted)
-                        .store(slot + i * stride + j);
-                  }
-                }
-              });
+    for_steps(
+        run, rows, stride,
+        [&, run](std::size_t t, const double* before, const double* after, const double* inverses) {
+          for_groups(table, run, run.tokens + t, [&](auto size, std::size_t lane) {
+            count_step<size>(table, run.tokens + lane * pitch + t, before + lane * stride,
+                             after + lane * stride, inverses + lane, slots, posteriors);
+          });
+        });
   }
 
   HWY_FLATTEN static void integrate(const step_matrices& matrices, const lane_steps& run,
@@ -230,20 +275,26 @@ class sweeps {
     const step_matrices table = matrices;
     const std::size_t stride = fixed(table.stride);
     std::fill_n(sums, lanes, 0);
-    for_steps(run, rows, stride,
-              [&](std::size_t t, std::size_t lane, token word, const double* before,
-                  const double* after, const tile& inverse) {
-                const double* matrix = table.matrices + matrix_at(table, word);
-                double sum = 0;
-                for (std::size_t j = 0; j < stride; j += Tile) {
-                  const tile moved = with_emission(
-                      table, word, j, step(sources(table, j), before, matrix + j, stride));
-                  const double part = sum_of_lanes(scale::probabilities(
-                      S::times(moved, S::times(tile::load(after + j), inverse))));
-                  sum = j == 0 ? part : sum + part;
-                }
-                sums[(t + 1) * lanes + lane] = sums[t * lanes + lane] + sum;
-              });
+    for_steps(
+        run, rows, stride,
+        [&, run](std::size_t t, const double* before, const double* after, const double* inverses) {
+          for_lanes(run, [&](std::size_t lane) {
+            const token word = run.tokens[lane * pitch + t];
+            const std::size_t at = lane * stride;
+            double sum = 0;
+            for (std::size_t j = 0; j < stride; j += Tile) {
+              const tile marked =
+                  factored(table)
+                      ? with_emission(table, word, j, tile::load(before + lanes * stride + at + j))
+                      : step(sources(table, j), before + at,
+                             table.matrices + matrix_at(table, word) + j, stride);
+              const double part = sum_of_lanes(scale::probabilities(
+                  S::times(marked, S::times(tile::load(after + at + j), tile(inverses[lane])))));
+              sum = j == 0 ? part : sum + part;
+            }
+            sums[(t + 1) * lanes + lane] = sums[t * lanes + lane] + sum;
+          });
+        });
   }
 
   HWY_FLATTEN static void trace_back(const step_matrices& matrices, const lane_steps& steps,
@@ -261,7 +312,7 @@ class sweeps {
         const std::size_t lead = std::min<std::size_t>(t, 3);
         const double* row = forward + (t + interval) * lanes * stride;
         for_lanes(run, [&](std::size_t lane) {
-          const std::size_t at = lane * run.token_pitch + t;
+          const std::size_t at = lane * pitch + t;
           const std::size_t state = current[lane];
           paths[at] = state;
           // The next row depends on this step's result, but is most often the same state's.

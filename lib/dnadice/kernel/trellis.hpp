@@ -36,6 +36,8 @@ class trellis : public word_table {
   const double* origin(direction way) const { return origins_[static_cast<int>(way)].data(); }
   /// The logarithm of the sum of a vector's weights.
   double log_total(const double* vector) const;
+  /// A model that needs logarithms has states far behind the others, and so a long memory.
+  bool may_forget() const { return math().kind != arithmetic::log_probability; }
   /// Whether two exits differ by rounding at most.
   bool agree(const double* a, const double* b) const;
 

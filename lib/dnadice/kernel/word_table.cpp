@@ -127,13 +127,17 @@ step_matrices word_table::reading(direction way) const {
 }
 
 word_slots word_table::empty_slots() const {
-  return {aligned_doubles(sides_[0].matrices.size(), math_.zero()),
-          aligned_doubles(emissions_.size(), math_.zero())};
+  return {aligned_doubles(sides_[0].matrices.size()), aligned_doubles(emissions_.size())};
 }
 
 automaton word_table::expected_counts(word_slots slots) const {
   const chain_plan& plan = steps().plan();
   automaton counts = weights_.zero_counts();
+  if (math_.kind == arithmetic::log_probability) {
+    std::ranges::transform(
+        slots.matrices, sides_[0].matrices, slots.matrices.begin(),
+        [&](double used, double edge) { return used > 0 ? std::log(used) - edge : math_.zero(); });
+  }
   const auto uses = [&](std::size_t at) {
     return math_.to_probability(math_.times(slots.matrices[at], sides_[0].matrices[at]));
   };
@@ -141,8 +145,7 @@ automaton word_table::expected_counts(word_slots slots) const {
     for (std::size_t index = 0; index < counts.transitions.size(); ++index)
       counts.transitions[index] = uses(padded_transition(plan, index));
     for (std::size_t index = 0; index < counts.emissions.size(); ++index) {
-      counts.emissions[index] =
-          math_.to_probability(slots.posteriors[padded_emission(steps(), index)]);
+      counts.emissions[index] = slots.posteriors[padded_emission(steps(), index)];
     }
     return counts;
   }

@@ -11,7 +11,8 @@
 
 namespace dnadice {
 
-/// Derivatives of the log-likelihood, summed over steps, laid out like a `word_table`.
+/// Derivatives of the log-likelihood, summed over steps, laid out like a `word_table`. On
+/// logarithms they could overflow, so there each is multiplied by its weight.
 struct word_slots {
   aligned_doubles matrices;
   aligned_doubles posteriors;  ///< Of each state for each token, when factored.
