@@ -148,10 +148,12 @@ TEST_CASE("256 states of order 5, and words of a model too large to unroll") {
   expected_results(reference::random_model(family::sparse, 256, 5, random),
                    {reference::random_letters(30, true, random)})
       .check();
-  REQUIRE(plan_chain({chain_job::best_path, 17, 0, 1, 289, 12'000}).word > 1);
-  expected_results(reference::random_model(family::tied, 17, 0, random),
-                   {reference::random_letters(12'000, false, random)})
-      .check();
+  REQUIRE(plan_chain({chain_job::best_path, 17, 0, 1, 289, 120'000}).word > 1);
+  const reference::chain run{reference::random_model(family::tied, 17, 0, random),
+                             reference::random_letters(120'000, false, random)};
+  reference::path states(run.length());
+  hmm::viterbi_labels(run.hmm, make_genome({{"a", run.letters}}), states);
+  CHECK((states == run.viterbi().first));
 }
 
 TEST_CASE("lengths around every boundary of words, intervals, blocks and stretches") {
@@ -183,6 +185,33 @@ TEST_CASE("a state that falls out of range and wins later is not lost") {
   CHECK(expected.path == reference::path(1200, 1));
   for_all_targets([&] { expected.check(); });
   expected_results(model, {std::string(30'000, 'A') + std::string(30'001, 'C')}).check();
+}
+
+TEST_CASE("a guessed entry is kept only where the model has forgotten") {
+  // G says nothing of the state, so a lane that warms up within a run of G guesses wrongly.
+  hmm::model model({{"a", "a"}, {"c", "c"}}, 0);
+  model.probabilities = {0.5, 0.5, 0.99999, 1e-5, 0,   1e-5, 0.99999, 0,
+                         0.5, 0.2, 0.3,     0,    0.2, 0.5,  0.3,     0};
+  std::mt19937_64 random(GENERATE(range(0, 6)));
+  std::string letters(5'000'000, 'A');
+  for (std::size_t t = 0; t < letters.size(); ++t)
+    letters[t] = (random() % 4 == 0) == (t / 700 % 2 == 0) ? 'A' : 'C';
+  for (int run = 0; run < 8; ++run) letters.replace(random() % 4'900'000, 30'000, 30'000, 'G');
+  const genome source = make_genome({{"a", letters}});
+
+  // Going letter by letter takes every entry from checkpoints.
+  std::vector<double> wanted(letters.size() / 1000);
+  hmm::state_posteriors(model, source, [&](const contig& part, auto rows) {
+    for (std::size_t t = 0; t < part.length; ++t) wanted[(part.first + t) / 1000] += rows[2 * t];
+  });
+  std::vector<double> found;
+  hmm::binned_posteriors(model, source, 0, 1000, [&](auto bins) {
+    for (const hmm::segment& bin : bins) found.push_back(bin.mass);
+  });
+  CHECK(distance(found, wanted) < 1e-8);
+  const std::vector<double> uses = hmm::counter(model, source)(model).uses;
+  CHECK(distance({std::reduce(&uses[model.emit_at(0, 0)], &uses[model.emit_at(1, 0)])},
+                 {std::reduce(wanted.begin(), wanted.end())}) < 1e-10);
 }
 
 TEST_CASE("an impossible letter is named with its record and position") {
