@@ -94,7 +94,8 @@ void add_vertices(description& result, const std::string& key, const linear_mode
   if (steps > model.unknowns())
     vertices = polyhedron(constraints, model.unknowns()).vertices(steps);
   if (!vertices) {
-    result.notes.push_back(fmt::format("The {} are too many to list.", key));
+    result.notes.push_back(
+        fmt::format("The {} are too many to list.", key == "vertices" ? key : "domain's vertices"));
     return;
   }
   for (rational_vector& vertex : *vertices) vertex = multiply(model.p, vertex);

@@ -7,8 +7,8 @@
 #include <set>
 #include <stdexcept>
 
-#include "dnadice/likelihood/exact/pivot.hpp"
 #include "dnadice/likelihood/exact/polyhedron.hpp"
+#include "dnadice/likelihood/exact/tableau.hpp"
 
 namespace dnadice::likelihood {
 namespace {
@@ -112,19 +112,24 @@ class tower {
   std::vector<std::size_t> gaps_;
 };
 
+rational_matrix with_coordinates(rational_matrix forms) {
+  for (rational_vector& form : coordinate_forms(forms[0].size() - 1))
+    forms.push_back(std::move(form));
+  return forms;
+}
+
 /// Any arrangement. With the hyperplane at infinity first in order, the bounded regions answer to
 /// the bases in which it alone is active (Gioan and Las Vergnas 2009). These are the leaves of
 /// deletion and contraction, last hyperplane first, that meet no loop and no bridge.
 class basis_search {
  public:
   explicit basis_search(const rational_matrix& forms)
-      : tableau_(forms), hyperplanes_(forms.size()), undecided_(forms.size()) {
+      : tableau_(with_coordinates(forms)), hyperplanes_(forms.size()), undecided_(forms.size()) {
     const std::size_t dimension = forms[0].size() - 1;
-    for (rational_vector& form : coordinate_forms(dimension)) tableau_.push_back(std::move(form));
     basis_.resize(dimension);
     for (std::size_t column = 0; column < dimension; ++column) {
       std::size_t row = 0;
-      while (row < hyperplanes_ && tableau_[row][column].is_zero()) ++row;
+      while (row < hyperplanes_ && tableau_.is_zero(row, column)) ++row;
       if (row == hyperplanes_) throw std::invalid_argument("the forms do not have full rank");
       exchange(row, column);
     }
@@ -168,23 +173,21 @@ class basis_search {
     std::set<rational> points;
     for (std::size_t row = 0; row < undecided_; ++row) {
       const std::size_t column = open_column_of(row);
-      if (column < basis_.size()) points.insert(tableau_[row].back() / tableau_[row][column]);
+      if (column < basis_.size()) points.insert(tableau_.ratio(row, basis_.size(), column));
     }
     return at_leaf() ? 1 : points.size() - 1;
   }
 
-  std::size_t entries() const { return tableau_.size() * (basis_.size() + 1); }
+  std::size_t entries() const { return tableau_.rows() * (basis_.size() + 1); }
 
   /// Leaves the basis's vertex along each of its edges in turn, in the direction that brings the
   /// first hyperplane crossing that edge nearer, and half way to the nearest in that direction.
   void append_point(std::vector<double>& points) const {
-    std::vector<double> point;
-    for (const rational_vector& form : tableau_) point.push_back(form.back().to_double());
+    std::vector<double> point = values_in(basis_.size());
     for (std::size_t row = 0; row < hyperplanes_; ++row) {
       const std::size_t column = std::ranges::find(basis_, row) - basis_.begin();
       if (column == basis_.size()) continue;
-      std::vector<double> edge;
-      for (const rational_vector& form : tableau_) edge.push_back(form[column].to_double());
+      const std::vector<double> edge = values_in(column);
       const std::size_t first = other_row_in(column, row);
       const double side = (edge[first] > 0) == (point[first] > 0) ? -1 : 1;
       double length = HUGE_VAL;
@@ -198,8 +201,14 @@ class basis_search {
   }
 
  private:
+  std::vector<double> values_in(std::size_t column) const {
+    std::vector<double> values(tableau_.rows());
+    for (std::size_t row = 0; row < values.size(); ++row) values[row] = tableau_.value(row, column);
+    return values;
+  }
+
   void exchange(std::size_t row, std::size_t column) {
-    pivot(tableau_, row, column);
+    tableau_.exchange(row, column);
     basis_[column] = row;
   }
 
@@ -207,7 +216,7 @@ class basis_search {
   std::size_t open_column_of(std::size_t row) const {
     std::size_t column = 0;
     while (column < basis_.size() &&
-           (basis_[column] >= undecided_ || tableau_[row][column].is_zero()))
+           (basis_[column] >= undecided_ || tableau_.is_zero(row, column)))
       ++column;
     return column;
   }
@@ -215,13 +224,13 @@ class basis_search {
   /// The first row before `end` that crosses a column and is not its coordinate.
   std::size_t other_row_in(std::size_t column, std::size_t end) const {
     std::size_t row = 0;
-    while (row < end && (row == basis_[column] || tableau_[row][column].is_zero())) ++row;
+    while (row < end && (row == basis_[column] || tableau_.is_zero(row, column))) ++row;
     return row;
   }
 
   bool has_loop_or_bridge() const {
     for (std::size_t row = 0; row < undecided_; ++row) {
-      if (open_column_of(row) == basis_.size() && tableau_[row].back().is_zero()) return true;
+      if (open_column_of(row) == basis_.size() && tableau_.is_zero(row, basis_.size())) return true;
     }
     for (std::size_t column = 0; column < basis_.size(); ++column) {
       if (basis_[column] < undecided_ && other_row_in(column, undecided_) == undecided_)
@@ -230,7 +239,7 @@ class basis_search {
     return false;
   }
 
-  rational_matrix tableau_;
+  integer_tableau tableau_;
   std::size_t hyperplanes_;
   std::size_t undecided_;           ///< The hyperplanes from here on are deleted or contracted.
   std::vector<std::size_t> basis_;  ///< The hyperplane that is each column's coordinate.
@@ -267,7 +276,7 @@ region_count estimate_regions(const rational_matrix& forms) {
   basis_search search(forms);
   const double bound = search.most_regions();
   double leaves = 0;
-  double budget = 1e7 * search.entries() / (exchange_cost(forms) + 1);
+  double budget = 2e7 * search.entries() / (exchange_cost(forms) + 1);
   search.descend([&](const basis_search& node) {
     budget -= node.entries();
     if (node.open_columns() > 1) return budget < 0;
