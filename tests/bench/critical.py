@@ -90,20 +90,23 @@ def time_peer(build):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "target").write_text(phc_system(target[0]))
-        (folder / "start").write_text(phc_system(start[0]) + phc_solutions(start[0], tables))
-        runs = []
-        for seed in range(1, 4):
+
+        def follow(solutions, seed):
+            (folder / "start").write_text(phc_system(start[0]) + phc_solutions(start[0], solutions))
             menus = b"n\nstart\n0\n0\n0\n"  # The defaults, and no output along the paths.
             command = ["phc", "-p", f"-0{seed}", "target", f"paths{seed}"]
             seconds, _ = timed(command, cwd=folder, input=menus)
             report = (folder / f"paths{seed}").read_text()
-            runs.append((seconds, int(re.findall(r"regular solutions +: (\d+)", report)[-1])))
+            return seconds, int(re.findall(r"regular solutions +: (\d+)", report)[-1])
+
+        seconds, found = min(follow(tables, seed) for seed in (1, 2, 3))
+        seconds -= follow(tables[:1], 4)[0]  # Its time to start and to read the system.
         cold, _ = timed(
             ["phc", "-b", "target", "all"],
             cwd=folder,
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (30, 30)),
         )
-    seconds, found = min(runs)
+        finished = "THE SOLUTIONS" in (folder / "target").read_text()
     whole, fit = solve(build, "rank:4x4:2", HUMAN_GIBBON)
     print("| 4 × 4, rank 2 | dnadice | PHCpack | Ratio |\n|---|---|---|---|")
     print(
@@ -112,7 +115,7 @@ def time_peer(build):
     )
     print(
         f"| From nothing | {whole:.2f} s, {fit['critical_points']['certified']} certified "
-        f"| {'unfinished after ' * (cold > 29)}{cold:.0f} s | |"
+        f"| {'unfinished after ' * (not finished)}{cold:.0f} s | |"
     )
 
 
