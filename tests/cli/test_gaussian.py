@@ -86,6 +86,18 @@ class Input(FitTest):
             self.assert_close(fit["theta"], expected["theta"])
             self.assert_close([fit["log_likelihood"]], [expected["log_likelihood"]])
 
+    def test_a_matrix_as_spreadsheets_save_it(self):
+        expected = self.fit(STAR, [5.25, 2.5, 1.125, 2.5, 6.75, 1, 1.125, 1, 4])["theta"]
+        rows = [
+            ("", "c", "a", "b"),
+            ("a", "1,125", "5,25", "2,5"),
+            ("b", 1, "2,5", "6,75"),
+            ("c", 4, "1,125", 1),
+        ]
+        self.assertEqual(self.fit_file(STAR, "-", stdin=table(rows))["theta"], expected)
+        rows[3] = "c", 4, 2, 1
+        self.assertIn("not symmetric", self.failure("mle", STAR, "-", stdin=table(rows)))
+
     def test_names_that_are_missing_or_repeated(self):
         samples = table([(1, 2, 3, 4), (5, 1, 2, 2), (3, 3, 8, 1)])
         self.assertIn("called 'C'", self.failure("mle", STAR, "-", stdin="A\tB\tD\tE\n" + samples))

@@ -136,6 +136,7 @@ class table_parser {
     put_names_first();
     if (ends_with_totals()) rows_.pop_back();
     sort_columns();
+    settle_commas();
     result_.cells.reserve(rows_.size() * number_columns_.size());
     for (const text_row& row : rows_) read_row(row);
     result_.rows = rows_.size();
@@ -286,6 +287,24 @@ class table_parser {
     }
     if (number_columns_.empty())
       throw error("{}:{}: found no column of numbers", result_.source, rows_[0].line);
+  }
+
+  /// Beside a "2,5", "1,125" is no thousand.
+  void settle_commas() {
+    std::vector<std::string*> with_one;
+    for (text_row& row : rows_) {
+      for (const std::size_t column : number_columns_) {
+        if (column >= row.fields.size()) break;
+        std::string& field = row.fields[column];
+        if (std::ranges::count(field, ',') == 1 && std::ranges::count(field, '.') == 0 &&
+            is_number(field))
+          with_one.push_back(&field);
+      }
+    }
+    if (std::ranges::all_of(with_one,
+                            [](auto* field) { return ungrouped(*field, ",").has_value(); }))
+      return;
+    for (std::string* field : with_one) std::ranges::replace(*field, ',', '.');
   }
 
   void read_row(const text_row& row) {

@@ -1,6 +1,9 @@
 // Gaussian models from files and names, and their data from tables.
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <numeric>
 
@@ -15,13 +18,18 @@ namespace dnadice::likelihood::critical {
 namespace {
 
 /// Newick writes a space as an underscore.
-std::string with_spaces(std::string name) {
-  std::ranges::replace(name, '_', ' ');
+std::string loosely(std::string name) {
+  for (char& letter : name) {
+    letter =
+        letter == '_' ? ' ' : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
   return name;
 }
 
+/// The very name, or else one that differs only in case and underscores.
 std::optional<std::size_t> index_of(std::span<const std::string> names, const std::string& name) {
-  const auto at = std::ranges::find(names, with_spaces(name), with_spaces);
+  auto at = std::ranges::find(names, name);
+  if (at == names.end()) at = std::ranges::find(names, loosely(name), loosely);
   return at == names.end() ? std::nullopt : std::optional<std::size_t>(at - names.begin());
 }
 
@@ -39,10 +47,14 @@ std::vector<std::size_t> places_of(const gaussian_model& model, std::span<const 
   }
   std::ranges::transform(model.variables, places.begin(), [&](const std::string& name) {
     const auto at = index_of(names, name);
-    if (!at)
-      throw error("{}: no row or column is called '{}', which the model names", source, name);
-    if (index_of(names.subspan(*at + 1), name))
+    if (!at) {
+      throw error(
+          "{}: no row or column is called '{}', which the model names; the table has '{:.100}'",
+          source, name, fmt::format("{}", fmt::join(names, "', '")));
+    }
+    if (std::ranges::count(names, names[*at]) > 1) {
       throw error("{}: more than one row or column is called '{}'", source, name);
+    }
     return *at;
   });
   return places;
@@ -68,6 +80,15 @@ bool is_symmetric(const rational_matrix& rows) {
     }
   }
   return true;
+}
+
+/// A table whose rows and columns have the same names is a matrix, in the order of its columns.
+void order_as_matrix(rational_matrix& rows, const table& data) {
+  const rational_matrix given = rows;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    rows[i] = given[index_of(data.row_names, data.column_names[i]).value()];
+  }
+  if (!is_symmetric(rows)) throw error("{}: the covariance matrix is not symmetric", data.source);
 }
 
 std::vector<rational_matrix> read_basis(const model_value& list) {
@@ -105,7 +126,11 @@ moments moments_of(const table& data, const gaussian_model& model) {
   const auto is_variable = [&](const auto& name) {
     return index_of(model.variables, name).has_value();
   };
-  const bool by_rows = std::ranges::any_of(data.row_names, is_variable);
+  const bool is_named_matrix =
+      data.row_names.size() > 1 &&
+      std::ranges::is_permutation(data.row_names, data.column_names, {}, loosely, loosely);
+  if (is_named_matrix) order_as_matrix(rows, data);
+  const bool by_rows = !is_named_matrix && std::ranges::any_of(data.row_names, is_variable);
   const auto& names = by_rows ? data.row_names : data.column_names;
   if (by_rows) rows = transpose(rows);
   const auto places = places_of(model, names, rows.front().size(), data.source);
