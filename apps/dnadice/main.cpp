@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <tbb/global_control.h>
 
 #include <cstdio>
@@ -53,6 +54,10 @@ int report_failure(const char* message, int status) {
 
 int main(int argc, char** argv) {
   using dnadice::cli::report_failure;
+  // Each task frees megabytes that the next needs, and faulting them in again costs more than its
+  // work.
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
   try {
     dnadice::cli::dispatch({argv + 1, argv + argc});
     if (std::fflush(stdout) != 0) throw dnadice::error("standard output: cannot write");

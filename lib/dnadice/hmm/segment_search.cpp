@@ -36,7 +36,10 @@ segment_search::segment_search(const std::vector<std::size_t>& labels,
     : chain_(chain),
       groups_(shortest.size()),
       paths_(labels.size(), remembering<path>::zero()),
-      next_(paths_) {
+      next_(paths_),
+      arriving_(paths_),
+      spare_paths_(paths_),
+      spare_row_(labels.size()) {
   constexpr std::uint64_t largest_window = std::uint64_t{1} << 27;
   for (std::size_t label = 0; label < groups_.size(); ++label) {
     label_states& group = groups_[label];
@@ -54,82 +57,76 @@ segment_search::segment_search(const std::vector<std::size_t>& labels,
   }
 }
 
-void segment_search::step(std::span<const double> edges) {
-  for (std::size_t label = 0; label < groups_.size(); ++label) step_label(label, edges);
-  std::swap(paths_, next_);
-  ++position_;
-  if (runs_.size() > run_limit_) collect_garbage();
-}
-
+template <std::size_t Size>
 void segment_search::step_label(std::size_t label, std::span<const double> edges) {
   using S = remembering<path>;
   label_states& group = groups_[label];
-  const std::size_t size = group.own.size();
-  const std::size_t slot = group.delay > 0 ? position_ % group.delay * size : 0;
+  const std::span<const std::size_t, Size> own(group.own);
+  path* const entering =
+      group.delay > 0 ? &group.entering[group.slot * own.size()] : arriving_.data();
   if (group.delay > 0) {
-    arriving_.assign(&group.entering[slot], &group.entering[slot] + size);
-    slide_window(group, edges);
+    std::copy_n(entering, own.size(), arriving_.begin());
+    slide_window(group, own, edges);
   }
-  const auto begin_run = [&](const path& entry) {
-    runs_.push_back({position_, label, entry.last_run});
-    return path{entry.score, runs_.size() - 1};
-  };
-  for (std::size_t k = 0; k < size; ++k) {
-    const std::size_t state = group.own[k];
-    const path stay = S::best(group.own, paths_, &edges[state], paths_.size());
-    const path enter = position_ == 0 ? path{edges[state], none}
-                       : group.others.empty()
-                           ? S::zero()
-                           : S::best(group.others, paths_, &edges[state], paths_.size());
-    if (group.delay == 0) {
-      next_[state] = enter.score > stay.score ? begin_run(enter) : stay;
-    } else {
-      group.entering[slot + k] = begin_run(enter);
-      next_[state] = S::plus(stay, arriving_[k]);
-    }
+  for (std::size_t k = 0; k < own.size(); ++k) {
+    const double* column = &edges[own[k]];
+    entering[k] = position_ == 0         ? path{*column, none}
+                  : group.others.empty() ? S::zero()
+                                         : S::best(group.others, paths_, column, paths_.size());
+    path& best = next_[own[k]] = S::best(own, paths_, column, paths_.size());
+    if (!(arriving_[k].score > best.score)) continue;
+    runs_.push_back({position_ - group.delay, label, arriving_[k].last_run});
+    best = {arriving_[k].score, runs_.size() - 1};
   }
 }
 
 /// Takes in this letter's matrix, and carries `arriving_` across the window that ends with it.
-void segment_search::slide_window(label_states& group, std::span<const double> edges) {
-  const std::size_t size = group.own.size();
+void segment_search::slide_window(label_states& group, const auto own,
+                                  std::span<const double> edges) {
+  const std::size_t size = own.size();
   const std::size_t area = size * size;
-  const std::size_t slot = position_ % group.delay;
-  double* matrix = &group.matrices[slot * area];
+  const auto carry = [&](const double* matrix) {
+    for (std::size_t j = 0; j < size; ++j)
+      spare_paths_[j] = remembering<path>::best(all_states(size), arriving_, matrix + j, size);
+    std::copy_n(spare_paths_.begin(), size, arriving_.begin());
+  };
+  const auto multiply = [&](const double* left, const double* right, double* product) {
+    for (std::size_t row = 0; row < area; row += size) {
+      std::copy_n(left + row, size, spare_row_.begin());
+      for (std::size_t j = 0; j < size; ++j) {
+        product[row + j] = chain_step<tropical<>>(
+            all_states(size), [&](std::size_t i) { return spare_row_[i]; },
+            [&](std::size_t i) { return right[i * size + j]; });
+      }
+    }
+  };
+
+  double* matrix = &group.matrices[group.slot * area];
   for (std::size_t i = 0; i < size; ++i) {
     for (std::size_t j = 0; j < size; ++j)
-      matrix[i * size + j] = edges[group.own[i] * paths_.size() + group.own[j]];
+      matrix[i * size + j] = edges[own[i] * paths_.size() + own[j]];
   }
-  if (slot == 0) {
+  if (group.slot == 0) {
     std::copy_n(matrix, area, group.recent.begin());
   } else {
-    multiply(group.recent.data(), matrix, size, group.recent.data());
+    multiply(group.recent.data(), matrix, group.recent.data());
   }
-  if (slot + 1 < group.delay) carry(matrix + area);
+  const bool is_last = ++group.slot == group.delay;
+  if (!is_last) carry(matrix + area);
   carry(group.recent.data());
-  for (std::size_t k = slot; slot + 1 == group.delay && k > 0; --k, matrix -= area)
-    multiply(matrix - area, matrix, size, matrix - area);
+  if (!is_last) return;
+  for (; --group.slot > 0; matrix -= area) multiply(matrix - area, matrix, matrix - area);
 }
 
-void segment_search::carry(const double* matrix) {
-  const std::size_t size = arriving_.size();
-  spare_paths_.resize(size);
-  for (std::size_t j = 0; j < size; ++j)
-    spare_paths_[j] = remembering<path>::best(all_states(size), arriving_, matrix + j, size);
-  std::swap(arriving_, spare_paths_);
-}
-
-void segment_search::multiply(const double* left, const double* right, std::size_t size,
-                              double* product) {
-  if (spare_matrix_.size() < size) spare_matrix_.resize(size);
-  for (std::size_t row = 0; row < size * size; row += size) {
-    for (std::size_t i = 0; i < size; ++i) spare_matrix_[i] = left[row + i];
-    for (std::size_t j = 0; j < size; ++j) {
-      product[row + j] = chain_step<tropical<>>(
-          all_states(size), [&](std::size_t i) { return spare_matrix_[i]; },
-          [&](std::size_t i) { return right[i * size + j]; });
-    }
+// Most labels have one state, and then all the small loops fall away.
+[[gnu::flatten]] void segment_search::step(std::span<const double> edges) {
+  for (std::size_t label = 0; label < groups_.size(); ++label) {
+    groups_[label].own.size() == 1 ? step_label<1>(label, edges)
+                                   : step_label<std::dynamic_extent>(label, edges);
   }
+  std::swap(paths_, next_);
+  ++position_;
+  if (runs_.size() > run_limit_) collect_garbage();
 }
 
 void segment_search::collect_garbage() {

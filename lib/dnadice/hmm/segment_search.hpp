@@ -41,6 +41,7 @@ class segment_search {
     std::vector<std::size_t> own;
     std::vector<std::size_t> others;
     std::size_t delay;  ///< Letters between a run's first, and the one that makes it long enough.
+    std::size_t slot = 0;  ///< The position, modulo `delay`.
     /// For each of the last `delay` letters: the paths that enter there, and its matrix. Those from
     /// before the last multiple of `delay` hold their product up to there.
     std::vector<path> entering;
@@ -48,10 +49,9 @@ class segment_search {
     std::vector<double> recent;  ///< The product since that multiple.
   };
 
+  template <std::size_t Size>
   void step_label(std::size_t label, std::span<const double> edges);
-  void slide_window(label_states& group, std::span<const double> edges);
-  void carry(const double* matrix);
-  void multiply(const double* left, const double* right, std::size_t size, double* product);
+  void slide_window(label_states& group, auto own, std::span<const double> edges);
   void collect_garbage();
 
   contig chain_;
@@ -61,7 +61,7 @@ class segment_search {
   std::vector<run> runs_;
   std::size_t run_limit_ = 1 << 14;
   std::vector<path> next_, arriving_, spare_paths_;
-  std::vector<double> spare_matrix_;
+  std::vector<double> spare_row_;
 };
 
 }  // namespace dnadice::hmm

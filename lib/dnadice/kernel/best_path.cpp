@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "dnadice/support/parallel.hpp"
 
@@ -118,33 +119,39 @@ expectation count_best_path(const trellis& graph) {
   expectation result{0, graph.weights().zero_counts()};
   for (std::size_t chain = 0; chain < steps.chains().size(); ++chain)
     result.log_total += path.log_total(chain);
-  // Whole numbers add up exactly, so these tasks may follow the number of threads.
-  const std::size_t tasks = thread_count();
-  parallel_in_order(tasks, [&](std::size_t task) {
-    automaton counts = graph.weights().zero_counts();
-    std::vector<token> tokens(lane_steps::token_pitch);
-    std::vector<std::uint8_t> states(1 + graph.plan().block_steps * graph.plan().word +
-                                     best_path::slack);
-    for (std::size_t block = task; block < steps.block_count(); block += tasks) {
-      states[0] = path.state_before(block);
-      path.states(block, &states[1]);
-      steps.read(block, tokens.data());
-      const std::uint8_t* state = states.data();
-      const token* word = tokens.data();
-      for (const piece& part : steps.pieces(block)) {
-        for (const token* end = word + part.steps; word < end; ++word) {
-          for (std::size_t offset = 0; offset < part.letters; ++offset, ++state) {
-            const std::size_t symbol =
-                steps.words().symbol_of(steps.words().part(*word, part.letters, offset, 1));
-            counts.transitions[counts.transition_at(counts.transition_of[symbol], state[0],
-                                                    state[1])] += 1;
-            counts.emissions[counts.emission_at(symbol, state[1])] += 1;
-          }
-        }
+  const chain_plan& plan = graph.plan();
+  const auto count_letter = [&](token letter, std::size_t i, std::size_t j, double uses) {
+    automaton& counts = result.counts;
+    const std::size_t symbol = steps.words().symbol_of(letter);
+    counts.transitions[counts.transition_at(counts.transition_of[symbol], i, j)] += uses;
+    counts.emissions[counts.emission_at(symbol, j)] += uses;
+  };
+  // A word's entry and exit fix its inner path, so equal steps are tallied before they are spelt
+  // out.
+  std::vector<std::uint64_t> tallies(plan.factored ? 0 : steps.token_count() * plan.matrix_size());
+  std::vector<token> tokens(lane_steps::token_pitch);
+  for (std::size_t block = 0; block < steps.block_count(); ++block) {
+    steps.read(block, tokens.data());
+    const std::span<const std::uint8_t> states = path.step_states(block);
+    for (std::size_t t = 0; t + 1 < states.size(); ++t) {
+      if (plan.factored) {
+        count_letter(tokens[t], states[t], states[t + 1], 1);
+      } else {
+        ++tallies[(tokens[t] * plan.stride + states[t]) * plan.stride + states[t + 1]];
       }
     }
-    return [&result, counts = std::move(counts)] { result.add_counts(counts); };
-  });
+  }
+  for (std::size_t at = 0, letters = plan.word; at < tallies.size(); ++at) {
+    const token word = at / plan.matrix_size();
+    if (letters > 1 && word == steps.words().first(letters - 1)) --letters;
+    std::size_t before = at / plan.stride % plan.stride;
+    for (std::size_t offset = 0; offset < letters && tallies[at] > 0; ++offset) {
+      const std::size_t state =
+          offset + 1 < letters ? path.inner_state(at, offset) : at % plan.stride;
+      count_letter(steps.words().part(word, letters, offset, 1), std::exchange(before, state),
+                   state, static_cast<double>(tallies[at]));
+    }
+  }
   return result;
 }
 

@@ -18,7 +18,14 @@ class best_path {
   void states(std::size_t block, std::uint8_t* letters) const;
   static constexpr std::size_t slack = 8;
 
-  std::uint8_t state_before(std::size_t block) const { return states_[offsets_[block]]; }
+  /// The state before a block, and after each of its steps.
+  std::span<const std::uint8_t> step_states(std::size_t block) const {
+    return std::span(states_).subspan(offsets_[block], offsets_[block + 1] - offsets_[block]);
+  }
+  /// The state at a letter of a word, on the best path for this entry of the table of matrices.
+  std::uint8_t inner_state(std::size_t entry, std::size_t letter) const {
+    return inner_paths_[entry] >> (8 * letter);
+  }
 
   double log_total(std::size_t chain) const { return forward_.log_total(chain); }
 

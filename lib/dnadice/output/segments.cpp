@@ -1,6 +1,7 @@
 #include "dnadice/output/segments.hpp"
 
 #include <array>
+#include <charconv>
 
 #include "dnadice/output/bed.hpp"
 
@@ -9,11 +10,12 @@ namespace {
 
 /// A probability to six decimals. A track has one for every base, which is too many for fmt.
 std::array<char, 8> six_decimals(double probability) {
-  std::array<char, 8> text{'0', '.'};
-  auto millionths = static_cast<std::uint32_t>(probability * 2e6 + 1) / 2;
-  for (std::size_t place = 7; place > 1; --place, millionths /= 10)
-    text[place] = static_cast<char>('0' + millionths % 10);
-  text[0] = static_cast<char>('0' + millionths);
+  std::array<char, 8> text{};
+  // The added million keeps the leading zeros.
+  std::to_chars(&text[1], text.end(),
+                1'000'000 + static_cast<std::uint32_t>(probability * 2e6 + 1) / 2);
+  text[0] = static_cast<char>(text[1] - 1);
+  text[1] = '.';
   return text;
 }
 
