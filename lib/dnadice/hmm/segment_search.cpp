@@ -21,7 +21,7 @@ struct remembering {
     return {a.score + b.score, std::min(a.last_run, b.last_run)};
   }
 
-  static value best(const auto& sources, const std::vector<Path>& before, const double* column,
+  static value best(const auto& sources, const auto& before, const double* column,
                     std::size_t size) {
     return chain_step<remembering>(
         sources, [&](std::size_t i) { return before[i]; },
@@ -64,10 +64,7 @@ void segment_search::step_label(std::size_t label, std::span<const double> edges
   const std::span<const std::size_t, Size> own(group.own);
   path* const entering =
       group.delay > 0 ? &group.entering[group.slot * own.size()] : arriving_.data();
-  if (group.delay > 0) {
-    std::copy_n(entering, own.size(), arriving_.begin());
-    slide_window(group, own, edges);
-  }
+  if (group.delay > 0) slide_window(group, own, edges);
   for (std::size_t k = 0; k < own.size(); ++k) {
     const double* column = &edges[own[k]];
     entering[k] = position_ == 0         ? path{*column, none}
@@ -80,15 +77,16 @@ void segment_search::step_label(std::size_t label, std::span<const double> edges
   }
 }
 
-/// Takes in this letter's matrix, and carries `arriving_` across the window that ends with it.
+/// Takes in this letter's matrix, and carries the oldest entries across the window into
+/// `arriving_`.
 void segment_search::slide_window(label_states& group, const auto own,
                                   std::span<const double> edges) {
   const std::size_t size = own.size();
   const std::size_t area = size * size;
-  const auto carry = [&](const double* matrix) {
+  const auto carry = [&](const path* from, const double* matrix, std::vector<path>& to) {
     for (std::size_t j = 0; j < size; ++j)
-      spare_paths_[j] = remembering<path>::best(all_states(size), arriving_, matrix + j, size);
-    std::copy_n(spare_paths_.begin(), size, arriving_.begin());
+      to[j] = remembering<path>::best(all_states(size), from, matrix + j, size);
+    return to.data();
   };
   const auto multiply = [&](const double* left, const double* right, double* product) {
     for (std::size_t row = 0; row < area; row += size) {
@@ -111,9 +109,10 @@ void segment_search::slide_window(label_states& group, const auto own,
   } else {
     multiply(group.recent.data(), matrix, group.recent.data());
   }
+  const path* oldest = &group.entering[group.slot * size];
   const bool is_last = ++group.slot == group.delay;
-  if (!is_last) carry(matrix + area);
-  carry(group.recent.data());
+  carry(is_last ? oldest : carry(oldest, matrix + area, spare_paths_), group.recent.data(),
+        arriving_);
   if (!is_last) return;
   for (; --group.slot > 0; matrix -= area) multiply(matrix - area, matrix, matrix - area);
 }
