@@ -231,7 +231,7 @@ TEST_CASE("batches hold whole records in order, and are the same for every threa
   for (int i = 0; i < 20'000; ++i) text += fmt::format(">{}\nACGTR\n", i);
   const scratch_folder folder;
   const std::vector inputs{folder.write("short", text),
-                           folder.write("long", ">x\n" + std::string(9'000'000, 'C') + ">y\nG")};
+                           folder.write("long", ">x\n" + std::string(1 << 23, 'C') + ">y\nG")};
   const auto batches = [&](std::size_t threads) {
     const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
     std::vector<std::string> all;
@@ -264,6 +264,12 @@ TEST_CASE("dashes take no coordinate, and come back in a row of an alignment") {
   CHECK(aligned_letters(rows, 0) == "--AC-GT--NNNNNNNNNNR-");
   CHECK(aligned_letters(rows, 1) == "---");
   CHECK(letters(genome(rows), 0, 2, 6) == "GTNN");
+}
+
+TEST_CASE("FASTQ may be indented or wrapped, wherever its blocks end") {
+  const std::string text = "@a\nAC\n+\nII\n @b\n  G.\n\tT\n +\n II\n@\n\f\n@c\nR\n+c\nI\n";
+  for (const std::size_t largest : {1, 5, 1000})
+    CHECK(spelled(parse(parse_fastq, in_blocks(text, largest))) == "a:0=AC b:0=GNT c:0=R");
 }
 
 TEST_CASE("a sequence without a name is named after its file") {

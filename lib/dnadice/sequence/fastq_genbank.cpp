@@ -21,6 +21,8 @@ class line_buffer : public std::streambuf {
 
   /// Called when a line has been read, before the next is fetched.
   std::function<void(std::string_view)> after_line = [](std::string_view) {};
+  /// GenBank's have a meaning. In FASTQ, SeqAn3 would take one for part of the record before.
+  bool keeps_indents = false;
 
   bool has_text() {
     underflow();
@@ -56,11 +58,14 @@ class line_buffer : public std::streambuf {
     after_line({eback(), egptr()});
     line_.clear();
     for (std::string_view line; line_.empty() && lines_.next(line);) {
-      if (!trimmed(line, " \t\x1A").empty()) line_.append(line).push_back('\n');
-    }
-    // Text copied from a web page has no-break spaces.
-    for (std::size_t at = 0; (at = line_.find(no_break_space, at)) != std::string::npos;) {
-      line_.replace(at, 2, "  ");
+      line_ = line;
+      // Text copied from a web page has no-break spaces.
+      for (std::size_t at = 0; (at = line_.find(no_break_space, at)) != std::string::npos;) {
+        line_.replace(at, 2, "  ");
+      }
+      const std::size_t indent = line_.find_first_not_of(" \t\v\f\x1A");
+      line_.push_back('\n');
+      if (indent == std::string::npos || !keeps_indents) line_.erase(0, indent);
     }
     setg(line_.data(), line_.data(), line_.data() + line_.size());
   }
@@ -185,6 +190,7 @@ void parse_fastq(const block_source& blocks, record_sink& sink) {
 
 void parse_genbank(const block_source& blocks, record_sink& sink) {
   record_relay relay(blocks, sink);
+  relay.lines.keeps_indents = true;
   while (relay.lines.has_text() && !trimmed(relay.lines.rest()).starts_with("LOCUS"))
     relay.lines.skip_line();
   bool in_sequence = false;
