@@ -7,6 +7,7 @@ import time
 
 # Chromium reads commands from descriptor 3 and answers on 4.
 START = (
+    'TMPDIR="$0" '
     "exec chromium --headless --no-sandbox --disable-gpu --no-first-run --remote-debugging-pipe "
     "--disable-background-networking --disable-component-update --disable-extensions "
     "--host-resolver-rules='MAP * ~NOTFOUND' --window-size=1100,900 "

@@ -64,6 +64,7 @@ class Plots(PictureTest):
             ("mle diana --counts 10,14,16,9", "One critical point in each bounded region"),
             ("mle diana --counts 0,0,7,0", "Likelihood over the domain"),
             ("mle markov:2 short.fa", "Fitted count"),
+            ("mle concentration:3:4 --counts 4,1,1;1,5,2;1,2,6", "Fitted covariance"),
             ("mle rank:3x3:2 --counts 5,1,2;1,7,2;3,1,9", "Frequency"),
         ):
             with self.subTest(command):

@@ -161,6 +161,9 @@ fit fit_gaussian(const gaussian_model& model, const data_source& source,
   result.details.push_back({"objective", best.objective + shift});
   result.details.push_back({"samples", static_cast<std::int64_t>(2 * half_samples)});
   add_matrices(result, model);
+  std::vector<std::vector<double>> observed;
+  for (const rational_vector& row : given.covariance) observed.push_back(to_doubles(row));
+  result.details.push_back({"sample_covariance", observed});
   for (auto& each :
        result.critical ? std::span(result.critical->points) : std::span<critical_point>()) {
     each.p.clear();

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "dnadice/likelihood/exact/polyhedron.hpp"
+#include "dnadice/likelihood/linear/arrangement.hpp"
 #include "dnadice/likelihood/statistics.hpp"
 #include "dnadice/output/report/chart.hpp"
 
@@ -129,11 +130,11 @@ class linear_plane {
     if (slant != 0)
       drawn.y.title +=
           fmt::format(" {} {:g} × {}", slant > 0 ? "−" : "+", std::abs(slant), drawn.x.title);
-    const std::vector<likelihood::critical_point> points = critical_points();
+    const std::vector<likelihood::critical_point> points = critical_points(seen);
     for (const likelihood::critical_point& point : points) {
       polygon region = window.corners();
       for (std::size_t k = 0; k < lines.size(); ++k)
-        region = clipped(region, point.p[seen[k]].real() > 0 ? lines[k] : -lines[k]);
+        region = clipped(region, point.p[k].real() > 0 ? lines[k] : -lines[k]);
       drawn.shape(drawn.at(region), point.positive ? positive.style : other.style);
     }
     for (std::size_t k = 0; k < lines.size(); ++k)
@@ -153,10 +154,15 @@ class linear_plane {
             linear_axis(model_.parameters[1], range.low.y, range.high.y), legend, margin};
   }
 
-  std::vector<likelihood::critical_point> critical_points() const {
-    likelihood::fit again{.data = result_.data, .dimension = result_.dimension};
-    likelihood::add_critical_points(model_, again, {.all = true});
-    return again.critical->points;
+  std::vector<likelihood::critical_point> critical_points(
+      std::span<const std::size_t> outcomes) const {
+    likelihood::rational_matrix forms;
+    likelihood::rational_vector weights;
+    for (const std::size_t i : outcomes) {
+      forms.push_back(model_.p[i]);
+      weights.push_back(result_.data.exact[i]);
+    }
+    return likelihood::solve_regions(forms, weights, {}).points;
   }
 
   double drop(xy at) const {
