@@ -70,7 +70,7 @@ staged_tree markov_tree(std::size_t order, std::size_t free, std::size_t length)
     tree.add_stage(names);
   }
   std::vector<std::string> starts = all_words(free);
-  for (std::string& start : starts) start = "P(" + start + "...)";
+  for (std::string& start : starts) start = fmt::format("P({}...)", start);
   if (free > 0) tree.add_stage(starts);
   std::vector<std::uint32_t> taken;
   for (std::uint32_t word = 0; word < words_of(length); ++word) {

@@ -18,7 +18,7 @@ weighted_lines distinct_lines(const rational_matrix& forms, std::span<const rati
     rational_vector line = forms[i];
     const auto lead = std::ranges::find_if_not(line, &rational::is_zero);
     if (lead >= line.end() - 1) continue;
-    for (const rational scale = *lead; rational & entry : line) entry /= scale;
+    for (const rational scale = 1 / *lead; rational & entry : line) entry *= scale;
     lines[primitive(line)] += weights[i];
   }
   return lines;

@@ -38,6 +38,7 @@ class linear_fitter {
 
   std::vector<estimate> estimates() const {
     std::vector<estimate> result;
+    result.reserve(model_.theta.size());
     for (std::size_t j = 0; j < model_.theta.size(); ++j)
       result.push_back({model_.parameters[j], parameter(best_, j)});
     // A parameter that the binding constraints fix is that number, with no rounding.

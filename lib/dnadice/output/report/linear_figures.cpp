@@ -167,6 +167,7 @@ class linear_plane {
 
   double drop(xy at) const {
     std::vector<double> p;
+    p.reserve(p_.size());
     for (const plane_form& form : p_) p.push_back(std::max(form(at), 1e-300));
     return likelihood::likelihood_drop(result_.data.values, result_.p, p);
   }

@@ -105,9 +105,9 @@ region_map alignment_map(std::span<const align::vertex> vertices,
   const std::vector<std::string> names = options.counts.names();
   const cost_plane plane(vertices, options);
   const std::size_t x = plane.fixed().size();
-  std::vector<std::string> settings;
+  std::vector<std::string> settings(x);
   for (std::size_t j = 0; j < x; ++j)
-    settings.push_back(fmt::format("{} = {:.3g}", names[j], plane.fixed()[j]));
+    settings[j] = fmt::format("{} = {:.3g}", names[j], plane.fixed()[j]);
   region_map map{x == 0 ? "The plane of costs"
                         : fmt::format("The slice of costs at {}", fmt::join(settings, ", ")),
                  {"Cost of a " + names[x], "Cost of a " + names[x + 1]},
@@ -176,9 +176,8 @@ std::string pair_section(const solved_pair& solved, const align::parametric_opti
   sortable_table table(headings);
   for (const std::size_t k : std::span(order).first(std::min(order.size(), most_rows))) {
     const align::vertex& each = solved.vertices[k];
-    std::vector<std::string> cells;
-    for (std::size_t j = 0; j < dimension; ++j)
-      cells.push_back(std::to_string(each.cone.vertex[j]));
+    std::vector<std::string> cells(dimension);
+    for (std::size_t j = 0; j < dimension; ++j) cells[j] = std::to_string(each.cone.vertex[j]);
     cells.push_back(fmt::format("{}", fmt::join(std::span(each.weights).first(dimension), ", ")));
     cells.push_back(fmt::format("{:.3g}", 100 * each.share));
     table.add(cells, std::to_string(k));

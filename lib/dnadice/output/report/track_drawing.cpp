@@ -106,6 +106,7 @@ void track_drawing::draw_frame() {
   constexpr double lane_height = 14;
   constexpr double track_height = 72;
   std::vector<legend_entry> legend;
+  legend.reserve(tracks_.lanes.size() + 1);
   for (const lane& each : tracks_.lanes)
     legend.push_back({each.name, legend_entry::patch, fill(palette[legend.size()])});
   std::uint64_t length = 0;
