@@ -156,9 +156,27 @@ TEST_CASE("bands and wide scores change no answer") {
   for (std::size_t k = 0; k < banded.size(); ++k) {
     REQUIRE(
         (banded[k].cone.vertex == unbanded[k].vertex && banded[k].cone.rays == unbanded[k].rays));
-    geometry::question huge{banded[k].weights};
-    for (geometry::integer& cost : huge.costs) cost *= INT64_MAX;
-    REQUIRE((oracle({&huge, 1}).at(0) == banded[k].cone.vertex));
+  }
+  // At a ray several vertices tie, and so do the points between them.
+  std::vector<geometry::question> plain;
+  for (const vertex& each : banded)
+    plain.insert(plain.end(), {{each.weights}, {each.cone.rays[0]}});
+  for (const int bits : {30, 38, 50, 63}) {
+    std::vector<geometry::question> scaled = plain;
+    for (geometry::question& each : scaled) {
+      for (geometry::integer& cost : each.costs) cost *= (geometry::integer{1} << bits) - 12345;
+    }
+    for_all_targets([&] {
+      const std::vector<point> found = oracle(scaled);
+      for (std::size_t k = 0; k < banded.size(); ++k) {
+        const geometry::region& cone = banded[k].cone;
+        REQUIRE((found[2 * k] == cone.vertex));
+        REQUIRE((dot(cone.rays[0], found[2 * k + 1]) == dot(cone.rays[0], cone.vertex)));
+      }
+      std::vector<point> all = counts_of(banded);
+      all.insert(all.end(), found.begin(), found.end());
+      REQUIRE((geometry::extreme_points(all) == counts_of(banded)));
+    });
   }
 }
 

@@ -88,6 +88,7 @@ class Matrices(CommandTest):
             "# NCBI\n A C G T\n" + self.LABELLED,
             "a c g u\n" + "\n".join(self.ROWS),
             "\ufeff" + (" A C G T\n" + self.LABELLED).replace(" ", ",").replace("\n", "\r\n"),
+            "base A C G T\n" + self.LABELLED.replace("-", "\u2212"),
             "A C G T N\n" + self.LABELLED.replace("\n", " 9\n") + "N 9 9 9 9 9\n",
         ]:
             self.write("m.txt", text)

@@ -183,7 +183,7 @@ class Polytopes(CommandTest):
         draw = random.Random(5)
         self.write("p.fa", fasta([["".join(draw.choices("ACGT", k=16000)) for _ in "qt"]]))
         message = self.failure("parametric", "p.fa", "--counts", ",".join(COUNT_SETS[2]))
-        self.assertRegex(message, r"estimated \d+ vertices and [\d.]+ CPU hours.*--range")
+        self.assertRegex(message, r"estimated \d+ vertices and [\d.e+]+ CPU hours.*--range")
 
     def test_bad_usage(self):
         for words, message in [

@@ -60,7 +60,7 @@ std::vector<std::string> arguments::list(std::string_view name) const {
   if (!has(name) && !defaults.contains(name)) return items;
   const std::string value = text(name);
   for (const auto item : std::views::split(value, ','))
-    items.emplace_back(item.begin(), item.end());
+    items.emplace_back(std::ranges::find_if(item, [](char c) { return c != ' '; }), item.end());
   return items;
 }
 

@@ -19,11 +19,10 @@ Lanes where_equal(const Lanes& a, const Lanes& b, const Lanes& yes, const Lanes&
   });
 }
 
-/// `yes` where a > b, and 0 elsewhere.
 template <class Lanes>
-Lanes where_above(const Lanes& a, const Lanes& b, const Lanes& yes) {
+Lanes where_above(const Lanes& a, const Lanes& b, const Lanes& yes, const Lanes& no) {
   return Lanes::from_parts([&](std::size_t p) {
-    return hn::IfThenElseZero(hn::Gt(a.parts[p], b.parts[p]), yes.parts[p]);
+    return hn::IfThenElse(hn::Gt(a.parts[p], b.parts[p]), yes.parts[p], no.parts[p]);
   });
 }
 

@@ -36,9 +36,9 @@ using real_lanes = std::array<double, lane_count>;
 reals ratio_of(const reals& part, const reals& whole) {
   const reals least(2 * negligible_log_ratio);
   const reals exponent = part - max(whole, reals(std::numeric_limits<double>::lowest()));
-  return where_above(exponent, least, reals::from_parts([&](std::size_t p) {
-                       return hn::CallExp(reals::tag(), max(exponent, least).parts[p]);
-                     }));
+  const reals power = reals::from_parts(
+      [&](std::size_t p) { return hn::CallExp(reals::tag(), max(exponent, least).parts[p]); });
+  return where_above(exponent, least, power, reals(0));
 }
 
 // Each arithmetic also says how to `divide` a share among parts that add up to a whole.
@@ -275,7 +275,7 @@ HWY_FLATTEN void retrace_in(const pair_square& square, square_side& bottom, squa
     if (end && place == last_place) divide(whole_posterior, align::pair_model::end);
 #pragma GCC unroll 3
     for (const grid::state from : grid::all_states) {
-      shares[from] = where_above(shares[from], reals(negligible_share), shares[from]);
+      shares[from] = where_above(shares[from], reals(negligible_share), shares[from], reals(0));
       shares[from].store(sums[from].data());
     }
   };

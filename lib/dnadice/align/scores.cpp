@@ -35,11 +35,13 @@ class matrix_reader {
 
   void read(std::string_view line, std::uint64_t number) {
     line_ = number;
-    const std::vector<std::string_view> fields = matrix_fields(line);
+    std::vector<std::string_view> fields = matrix_fields(line);
     if (fields.empty()) return;
     if (line.substr(0, line.find('#')).find('=') != std::string_view::npos)
       return read_setting(fields);
     if (!letters_.empty()) return read_row(fields);
+    // A spreadsheet may name its first column.
+    if (fields.size() > 4 && !is_label(fields[0])) fields.erase(fields.begin());
     if (!std::ranges::all_of(fields, is_label))
       fail("expected the letters of the columns, as in 'A C G T'; start other lines with #");
     for (const std::string_view field : fields) letters_ += capital(field);
@@ -89,7 +91,11 @@ class matrix_reader {
   }
 
   std::int64_t whole_number(std::string_view field) const {
-    const std::string_view digits = field.substr(field.starts_with('+') ? 1 : 0);
+    constexpr std::string_view typeset_minus = "−";
+    const bool typeset = field.starts_with(typeset_minus);
+    const std::string_view digits = field.substr(typeset                  ? typeset_minus.size()
+                                                 : field.starts_with('+') ? 1
+                                                                          : 0);
     std::int64_t value = 0;
     const auto [end, failure] = std::from_chars(digits.begin(), digits.end(), value);
     const std::string_view rest(end, digits.end());
@@ -97,7 +103,7 @@ class matrix_reader {
                                         rest.find_first_not_of('0', 1) == rest.npos);
     if (failure != std::errc() || !whole || value < -largest_score || value > largest_score)
       fail(fmt::format("expected a whole number of at most 15 digits, not '{:.40}'", field));
-    return value;
+    return typeset ? -value : value;
   }
 
   [[noreturn]] void fail(std::string_view problem) const {

@@ -46,14 +46,13 @@ scores count_set::scores_for(const geometry::vector& costs) const {
 }
 
 /// One score holds the cost in its high digits and the counts in its low ones, with pairs counted
-/// in place of spaces. So no traceback is needed, and ties go to a vertex. One count needs no
+/// in place of spaces. So no traceback is needed. One count needs no
 /// digit, because the cost gives it.
 struct summary_oracle::packing {
   geometry::vector costs;
   std::size_t implied;
   geometry::point radix;
-  summary_weights<integer> weights;
-  bool fits_lanes;
+  summary_weights weights;
   std::int64_t spaces;
 };
 
@@ -74,7 +73,7 @@ geometry::hull_options summary_oracle::options() const {
 
 summary_oracle::packing summary_oracle::pack(const geometry::question& asked) const {
   const std::size_t pairs = counts_.space_axis();
-  packing packed{asked.costs, 0, {1, 1, 1, 1}, {}, false, asked.limit};
+  packing packed{asked.costs, 0, {1, 1, 1, 1}, {}, asked.limit};
   packed.costs[pairs] *= -2;
   for (std::size_t k = 0; k < counts_.dimension(); ++k) {
     packed.radix[k] = k > pairs ? 2 * shorter_ + 2 : shorter_ + 1;
@@ -90,15 +89,8 @@ summary_oracle::packing summary_oracle::pack(const geometry::question& asked) co
   for (std::size_t k = 0; k < counts_.dimension(); ++k)
     earned[k] = geometry::multiply_add(-unit, packed.costs[k], earned[k]);
   packed.weights = {{earned[pairs], earned[pairs] + earned[0], earned[pairs] + earned[pairs - 1]},
-                    earned[pairs + 1]};
-
-  integer per_pair = 0;
-  for (const integer weight : packed.weights.pair)
-    per_pair = std::max(per_pair, geometry::magnitude(weight));
-  const integer reach = geometry::multiply_add(
-      per_pair + 2 * geometry::magnitude(packed.weights.gap), shorter_ + 1, 0);
-  if (reach >> 125 != 0) geometry::report_overflow();
-  packed.fits_lanes = reach >> 61 == 0;
+                    earned[pairs + 1],
+                    unit};
   return packed;
 }
 
@@ -125,27 +117,16 @@ std::vector<geometry::point> summary_oracle::operator()(
   // A sweep costs what its widest band does, so questions with like limits go together.
   std::vector<std::size_t> order(packed.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, std::greater(), [&](std::size_t k) {
-    return std::pair(!packed[k].fits_lanes, packed[k].spaces);
-  });
-  const std::size_t wide = std::ranges::count(packed, false, &packing::fits_lanes);
+  std::ranges::sort(order, std::greater(), [&](std::size_t k) { return packed[k].spaces; });
   const std::size_t lanes = summary_sweep::lanes();
 
   std::vector<geometry::point> answers(packed.size());
-  parallel_for(wide + (packed.size() - wide + lanes - 1) / lanes, [&](std::size_t job) {
-    if (job < wide) {
-      const packing& one = packed[order[job]];
-      answers[order[job]] = unpack(one, sweep_.best(one.weights, one.spaces));
-      return;
-    }
-    const auto rest = std::span(order).subspan(wide + (job - wide) * lanes);
-    std::vector<summary_weights<std::int64_t>> weights(std::min(lanes, rest.size()));
-    for (std::size_t lane = 0; lane < weights.size(); ++lane) {
-      const summary_weights<integer>& exact = packed[rest[lane]].weights;
-      std::ranges::copy(exact.pair, weights[lane].pair.begin());
-      weights[lane].gap = static_cast<std::int64_t>(exact.gap);
-    }
-    const std::vector<std::int64_t> best = sweep_.best(weights, packed[rest[0]].spaces);
+  parallel_for((packed.size() + lanes - 1) / lanes, [&](std::size_t sweep) {
+    const auto rest = std::span(order).subspan(sweep * lanes);
+    std::vector<summary_weights> weights(std::min(lanes, rest.size()));
+    for (std::size_t lane = 0; lane < weights.size(); ++lane)
+      weights[lane] = packed[rest[lane]].weights;
+    const std::vector<integer> best = sweep_.best(weights, packed[rest[0]].spaces);
     for (std::size_t lane = 0; lane < best.size(); ++lane)
       answers[rest[lane]] = unpack(packed[rest[lane]], best[lane]);
   });

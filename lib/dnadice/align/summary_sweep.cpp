@@ -7,7 +7,7 @@
 #define HWY_TARGET_INCLUDE "dnadice/align/summary_sweep.cpp"
 #include <hwy/foreach_target.h>
 
-#include "dnadice/kernel/pack-inl.hpp"
+#include "dnadice/align/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace dnadice::HWY_NAMESPACE {
@@ -16,12 +16,92 @@ namespace {
 using align::summary_sweep;
 using align::summary_weights;
 
-/// `tropical` on 128 bits, which the standard library does not count as integers.
-struct wide_tropical : tropical<geometry::integer> {
-  static value zero() { return -(value{1} << 126); }
+using geometry::integer;
+using words = pack<std::int64_t>;
+using by_lane = std::array<integer, words::size>;
+
+words words_of(const auto& of_lane) {
+  std::array<std::int64_t, words::size> numbers{};
+  for (std::size_t lane = 0; lane < words::size; ++lane)
+    numbers[lane] = static_cast<std::int64_t>(of_lane(lane));
+  return words::load(numbers.data());
+}
+
+integer in_lane(const words& all, std::size_t lane) {
+  std::array<std::int64_t, words::size> numbers{};
+  all.store(numbers.data());
+  return numbers[lane];
+}
+
+// Three ways to hold a score in each lane, the quickest first. Each sweeps as many columns at once
+// as the registers hold.
+
+/// Within ±2^61.
+struct whole_scores : tropical<words> {
+  static constexpr std::size_t strip = words::size >= 8 ? 8 : 4;
+
+  static value from(const by_lane& numbers, const by_lane&) {
+    return words_of([&](std::size_t lane) { return numbers[lane]; });
+  }
+  static integer to_number(const value& scores, std::size_t lane, integer) {
+    return in_lane(scores, lane);
+  }
 };
 
-template <class S, std::size_t Width>
+/// high·unit + low. Only the high words compete, so a tie in them goes either way.
+struct split_scores {
+  static constexpr std::size_t strip = whole_scores::strip / 2;
+
+  struct value {
+    words high;
+    words low;
+  };
+
+  static value zero() { return {whole_scores::zero(), words(0)}; }
+  static value one() { return {words(0), words(0)}; }
+  static value plus(const value& a, const value& b) {
+    return {max(a.high, b.high), where_above(a.high, b.high, a.low, b.low)};
+  }
+  static value times(const value& a, const value& b) { return {a.high + b.high, a.low + b.low}; }
+
+  /// The low word is above −unit, and at most 0.
+  static value from(const by_lane& numbers, const by_lane& units) {
+    const auto high = [&](std::size_t lane) {
+      return numbers[lane] / units[lane] + (numbers[lane] % units[lane] > 0 ? 1 : 0);
+    };
+    return {words_of(high),
+            words_of([&](std::size_t lane) { return numbers[lane] - high(lane) * units[lane]; })};
+  }
+  static integer to_number(const value& scores, std::size_t lane, integer unit) {
+    return in_lane(scores.high, lane) * unit + in_lane(scores.low, lane);
+  }
+};
+
+/// Within ±2^123: the unit is 2^62, and the low word carries into the high one.
+struct carried_scores : split_scores {
+  static constexpr std::int64_t unit = std::int64_t{1} << 62;
+
+  static value plus(const value& a, const value& b) {
+    const words raised = where_above(a.low, b.low, a.high + words(1), a.high);
+    return {max(a.high, b.high), where_above(raised, b.high, a.low, b.low)};
+  }
+  static value times(const value& a, const value& b) {
+    const auto [high, low] = split_scores::times(a, b);
+    const words floor(-unit);
+    return {where_above(low, floor, high, high - words(1)),
+            where_above(low, floor, low, low - floor)};
+  }
+
+  static value from(const by_lane& numbers, by_lane units) {
+    units.fill(unit);
+    return split_scores::from(numbers, units);
+  }
+  static integer to_number(const value& scores, std::size_t lane, integer) {
+    return split_scores::to_number(scores, lane, unit);
+  }
+};
+
+template <class S>
 HWY_FLATTEN void sweep_band(const summary_sweep& pair,
                             const std::array<typename S::value, 3>& earned, const auto& given_gaps,
                             std::int64_t spaces, typename S::value& result) {
@@ -46,52 +126,68 @@ HWY_FLATTEN void sweep_band(const summary_sweep& pair,
                       static_cast<std::size_t>(std::min(j + down, n) + 1)};
   };
   const auto gaps = given_gaps;
-  result = grid::forward<S, Width>(
+  result = grid::forward<S, S::strip>(
       n, m, gaps,
       [query = pair.query().data(), columns = by_column.data()](
           std::size_t i, std::size_t j) -> const value& { return columns[j][query[i]]; },
       band, grid::no_visit);
 }
 
-}  // namespace
-
-std::size_t summary_lanes() { return native_lanes<std::int64_t>; }
-
-void sweep_summaries(const summary_sweep& pair,
-                     std::span<const summary_weights<std::int64_t>> weights, std::int64_t spaces,
-                     std::int64_t* results) {
-  using lanes = pack<std::int64_t>;
-  using best = tropical<lanes>;
+template <class S>
+void sweep_lanes(const summary_sweep& pair, std::span<const summary_weights> weights,
+                 std::int64_t spaces, std::span<integer> results) {
   using grid::unit;
-  constexpr std::size_t width = lanes::size >= 8 ? 8 : 4;  // What the registers hold.
-  std::array<std::array<std::int64_t, lanes::size>, 4> by_lane{};
-  for (std::size_t lane = 0; lane < weights.size(); ++lane) {
-    for (std::size_t kind = 0; kind < 3; ++kind) by_lane[kind][lane] = weights[lane].pair[kind];
-    by_lane[3][lane] = weights[lane].gap;
-  }
-  const std::array earned{lanes::load(by_lane[0].data()), lanes::load(by_lane[1].data()),
-                          lanes::load(by_lane[2].data())};
-  const lanes gap = lanes::load(by_lane[3].data());
-  const auto [least, most] = std::ranges::minmax(by_lane[3]);
-  lanes result;
-  if (least == 0 && most == 0) {
-    sweep_band<best, width>(pair, earned, grid::affine_gaps<best, unit>{}, spaces, result);
-  } else if (most <= 0) {
-    sweep_band<best, width>(pair, earned, grid::affine_gaps<best, lanes, unit, true>{gap, {}},
-                            spaces, result);
+  using value = typename S::value;
+  const auto of_each = [&](const auto& part) {
+    by_lane numbers{};
+    for (std::size_t lane = 0; lane < words::size; ++lane)
+      numbers[lane] = part(weights[lane % weights.size()]);
+    return numbers;
+  };
+  const by_lane units = of_each([](const summary_weights& each) { return each.unit; });
+  const auto earned_by = [&](std::size_t kind) {
+    return S::from(of_each([&](const summary_weights& each) { return each.pair[kind]; }), units);
+  };
+  const std::array earned{earned_by(0), earned_by(1), earned_by(2)};
+  const value gap = S::from(of_each([](const summary_weights& each) { return each.gap; }), units);
+  // A gap may reopen from itself only if that is sure to lose.
+  const auto penalised = [](const summary_weights& each) {
+    return each.gap <= (std::same_as<S, split_scores> ? -each.unit : 0);
+  };
+  value best;
+  if (std::ranges::all_of(weights, [](const summary_weights& each) { return each.gap == 0; })) {
+    sweep_band<S>(pair, earned, grid::affine_gaps<S, unit>{}, spaces, best);
+  } else if (std::ranges::all_of(weights, penalised)) {
+    sweep_band<S>(pair, earned, grid::affine_gaps<S, value, unit, true>{gap, {}}, spaces, best);
   } else {
-    sweep_band<best, width>(pair, earned, grid::affine_gaps<best, lanes, unit>{gap, {}}, spaces,
-                            result);
+    sweep_band<S>(pair, earned, grid::affine_gaps<S, value, unit>{gap, {}}, spaces, best);
   }
-  result.store(by_lane[0].data());
-  std::copy_n(by_lane[0].begin(), weights.size(), results);
+  for (std::size_t lane = 0; lane < results.size(); ++lane)
+    results[lane] = S::to_number(best, lane, units[lane]);
 }
 
-void sweep_wide_summary(const summary_sweep& pair,
-                        const summary_weights<geometry::integer>& weights, std::int64_t spaces,
-                        geometry::integer& result) {
-  const grid::affine_gaps<wide_tropical, geometry::integer, grid::unit> gaps{weights.gap, {}};
-  sweep_band<wide_tropical, 1>(pair, weights.pair, gaps, spaces, result);
+}  // namespace
+
+std::size_t summary_lanes() { return words::size; }
+
+void sweep_summaries(const summary_sweep& pair, std::span<const summary_weights> weights,
+                     std::int64_t spaces, std::span<integer> results) {
+  using geometry::magnitude;
+  const std::size_t most_pairs = std::min(pair.query().size(), pair.target().size());
+  integer reach = 0;
+  bool splits = true;
+  for (const summary_weights& each : weights) {
+    for (const integer earned : each.pair) {
+      const integer own =
+          geometry::multiply_add(magnitude(earned) + 2 * magnitude(each.gap), most_pairs, 0);
+      reach = std::max(reach, own);
+      splits = splits && own >> 60 < each.unit && each.unit >> 58 == 0;
+    }
+  }
+  if (reach >> 61 == 0) return sweep_lanes<whole_scores>(pair, weights, spaces, results);
+  if (splits) return sweep_lanes<split_scores>(pair, weights, spaces, results);
+  if (reach >> 123 != 0) geometry::report_overflow();
+  sweep_lanes<carried_scores>(pair, weights, spaces, results);
 }
 
 }  // namespace dnadice::HWY_NAMESPACE
@@ -110,18 +206,11 @@ align::summary_sweep::summary_sweep(letter_pair pair) : query_{start}, target_{s
 
 std::size_t align::summary_sweep::lanes() { return HWY_DYNAMIC_DISPATCH(summary_lanes)(); }
 
-std::vector<std::int64_t> align::summary_sweep::best(
-    std::span<const summary_weights<std::int64_t>> weights, std::int64_t spaces) const {
-  std::vector<std::int64_t> results(weights.size());
-  HWY_DYNAMIC_DISPATCH(sweep_summaries)(*this, weights, spaces, results.data());
+std::vector<geometry::integer> align::summary_sweep::best(std::span<const summary_weights> weights,
+                                                          std::int64_t spaces) const {
+  std::vector<geometry::integer> results(weights.size());
+  HWY_DYNAMIC_DISPATCH(sweep_summaries)(*this, weights, spaces, results);
   return results;
-}
-
-geometry::integer align::summary_sweep::best(const summary_weights<geometry::integer>& weights,
-                                             std::int64_t spaces) const {
-  geometry::integer result = 0;
-  HWY_STATIC_DISPATCH(sweep_wide_summary)(*this, weights, spaces, result);
-  return result;
 }
 
 }  // namespace dnadice

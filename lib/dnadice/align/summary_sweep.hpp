@@ -13,10 +13,11 @@ namespace dnadice::align {
 
 /// What a pair of letters earns, by its `substitution`, and what a gap earns. Spaces earn
 /// nothing: their number follows from the number of pairs.
-template <class Number>
 struct summary_weights {
-  std::array<Number, 3> pair{};
-  Number gap{};
+  std::array<geometry::integer, 3> pair{};
+  geometry::integer gap = 0;
+  /// Each weight is a multiple of this, less a tally. No alignment's tallies add up to a unit.
+  geometry::integer unit = 1;
 };
 
 class summary_sweep {
@@ -27,12 +28,10 @@ class summary_sweep {
   static std::size_t lanes();
 
   /// The best global score for each of up to `lanes()` weights, over alignments that include all
-  /// those with at most `spaces`. Every score must stay within ±2^61.
-  std::vector<std::int64_t> best(std::span<const summary_weights<std::int64_t>> weights,
-                                 std::int64_t spaces) const;
-  /// The same for one set of weights, within ±2^125.
-  geometry::integer best(const summary_weights<geometry::integer>& weights,
-                         std::int64_t spaces) const;
+  /// those with at most `spaces`. Of those that differ only in their tallies, it may take any.
+  /// It is an `error` if a score could pass ±2^123.
+  std::vector<geometry::integer> best(std::span<const summary_weights> weights,
+                                      std::int64_t spaces) const;
 
   /// Codes from index 1. Index 0 holds `start`.
   static constexpr std::uint8_t start = ambiguous + 1;

@@ -23,9 +23,8 @@ void refuse_large_jobs(const pair_list& pairs, const parametric_options& options
     const double hours = size.seconds / 3600;
     if (hours <= most_hours && size.vertices <= most_vertices) continue;
     throw error(
-        "'{}' and '{}' ({} x {} letters) are too large: an estimated {:.0f} vertices and {:.1f} "
-        "CPU hours, "
-        "against limits of {} and {} (--max-hours). Narrow the job with --range, as in "
+        "'{}' and '{}' ({} x {} letters) are too large: an estimated {:.0f} vertices and {:.3g} "
+        "CPU hours, against limits of {} and {} (--max-hours). Narrow the job with --range, as in "
         "'space <= gap <= 8*space', with fewer --counts, or with a --region",
         pair.query.name, pair.target.name, pair.query.letters.size(), pair.target.letters.size(),
         size.vertices, hours, most_vertices, most_hours);

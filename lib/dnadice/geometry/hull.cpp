@@ -5,6 +5,7 @@
 #include <mutex>
 #include <numeric>
 #include <random>
+#include <utility>
 
 #include "dnadice/geometry/bound.hpp"
 #include "dnadice/geometry/cone.hpp"
@@ -109,8 +110,11 @@ class envelope {
   const cone& shape() const { return cone_; }
   bool is_open(cone::index r) const { return cone_.rays()[r].alive && !status_[r].settled; }
 
-  region region_of(const point& vertex, std::span<const cone::index> rays) const {
+  /// Gives only the walls that hold at least `least_rays` of the rays.
+  region region_of(const point& vertex, std::span<const cone::index> rays,
+                   std::size_t least_rays) const {
     region result{vertex, {}, range_.normals()};
+    result.rays.reserve(rays.size());
     std::vector<cone::index> touching;
     for (const cone::index r : rays) {
       const cone::ray& ray = cone_.rays()[r];
@@ -125,10 +129,11 @@ class envelope {
       std::iota(touching.begin(), touching.end(), 0);
     }
     std::ranges::sort(touching);
-    touching.erase(std::unique(touching.begin(), touching.end()), touching.end());
-    for (const cone::index wall : touching) {
-      const vector& other = cone_.walls()[wall];
-      if (other[total] != 0 && point_of(other) != vertex)
+    for (auto first = touching.begin(), end = first; first != touching.end(); first = end) {
+      end = std::find_if(first, touching.end(), [&](cone::index wall) { return wall != *first; });
+      const vector& other = cone_.walls()[*first];
+      if (std::cmp_greater_equal(end - first, least_rays) && other[total] != 0 &&
+          point_of(other) != vertex)
         result.walls.push_back(difference(point_of(other), vertex));
     }
     std::ranges::sort(result.rays);
@@ -320,8 +325,11 @@ std::vector<region> normal_fan(const range& costs, const oracle& best,
   }
   std::ranges::sort(vertices);
   std::vector<region> regions(vertices.size());
+  // A facet of a full cone needs this many rays to span it.
+  const std::size_t spanning =
+      costs.dimension - std::min(costs.dimension, 1 + hull.shape().lines().size());
   parallel_for(regions.size(), [&](std::size_t k) {
-    regions[k] = hull.region_of(vertices[k].first, vertices[k].second);
+    regions[k] = hull.region_of(vertices[k].first, vertices[k].second, spanning);
   });
   return regions;
 }
@@ -345,7 +353,7 @@ approach nearest_approach(const point& given, const range& costs, const oracle& 
       hull.settle(open);
       continue;
     }
-    approach result{ranked.front().excess, ranked.front().scale, hull.region_of(given, nearest)};
+    approach result{ranked.front().excess, ranked.front().scale, hull.region_of(given, nearest, 0)};
     if (result.excess_numerator != 0) result.cone.walls.clear();
     return result;
   }
