@@ -35,7 +35,9 @@ def write_genome(chromosome, path):
 
 def main():
     program, chromosome = sys.argv[1:]
-    print("| Input | CPU s | With the page | Peak MB | Page MB | Opens in, s |\n" + "|---" * 6 + "|")
+    print(
+        "| Input | CPU s | With the page | Peak MB | Page MB | Opens in, s |\n" + "|---" * 6 + "|"
+    )
     with tempfile.TemporaryDirectory() as folder:
         genome, page = Path(folder, "genome.fa"), Path(folder, "page.html")
         write_genome(chromosome, genome)

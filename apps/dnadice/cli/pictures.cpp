@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cli/files.hpp"
 #include "cli/messages.hpp"
 #include "dnadice/support/error.hpp"
@@ -10,8 +12,8 @@ namespace dnadice::cli {
 namespace {
 
 std::string subject_of(const arguments& given) {
-  std::vector<std::string> names;
-  for (const std::string& input : given.inputs) names.push_back(display_name(input));
+  std::vector<std::string> names(given.inputs.size());
+  std::ranges::transform(given.inputs, names.begin(), display_name);
   std::string subject = fmt::format("{}", fmt::join(names, " "));
   for (const std::string_view option : {"model", "rule", "region", "counts"}) {
     for (const std::string& value : given.texts(option))

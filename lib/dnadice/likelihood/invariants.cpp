@@ -90,6 +90,7 @@ void add_sampled_invariants(
     }
     for (const rational_vector& relation : kernel(values, basis.size())) {
       std::vector<term> terms;
+      terms.reserve(basis.size());
       for (std::size_t i = 0; i < basis.size(); ++i)
         terms.push_back(as_term(relation[i], basis[i], variables));
       known.push_back(polynomial::from_terms(variables, terms).primitive());
