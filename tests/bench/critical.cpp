@@ -1,12 +1,14 @@
 // Times the stages that the command line runs together. critical.py runs it and reads its JSON.
 //
 // bench_critical paths COUNT...   one parameter homotopy to a 4 × 4 table, at rank 2
+// bench_critical nudged COUNT...  a 5 × 5 table at rank 3, each count raised by up to 1e-7
 // bench_critical regions M        the critical points of M(0,M)
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <tbb/global_control.h>
 
+#include <algorithm>
 #include <ctime>
 
 #include "dnadice/likelihood/critical/rank.hpp"
@@ -50,6 +52,20 @@ void time_paths(const rational_vector& counts) {
              as_json(start.q), fmt::join(tables, ", "));
 }
 
+/// Without the trace test, so the counts are of certified points only.
+void count_nudged(const rational_vector& counts) {
+  const homotopy::compiled_family system(critical::rank_equations({5, 5, 3}));
+  const auto scaled = critical::scale_exactly(counts);
+  homotopy::random_source random(1);
+  homotopy::point target;
+  for (const double value : scaled.values) {
+    target.emplace_back(value + random.uniform(0, 1e-7) * scaled.factor);
+  }
+  const auto found = solve(system, homotopy::solve_generic(system, {.is_hasty = true}), target, {});
+  fmt::print(R"({{"complex": {}, "real": {}}})", found.regular.size(),
+             std::ranges::count(found.regular, true, &homotopy::certificate::is_real));
+}
+
 void time_regions(std::size_t points) {
   const std::size_t unknowns = points - 3;
   rational_matrix forms;  // xᵢ, xᵢ − 1 and xᵢ − xⱼ.
@@ -87,14 +103,16 @@ void time_regions(std::size_t points) {
 int main(int count, char** words) {
   const std::vector<std::string> given(words + 1, words + count);
   const tbb::global_control one_core(tbb::global_control::max_allowed_parallelism, 1);
-  if (given.size() == 17 && given[0] == "paths") {
-    rational_vector counts;
-    for (const auto& each : std::span(given).subspan(1)) counts.emplace_back(std::stoi(each));
+  rational_vector counts;
+  for (std::size_t i = 1; i < given.size(); ++i) counts.emplace_back(std::stoi(given[i]));
+  if (counts.size() == 16 && given[0] == "paths") {
     time_paths(counts);
-  } else if (given.size() == 2 && given[0] == "regions") {
+  } else if (counts.size() == 25 && given[0] == "nudged") {
+    count_nudged(counts);
+  } else if (counts.size() == 1 && given[0] == "regions") {
     time_regions(std::stoul(given[1]));
   } else {
-    fmt::print(stderr, "usage: bench_critical paths COUNT... | regions M\n");
+    fmt::print(stderr, "usage: bench_critical paths COUNT... | nudged COUNT... | regions M\n");
     return 2;
   }
 }

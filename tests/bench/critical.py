@@ -1,7 +1,8 @@
 """Times the search for critical points, beside PHCpack, and checks the counts of the long cases.
 
-Usage: critical.py BUILD_FOLDER [peer] [seeds] [models] [regions] [threads] [long]
-Needs phcpack, NumPy, time and the target bench_critical. `long` takes minutes and is not a default.
+Usage: critical.py BUILD_FOLDER [peer] [seeds] [models] [regions] [threads] [long] [nudged]
+Needs phcpack, NumPy, time and the target bench_critical. The last two take minutes,
+and run only if named.
 """
 
 import json
@@ -156,8 +157,16 @@ def time_models(build):
 def time_long(build):
     time_cases(
         build,
-        [("cegm:3:8", weights(56), [188112]), ("rank:5x5:3", DIAGONAL, [61326, 15450, 362, 25])],
+        [("cegm:3:8", weights(56), [188112]), ("rank:5x5:3", DIAGONAL, [61230, 15370, 362, 25])],
     )
+
+
+def time_nudged(build):
+    """The published counts at rank 3 are those of a table without DIAGONAL's equal block sums."""
+    seconds, text = timed([build / "tests/bench_critical", "nudged", *DIAGONAL.split(",")])
+    print(f"Nudged, at rank 3: {text.decode()} in {seconds:.0f} s")
+    if json.loads(text) != {"complex": 61326, "real": 15450}:
+        sys.exit("expected 61,326 and 15,450")
 
 
 def time_regions(build):
@@ -188,7 +197,7 @@ def main():
         "threads": time_threads,
     }
     for name in chosen or parts:
-        (parts | {"long": time_long})[name](Path(build).resolve())
+        (parts | {"long": time_long, "nudged": time_nudged})[name](Path(build).resolve())
         print(flush=True)
 
 

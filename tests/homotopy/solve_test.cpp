@@ -61,6 +61,23 @@ TEST_CASE("a line of solutions is told from a point") {
   CHECK(found.lost == 0);
 }
 
+TEST_CASE("a solution beyond double-doubles is not taken for a path that diverges") {
+  // The second equation is x³ = q₁, after y³ has cancelled with all its 38 digits.
+  const auto equations = [](circuit& graph, const expressions& x, const expressions& q) {
+    const expression three = graph.constant(3), both = x[0] + x[1];
+    return expressions{q[0] * x[1] - x[0],
+                       both * both * both - x[1] * x[1] * x[1] - three * x[0] * x[1] * both - q[1]};
+  };
+  for_all_targets([&] {
+    const solutions found =
+        solve_from_nothing({.unknowns = 2, .parameters = 2, .equations = equations}, {0x1p-42, 2});
+    REQUIRE(found.regular.size() == 3);
+    for (const certificate& each : found.regular) {
+      CHECK(std::abs(std::pow(each.box[0].centre, 3) - 2.0) < 1e-14);
+    }
+  });
+}
+
 TEST_CASE("the trace test does not pass until it has found what was left out") {
   const compiled_family system(monic_polynomials(9));
   const generic_solutions all = solve_generic(system, {});

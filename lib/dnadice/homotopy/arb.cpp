@@ -210,8 +210,11 @@ std::optional<std::size_t> count_positive_pivots(const program& code,
 }  // namespace
 
 std::optional<certificate> certify_in_arb(const compiled_family& system, const point& q,
-                                          const point& guess) {
+                                          const point& guess, const point& rest) {
   krawczyk_arb test(system, q, guess);
+  for (std::size_t i = 0; i < rest.size(); ++i) {
+    add_product(test.registers[i], arb_ball(rest[i]), arb_ball(1));
+  }
   if (!test.refine()) return {};
   certificate found{
       .box = {}, .observed = {}, .is_real = is_real(system, q) && test.snap_to_real()};

@@ -40,9 +40,9 @@ bool overlap(std::span<const enclosure> a, std::span<const enclosure> b);
 std::vector<std::optional<certificate>> certify(const compiled_family& system, const point& q,
                                                 std::span<const point> guesses);
 
-/// The same for one guess, in Arb alone.
+/// The same for one guess, in Arb alone. If given, `rest` is added to the guess.
 std::optional<certificate> certify_in_arb(const compiled_family& system, const point& q,
-                                          const point& guess);
+                                          const point& guess, const point& rest = {});
 
 /// How many eigenvalues of the family's Hessian are positive at a real solution, with proof that
 /// the others are negative.

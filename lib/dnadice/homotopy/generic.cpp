@@ -1,5 +1,7 @@
 #include "dnadice/homotopy/generic.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "dnadice/homotopy/linear_algebra.hpp"
@@ -60,8 +62,9 @@ family slices_of_curves(const family& whole) {
       .unknowns = whole.unknowns + 1, .parameters = 2 * size + form + 4, .equations = equations};
 }
 
-/// Over a whole slice, and over no part of one, the sum of t is linear in d.
-bool trace_is_linear(const compiled_family& slices, const fibre& slice) {
+/// Over a whole slice, and over no part of one, the sum of t is linear in d. Returns its
+/// curvature, relative to that of its terms.
+double trace_curvature(const compiled_family& slices, const fibre& slice) {
   point direction(slice.q.size());
   direction.back() = 1;
   scalar total = 0, lost = 0;
@@ -72,7 +75,7 @@ bool trace_is_linear(const compiled_family& slices, const fibre& slice) {
     total = rounded;
     size += std::abs(term);
   }
-  return std::abs(total + lost) <= 1e-20 * size;
+  return size == 0 ? 0 : std::abs(total + lost) / size;
 }
 
 }  // namespace
@@ -93,7 +96,9 @@ bool trace_test(const compiled_family& system, fibre& known, random_source& rand
   bool passed = false;
   for (int quiet = 0; !passed && quiet < (lifted.size() < 2000 ? 12 : 2);) {
     quiet = search.add_arc() == 0 ? quiet + 1 : 0;
-    passed = trace_is_linear(slices, search.first());
+    const double curvature = trace_curvature(slices, search.first());
+    if (limits.report) limits.report(fmt::format("trace test: off by {:.0e}", curvature));
+    passed = curvature <= 1e-20;
   }
   const auto& points = search.first().solutions.points();
   for (std::size_t i = lifted.size(); i < points.size(); ++i) {

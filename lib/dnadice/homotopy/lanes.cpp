@@ -13,6 +13,7 @@
 #include <hwy/foreach_target.h>
 
 #include "dnadice/homotopy/certify-inl.hpp"
+#include "dnadice/homotopy/quad-inl.hpp"
 #include "dnadice/homotopy/track-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -21,9 +22,11 @@ namespace dnadice::homotopy::HWY_NAMESPACE {
 void follow_paths(const compiled_family& system, const std::function<path*()>& next,
                   precision digits, double daring) {
   if (digits == precision::doubles) {
-    tracker<lanes>(system, daring).follow(next);
+    tracker<lanes>(system, digits, daring).follow(next);
+  } else if (digits == precision::double_doubles) {
+    tracker<wide>(system, digits, daring).follow(next);
   } else {
-    tracker<wide>(system, daring).follow(next);
+    tracker<quad>(system, digits, daring).follow(next);
   }
 }
 
@@ -45,10 +48,10 @@ void find_accelerations(const compiled_family& system, const point& q, const poi
     newton.linearise();
     newton.correct(true);
     const auto& found = newton.x(2)[system.unknowns - 1];
-    const complex_lanes<lanes> rest{trailing(found.re), trailing(found.im)};
+
     for (std::size_t lane = 0; lane < std::min(lanes::size, solutions.size() - first); ++lane) {
       into[2 * (first + lane)] = found.at(lane);
-      into[2 * (first + lane) + 1] = rest.at(lane);
+      into[2 * (first + lane) + 1] = found.rest(lane);
     }
   }
 }

@@ -21,7 +21,8 @@ monodromy::monodromy(const compiled_family& system, const point& q, std::span<co
       random_(random),
       limits_(std::move(limits)),
       noun_(noun),
-      ends_{fibre{q}, fibre{random.vector(q.size())}} {
+      ends_{fibre{q}, fibre{random.vector(q.size())}},
+      repeats_(known.size()) {
   enter(0, known);
 }
 

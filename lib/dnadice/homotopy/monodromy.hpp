@@ -72,7 +72,8 @@ class monodromy {
   std::string_view noun_;
   std::array<fibre, 2> ends_;
   std::deque<edge> edges_;
-  std::size_t repeats_ = 0;  ///< Arrivals at solutions that were known.
+  /// Arrivals at solutions that were known. Those given at the start count, as they were no draws.
+  std::size_t repeats_;
   bool is_stalled_ = false;  ///< Whether the last arc found nothing.
 };
 

@@ -76,9 +76,16 @@ inline lanes product_error(const lanes& a, const lanes& b, const lanes& rounded)
 #endif
 }
 
-inline void add_parts(wide& total, const lanes& high, const lanes& low) {
-  const lanes rounded = total.high + high, share = rounded - total.high;
-  total = {rounded, (total.high - (rounded - share)) + (high - share) + (total.low + low)};
+/// Leaves the rounded sum in `a`, and its error in `b` (Knuth).
+inline void add_exactly(lanes& a, lanes& b) {
+  const lanes rounded = a + b, share = rounded - a;
+  b = (a - (rounded - share)) + (b - share);
+  a = rounded;
+}
+
+inline void add_parts(wide& total, lanes high, const lanes& low) {
+  add_exactly(total.high, high);
+  total = {total.high, high + (total.low + low)};
 }
 inline void add_product(wide& total, const wide& a, const wide& b) {
   const lanes high = a.high * b.high;
@@ -126,6 +133,10 @@ struct alignas(sizeof(lanes)) complex_lanes {
 
   scalar at(std::size_t lane) const {
     return {values_of(leading(re))[lane], values_of(leading(im))[lane]};
+  }
+  /// What `at` rounds off.
+  scalar rest(std::size_t lane) const {
+    return {values_of(trailing(re))[lane], values_of(trailing(im))[lane]};
   }
   HWY_NOINLINE void set(std::size_t lane, scalar z) {
     lanes marked(0);

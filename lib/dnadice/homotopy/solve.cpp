@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "dnadice/support/parallel.hpp"
+
 namespace dnadice::homotopy {
 namespace {
 
@@ -18,8 +20,8 @@ bool is_near_the_end(const path& stuck) {
 }
 
 struct effort {
-  precision least;
-  double daring;
+  precision least, most;
+  double daring = 1;
   bool lands = true;
 };
 
@@ -31,6 +33,7 @@ class target {
 
   /// Follows every solution along one arc, and again with more care where that goes wrong.
   void take_route(const arc& way) {
+    using enum precision;
     const std::size_t count = start_.solutions.size();
     paths_.assign(count, {});
     ends_.assign(count, uncertified);
@@ -38,15 +41,15 @@ class target {
     for (std::size_t i = 0; i < count; ++i) {
       if (start_.leads(i)) leaders.push_back(i);
     }
-    follow(leaders, way, {precision::doubles, 1});
+    follow(leaders, way, {doubles, double_doubles});
     mirror(leaders);
     const auto retry = [&](const std::vector<std::size_t>& which, const effort& care) {
       if (!is_full() && !limits_.is_hasty) follow(which, way, care);
     };
-    retry(doubtful(), {precision::doubles, 0.1});
-    retry(doubtful(), {precision::double_doubles, 0.3});
-    retry(doubtful(), {precision::double_doubles, 0.01});
-    if (!is_full()) follow(unproved(), way, {precision::double_doubles, 1, false});
+    retry(doubtful(), {doubles, double_doubles, 0.1});
+    retry(worth_quads(), {doubles, quad_doubles, 0.5});
+    retry(doubtful(), {double_doubles, double_doubles, 0.01});
+    if (!is_full()) follow(unproved(), way, {double_doubles, double_doubles, 1, false});
     found.lost = is_full() ? 0 : doubtful().size();
     collect_singular_ends();
   }
@@ -65,8 +68,8 @@ class target {
       for (const auto i : part) {
         paths.push_back({.x = start_.solutions.points()[i], .along = &way, .lands = care.lands});
       }
-      if (care.least == precision::doubles) track(system_, paths, care.least, care.daring);
-      track(system_, paths, precision::double_doubles, care.daring);
+      if (care.least != care.most) track(system_, paths, care.least, care.daring);
+      track(system_, paths, care.most, care.daring);
       for (std::size_t i = 0; i < part.size(); ++i) {
         paths[i].arrived |= !care.lands && paths[i].t < 1e-12;
         paths_[part[i]] = std::move(paths[i]);
@@ -88,15 +91,21 @@ class target {
   }
 
   void certify_ends(std::span<const std::size_t> which) {
+    std::vector<std::size_t> arrivals;
     std::vector<point> guesses;
     for (const auto i : which) {
-      if (paths_[i].arrived) guesses.push_back(paths_[i].x);
+      ends_[i] = uncertified;
+      if (!paths_[i].arrived) continue;
+      arrivals.push_back(i);
+      guesses.push_back(paths_[i].x);
     }
     auto proofs = certify(system_, q_, guesses);
-    auto proof = proofs.begin();
-    for (const auto i : which) {
-      ends_[i] = paths_[i].arrived && *proof ? file(std::move(**proof)) : uncertified;
-      if (paths_[i].arrived) ++proof;
+    parallel_for(proofs.size(), [&](std::size_t k) {
+      const path& end = paths_[arrivals[k]];
+      if (!proofs[k] && !end.rest.empty()) proofs[k] = certify_in_arb(system_, q_, end.x, end.rest);
+    });
+    for (std::size_t k = 0; k < proofs.size(); ++k) {
+      if (auto& proof = proofs[k]) ends_[arrivals[k]] = file(std::move(*proof));
     }
   }
 
@@ -123,13 +132,24 @@ class target {
     return which;
   }
 
-  /// The paths that reached t = 0, but at a point without a certificate.
-  std::vector<std::size_t> unproved() const {
+  std::vector<std::size_t> uncertified_where(const auto& holds) const {
     std::vector<std::size_t> which;
     for (std::size_t i = 0; i < ends_.size(); ++i) {
-      if (ends_[i] == uncertified && paths_[i].t == 0) which.push_back(i);
+      if (ends_[i] == uncertified && holds(paths_[i])) which.push_back(i);
     }
     return which;
+  }
+
+  std::vector<std::size_t> unproved() const {
+    return uncertified_where([](const path& each) { return each.t == 0; });
+  }
+
+  /// In double-doubles, a solution whose coordinates span twenty powers of ten looks like a path
+  /// that diverges. It may be one if few paths look so, and no parameter is 0 to explain them.
+  std::vector<std::size_t> worth_quads() const {
+    auto all = uncertified_where([](const path&) { return true; });
+    if (all.size() <= 16 + ends_.size() / 10 && std::ranges::count(q_, scalar()) == 0) return all;
+    return uncertified_where([](const path& each) { return !is_near_the_end(each); });
   }
 
   void collect_singular_ends() {
@@ -166,14 +186,15 @@ solutions solve(const compiled_family& system, const generic_solutions& start, c
   random_source random(~limits.seed);
   target goal(system, start, q, limits);
   bool settled = goal.is_full();
-  for (int route = 0; route < (limits.is_hasty ? 1 : 4) && !settled; ++route) {
+  for (int route = 0; route < (limits.is_hasty ? 1 : 6) && !settled; ++route) {
     point tangent(q.size(), random.number(route == 0 && q == start.q ? 0 : 2));
     for (scalar& entry : tangent) entry *= random.uniform(0.5, 1.5);
     const std::size_t before = goal.found.regular.size();
     goal.take_route(arc::between(start.q, q, tangent));
     // A short count stands once a second route has lost no path and found nothing new.
-    settled = goal.is_full() ||
-              (route > 0 && goal.found.lost == 0 && goal.found.regular.size() == before);
+    const bool is_stale = route > 0 && goal.found.regular.size() == before;
+    settled = goal.is_full() || (is_stale && goal.found.lost == 0);
+    if (is_stale && route >= 2) break;
   }
   solutions found = std::move(goal.found);
   found.generic_count = start.solutions.size();

@@ -1,6 +1,7 @@
 #include "dnadice/homotopy/step_control.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace dnadice::homotopy {
@@ -11,11 +12,21 @@ constexpr double aimed_error = 0.02, aimed_contraction = 0.02;
 /// A step that misses either by this factor may have jumped to another path.
 constexpr double slack = 8;
 
+struct resolution {
+  double noise;    ///< A correction this short has converged.
+  double least_t;  ///< A path to a singular end would shorten t for ever.
+};
+
+resolution resolution_of(precision digits) {
+  constexpr std::array<resolution, 3> all{{{1e-9, 1e-14}, {1e-14, 1e-30}, {1e-22, 1e-40}}};
+  return all[static_cast<std::size_t>(digits)];
+}
+
 }  // namespace
 
 bool step_control::judge(const step_report& step) {
   ++steps_;
-  const double noise = is_wide_ ? 1e-14 : 1e-9;
+  const double noise = resolution_of(digits_).noise;
   const bool converges = step.first <= slack * daring_ * aimed_error &&
                          step.second <= slack * daring_ * aimed_contraction * step.first + noise &&
                          step.last <= 0.1 * step.second + noise;
@@ -48,13 +59,13 @@ bool step_control::judge(const step_report& step) {
 }
 
 bool step_control::finished() const {
-  // A path to a singular end would shorten t for ever.
-  const bool creeps = t_ > 0 && (t_ < (is_wide_ ? 1e-30 : 1e-14) || (steps_ > 0 && share_ < 1e-14));
+  const bool creeps =
+      t_ > 0 && (t_ < resolution_of(digits_).least_t || (steps_ > 0 && share_ < 1e-14));
   // Rounding errors can hold a path to tiny steps that are all accepted.
-  const double patience = (t_ < 0.01 ? 60 : 250) / std::sqrt(daring_);
-  return arrived_ || creeps || rejections_ > 7 ||
-         static_cast<double>(steps_ - marked_) > patience ||
-         static_cast<double>(steps_) > 1000 / std::sqrt(daring_);
+  const double patience = 1 / std::sqrt(daring_);
+  const bool dawdles = static_cast<double>(steps_ - marked_) > (t_ < 0.01 ? 60 : 250) * patience ||
+                       static_cast<double>(steps_) > 1000 * patience;
+  return arrived_ || creeps || dawdles || rejections_ > 7;
 }
 
 }  // namespace dnadice::homotopy

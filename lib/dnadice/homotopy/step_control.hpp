@@ -1,8 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace dnadice::homotopy {
+
+enum class precision : std::uint8_t { doubles, double_doubles, quad_doubles };
 
 /// The weighted lengths that one attempted step yields.
 struct step_report {
@@ -14,8 +17,8 @@ struct step_report {
 class step_control {
  public:
   step_control() = default;
-  step_control(double t, bool lands, bool is_wide, double daring)
-      : t_(t), longest_(lands ? 1 : 0.9), daring_(daring), is_wide_(is_wide) {}
+  step_control(double t, bool lands, precision digits, double daring)
+      : t_(t), longest_(lands ? 1 : 0.9), daring_(daring), digits_(digits) {}
 
   /// The share of the remaining way that the next step takes.
   double share() const { return share_; }
@@ -35,7 +38,8 @@ class step_control {
   std::size_t steps_ = 0, rejections_ = 0;
   double mark_ = 1;  ///< The value of t after `marked_` steps. It moves on whenever t has halved.
   std::size_t marked_ = 0;
-  bool is_wide_ = false, arrived_ = false;
+  precision digits_ = precision::doubles;
+  bool arrived_ = false;
 };
 
 }  // namespace dnadice::homotopy

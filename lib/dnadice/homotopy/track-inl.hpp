@@ -23,12 +23,13 @@ class tracker {
  public:
   using number = complex_lanes<Real>;
 
-  tracker(const compiled_family& system, double daring)
+  tracker(const compiled_family& system, precision digits, double daring)
       : size_(system.unknowns),
         parameters_(system.parameters),
         newton_(system, system.tracking),
         series_((taylor_order + 1) * size_, number(scalar{})),
         arcs_(3 * parameters_, number(scalar{})),
+        digits_(digits),
         daring_(daring) {}
 
   /// `next` gives null when no path is left.
@@ -50,7 +51,7 @@ class tracker {
   void load(std::size_t lane, path* job) {
     if (job == nullptr) return;
     paths_[lane] = job;
-    controls_[lane] = step_control(job->t, job->lands, std::is_same_v<Real, wide>, daring_);
+    controls_[lane] = step_control(job->t, job->lands, digits_, daring_);
     for (std::size_t i = 0; i < series_.size(); ++i) {
       series_[i].set(lane, i < size_ ? job->x[i] : 0);
     }
@@ -65,6 +66,9 @@ class tracker {
   void unload(std::size_t lane) {
     path& job = *std::exchange(paths_[lane], nullptr);
     for (std::size_t i = 0; i < size_; ++i) job.x[i] = series(0)[i].at(lane);
+    for (std::size_t i = 0; i < size_ && digits_ == precision::quad_doubles; ++i) {
+      job.rest.push_back(series(0)[i].rest(lane));
+    }
     job.t = controls_[lane].t();
     job.arrived = controls_[lane].arrived();
     job.steps += controls_[lane].steps();
@@ -156,6 +160,7 @@ class tracker {
   number pole_{scalar{}};
   std::array<path*, lanes::size> paths_{};
   std::array<step_control, lanes::size> controls_;
+  precision digits_;
   double daring_;
 };
 

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "dnadice/homotopy/step_control.hpp"
 #include "dnadice/homotopy/system.hpp"
 
 namespace dnadice::homotopy {
@@ -26,9 +27,8 @@ struct path {
   /// If not, it only draws near t = 0, where Newton's method could slide along a curve of
   /// solutions.
   bool lands = true;
+  point rest = {};  ///< What `x` rounds off, after quad-doubles.
 };
-
-enum class precision { doubles, double_doubles };
 
 /// Takes each path that has not arrived as far as it goes in that precision. Smaller `daring`
 /// makes smaller steps. The result depends on neither the lane nor the thread that a path gets.

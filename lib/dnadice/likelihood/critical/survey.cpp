@@ -203,7 +203,7 @@ class surveyor {
     report("non_isolated_paths", not_isolated_,
            "paths end at critical points that are not isolated. Those are neither counted nor "
            "certified.");
-    report("lost_paths", found.lost, "paths were lost even in double-double precision.");
+    report("lost_paths", found.lost, "paths were lost even at 64 digits.");
     if (samples_.empty()) return;
     made.details.push_back({"non_isolated_p", samples_});
     made.details.push_back({"non_isolated_p_imaginary", imaginary_samples_});
