@@ -195,7 +195,8 @@ TEST_CASE("CpG counts, the reverse strand and the UCSC rule equal plain loops ov
   std::string text = reference::random_letters(9001, true, random) + std::string(12, 'N');
   for (std::size_t k = 0; k < 40; ++k) {
     const std::string_view bag = k % 2 == 0 ? "AAAACTTTTG" : "ACCGGT";
-    for (std::size_t left = random() % (k % 2 == 0 ? 2000 : 600); left > 0; --left) text += bag[random() % bag.size()];
+    for (std::size_t left = random() % (k % 2 == 0 ? 2000 : 600); left > 0; --left)
+      text += bag[random() % bag.size()];
   }
   const genome source = make_genome({{"other", "CGC"}, {"a", text}});
   std::string mirrored(text.rbegin(), text.rend());

@@ -30,34 +30,6 @@ constexpr std::size_t output_buffer_size = 2 * output_file::largest_reservation;
 
 std::array<std::atomic<const char*>, 64> unfinished_paths;
 
-/// The name of a file that is removed when this is destroyed, or at a fatal signal.
-class temporary_name {
- public:
-  explicit temporary_name(const fs::path& folder) {
-    std::random_device random;
-    path_ = folder / fmt::format(".dnadice-{:08x}{:08x}.tmp", random(), random());
-    for (auto& slot : unfinished_paths) {
-      const char* free = nullptr;
-      if (!slot.compare_exchange_strong(free, path_.c_str())) continue;
-      slot_ = &slot;
-      return;
-    }
-    throw error("at most {} output files can be open at once", unfinished_paths.size());
-  }
-  temporary_name(const temporary_name&) = delete;
-  temporary_name& operator=(const temporary_name&) = delete;
-  ~temporary_name() {
-    unlink(path_.c_str());
-    *slot_ = nullptr;
-  }
-
-  const char* c_str() const { return path_.c_str(); }
-
- private:
-  std::string path_;
-  std::atomic<const char*>* slot_ = nullptr;
-};
-
 /// The descriptor that a path such as /dev/stdout stands for. If it is redirected to a regular
 /// file, that file is the shell's, to be neither truncated nor replaced.
 std::optional<int> inherited_descriptor(const std::string& path) {
@@ -99,6 +71,34 @@ std::vector<std::string> bgzf_blocks(std::string_view text) {
 }
 
 }  // namespace
+
+/// The name of a file that is removed when this is destroyed, or at a fatal signal.
+class temporary_name {
+ public:
+  explicit temporary_name(const fs::path& folder) {
+    std::random_device random;
+    path_ = folder / fmt::format(".dnadice-{:08x}{:08x}.tmp", random(), random());
+    for (auto& slot : unfinished_paths) {
+      const char* free = nullptr;
+      if (!slot.compare_exchange_strong(free, path_.c_str())) continue;
+      slot_ = &slot;
+      return;
+    }
+    throw error("at most {} output files can be open at once", unfinished_paths.size());
+  }
+  temporary_name(const temporary_name&) = delete;
+  temporary_name& operator=(const temporary_name&) = delete;
+  ~temporary_name() {
+    unlink(path_.c_str());
+    *slot_ = nullptr;
+  }
+
+  const char* c_str() const { return path_.c_str(); }
+
+ private:
+  std::string path_;
+  std::atomic<const char*>* slot_ = nullptr;
+};
 
 class output_file::destination {
  public:
