@@ -161,7 +161,7 @@ TEST_CASE("bands and wide scores change no answer") {
   std::vector<geometry::question> plain;
   for (const vertex& each : banded)
     plain.insert(plain.end(), {{each.weights}, {each.cone.rays[0]}});
-  for (const int bits : {30, 38, 50, 63}) {
+  for (const int bits : {14, 22, 30, 38, 50, 63}) {
     std::vector<geometry::question> scaled = plain;
     for (geometry::question& each : scaled) {
       for (geometry::integer& cost : each.costs) cost *= (geometry::integer{1} << bits) - 12345;

@@ -78,11 +78,14 @@ timed_kernel fastest_parasail(std::span<const letter_pair> pairs,
   return best;
 }
 
+std::int64_t penalty_of(letter_pair pair, const align::alignment& path) {
+  return std::ssize(pair.query) + std::ssize(pair.target) - path.score;
+}
+
 /// WFA2 without heuristics, under the penalties that rank global alignments as the scores do.
 double wfa_seconds(std::span<const letter_pair> pairs, std::span<const align::alignment> right) {
   // Its fastest mode needs memory in the square of the penalty.
-  const bool small =
-      std::ssize(pairs[0].query) + std::ssize(pairs[0].target) - right[0].score < 10000;
+  const bool small = penalty_of(pairs[0], right[0]) < 10'000;
   wfa::WFAlignerGapAffine aligner(
       5, 5, 3, wfa::WFAligner::Alignment,
       small ? wfa::WFAligner::MemoryHigh : wfa::WFAligner::MemoryUltralow);
@@ -92,7 +95,7 @@ double wfa_seconds(std::span<const letter_pair> pairs, std::span<const align::al
       const auto n = static_cast<int>(pairs[k].query.size());
       const auto m = static_cast<int>(pairs[k].target.size());
       aligner.alignEnd2End(pairs[k].query.data(), n, pairs[k].target.data(), m);
-      if (small && n + m + aligner.getAlignmentScore() != right[k].score)
+      if (small && -aligner.getAlignmentScore() != penalty_of(pairs[k], right[k]))
         throw error("WFA2 disagrees on pair {}", k + 1);
     }
   });
@@ -114,15 +117,17 @@ void time_aligner(const std::string& path) {
     found = align::best_alignments(pairs, {usual});
     for (std::size_t k = 0; k < pairs.size(); ++k) cigar = align::cigar(found[k], pairs[k]);
   });
-  const bool table_fits = cells / static_cast<double>(pairs.size()) < 5e8;
-  const timed_kernel peer =
-      table_fits ? fastest_parasail(pairs, found, {16, 32}) : timed_kernel{"not run"};
-  const double wfa = wfa_seconds(pairs, found);
-  fmt::print(
-      "{}: billion cells a second: dnadice {:.1f}, parasail {:.2f} ({}; {:.1f}x), WFA2 {:.2f} "
-      "({:.1f}x)\n",
-      path, cells / ours / 1e9, cells / peer.seconds / 1e9, peer.name, peer.seconds / ours,
-      cells / wfa / 1e9, wfa / ours);
+  fmt::print("{}: billion cells a second: dnadice {:.1f}", path, cells / ours / 1e9);
+  const auto print_peer = [&](std::string_view name, double seconds) {
+    fmt::print(", {} {:.2f} ({:.2f}x)", name, cells / seconds / 1e9, seconds / ours);
+  };
+  // Past these sizes, parasail needs gigabytes and WFA2 minutes.
+  if (cells / static_cast<double>(pairs.size()) < 5e8) {
+    const timed_kernel peer = fastest_parasail(pairs, found, {16, 32});
+    print_peer("parasail " + peer.name, peer.seconds);
+  }
+  if (penalty_of(pairs[0], found[0]) < 100'000) print_peer("WFA2", wfa_seconds(pairs, found));
+  fmt::print("\n");
 }
 
 void time_polytope(const std::string& range, const std::string& path) {

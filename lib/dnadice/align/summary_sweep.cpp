@@ -20,28 +20,34 @@ using geometry::integer;
 using words = pack<std::int64_t>;
 using by_lane = std::array<integer, words::size>;
 
-words words_of(const auto& of_lane) {
-  std::array<std::int64_t, words::size> numbers{};
+template <class Lanes = words>
+Lanes words_of(const auto& of_lane) {
+  std::array<typename Lanes::lane, words::size> numbers{};
   for (std::size_t lane = 0; lane < words::size; ++lane)
-    numbers[lane] = static_cast<std::int64_t>(of_lane(lane));
-  return words::load(numbers.data());
+    numbers[lane] = static_cast<typename Lanes::lane>(static_cast<std::int64_t>(of_lane(lane)));
+  return Lanes::load(numbers.data());
 }
 
-integer in_lane(const words& all, std::size_t lane) {
-  std::array<std::int64_t, words::size> numbers{};
+template <class Lanes>
+integer in_lane(const Lanes& all, std::size_t lane) {
+  std::array<typename Lanes::lane, words::size> numbers{};
   all.store(numbers.data());
-  return numbers[lane];
+  return static_cast<std::int64_t>(numbers[lane]);
 }
 
 // Three ways to hold a score in each lane, the quickest first. Each sweeps as many columns at once
 // as the registers hold.
 
-/// Within ±2^61.
-struct whole_scores : tropical<words> {
-  static constexpr std::size_t strip = words::size >= 8 ? 8 : 4;
+constexpr bool has_avx512 = words::size >= 8;
+
+/// Within ±2^61 in integers, or ±2^53 in doubles.
+template <class Number>
+struct whole_scores : tropical<pack<Number, words::size>> {
+  using value = pack<Number, words::size>;
+  static constexpr std::size_t strip = has_avx512 ? 8 : 4;
 
   static value from(const by_lane& numbers, const by_lane&) {
-    return words_of([&](std::size_t lane) { return numbers[lane]; });
+    return words_of<value>([&](std::size_t lane) { return numbers[lane]; });
   }
   static integer to_number(const value& scores, std::size_t lane, integer) {
     return in_lane(scores, lane);
@@ -50,14 +56,14 @@ struct whole_scores : tropical<words> {
 
 /// high·unit + low. Only the high words compete, so a tie in them goes either way.
 struct split_scores {
-  static constexpr std::size_t strip = whole_scores::strip / 2;
+  static constexpr std::size_t strip = has_avx512 ? 4 : 2;
 
   struct value {
     words high;
     words low;
   };
 
-  static value zero() { return {whole_scores::zero(), words(0)}; }
+  static value zero() { return {tropical<words>::zero(), words(0)}; }
   static value one() { return {words(0), words(0)}; }
   static value plus(const value& a, const value& b) {
     return {max(a.high, b.high), where_above(a.high, b.high, a.low, b.low)};
@@ -184,7 +190,12 @@ void sweep_summaries(const summary_sweep& pair, std::span<const summary_weights>
       splits = splits && own >> 60 < each.unit && each.unit >> 58 == 0;
     }
   }
-  if (reach >> 61 == 0) return sweep_lanes<whole_scores>(pair, weights, spaces, results);
+  // Other instruction sets have no maximum of 64-bit integers.
+  if constexpr (!has_avx512) {
+    if (reach >> 53 == 0) return sweep_lanes<whole_scores<double>>(pair, weights, spaces, results);
+  }
+  if (reach >> 61 == 0)
+    return sweep_lanes<whole_scores<std::int64_t>>(pair, weights, spaces, results);
   if (splits) return sweep_lanes<split_scores>(pair, weights, spaces, results);
   if (reach >> 123 != 0) geometry::report_overflow();
   sweep_lanes<carried_scores>(pair, weights, spaces, results);
