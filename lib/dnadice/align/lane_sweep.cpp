@@ -119,12 +119,13 @@ HWY_FLATTEN void sweep_grid(const lane_sweep& given) {
 #pragma GCC unroll 4
       for (std::size_t c = 0; c < step_columns; ++c) *tops++ = above[c];
       if (band == bands) break;
-      lanes peak = floor;
+      lanes peak(job.floor);
       grid::descend<best>(
           {1 + band * job.band_rows, 1 + std::min(job.rows, (band + 1) * job.band_rows)}, above,
           corner, left, right, gaps,
           [&](std::size_t r, std::size_t c) { return pair_score(query[r], c); },
-          [&](std::size_t, std::size_t, const auto& last, auto& next) {
+          [&](std::size_t, std::size_t, [[maybe_unused]] const auto& last,
+              [[maybe_unused]] auto& next) {
             if constexpr (Local) {
               peak = best::plus(peak, last[grid::match]);
               next[grid::match] = best::plus(next[grid::match], floor);

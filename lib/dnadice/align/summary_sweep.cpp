@@ -131,7 +131,8 @@ HWY_FLATTEN void sweep_band(const summary_sweep& pair,
     return grid::rows{static_cast<std::size_t>(std::max<std::int64_t>(j - up, 0)),
                       static_cast<std::size_t>(std::min(j + down, n) + 1)};
   };
-  const auto gaps = given_gaps;
+  // A copy, which no store can alias, stays in registers.
+  const auto gaps = given_gaps;  // NOLINT(performance-unnecessary-copy-initialization)
   result = grid::forward<S, S::strip>(
       n, m, gaps,
       [query = pair.query().data(), columns = by_column.data()](

@@ -47,7 +47,7 @@ struct affine_gaps {
   by_state<value> next(const by_state<value>& last) const {
     const value any = S::plus(S::plus(last[match], last[insertion]), last[deletion]);
     const auto gap = [&](state own, state other) {
-      if constexpr (std::same_as<Open, unit>) return any;
+      if constexpr (std::same_as<Open, unit>) return value(any);
       const value before = Penalised ? any : S::plus(last[match], last[other]);
       return S::plus(weigh<S>(before, open), weigh<S>(last[own], space));
     };
