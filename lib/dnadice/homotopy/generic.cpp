@@ -30,6 +30,7 @@ std::vector<point> first_solutions(const compiled_family& system, random_source&
   for (int attempt = 0; attempt < 4 && found.empty(); ++attempt) {
     std::array<arc, 8> ways;
     std::vector<path> paths;
+    paths.reserve(ways.size());
     for (arc& way : ways) paths.push_back(seed_path(system, random, q, way));
     track(system, paths, attempt == 0 ? precision::doubles : precision::double_doubles);
     for (path& each : paths) {

@@ -91,6 +91,7 @@ void monodromy::wander() {
     std::erase_if(paths, [](const path& each) { return !each.arrived; });
   }
   std::vector<point> returned;
+  returned.reserve(paths.size());
   for (path& each : paths) returned.push_back(std::move(each.x));
   enter(0, returned);
 }

@@ -54,7 +54,8 @@ class compiler {
 /// A double as an integer, or as an integer over a power of two.
 std::string exact_text(double value) {
   int shift = 0;
-  for (; value != std::floor(value); value *= 2) ++shift;
+  while (std::ldexp(value, shift) != std::floor(std::ldexp(value, shift))) ++shift;
+  value = std::ldexp(value, shift);
   return shift == 0 ? fmt::format("{:.0f}", value)
                     : fmt::format("{:.0f}/{:.0f}", value, std::ldexp(1.0, shift));
 }

@@ -36,6 +36,7 @@ struct configuration {
 
   void add_minor(const std::vector<std::size_t>& columns) {
     std::vector<polynomial> entries;
+    entries.reserve(k * k);
     for (std::size_t at = 0; at < k * k; ++at) entries.push_back(entry(at / k, columns[at % k]));
     const polynomial minor = determinant(entries, k);
     varies.push_back(minor.degree() > 0);
@@ -180,6 +181,7 @@ description describe_cegm(std::size_t k, std::size_t m, const describe_options& 
                    .outcomes = points.names,
                    .dimension = points.variables.size()};
   std::vector<std::string> formulas;
+  formulas.reserve(points.minors.size());
   for (const auto& minor : points.minors) formulas.push_back(minor.to_string(points.variables));
   made.details.push_back({"p", formulas});
   if (k > 2) {

@@ -27,7 +27,7 @@ scaled_data scale_exactly(const rational_vector& data);
 template <class Ring>
 Ring determinant(const std::vector<Ring>& entries, std::size_t size) {
   if (size == 1) return entries[0];
-  Ring total = entries[0] - entries[0];
+  Ring total = entries[0];  // Replaced by the first term; a ring need not have a default zero.
   for (std::size_t column = 0; column < size; ++column) {
     std::vector<Ring> minor;
     for (std::size_t at = size; at < entries.size(); ++at) {

@@ -32,6 +32,7 @@ std::vector<Field> sweep(std::vector<Field>& a, std::size_t size, const auto& in
   for (std::size_t k = 0; k < size; ++k) {
     const Field inverse = invert(pivots.emplace_back(a[packed(k, k)]));
     std::vector<Field> column;
+    column.reserve(size);
     for (std::size_t i = 0; i < size; ++i) column.push_back(a[packed(i, k)]);
     for (std::size_t i = 0; i < size; ++i) {
       const Field ratio = column[i] * inverse;

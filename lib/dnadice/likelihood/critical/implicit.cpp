@@ -120,6 +120,7 @@ polynomial_landscape implicit_landscape(const polynomial_model& model) {
         equations.size(), codimension));
   }
   std::vector<int> degrees;
+  degrees.reserve(codimension);
   for (std::size_t i = 0; i < codimension; ++i) degrees.push_back(equations[i].degree);
   if (const double bound = intersection_bound(degrees, land.variables); bound < 1e15) {
     land.bound = static_cast<std::uint64_t>(bound);

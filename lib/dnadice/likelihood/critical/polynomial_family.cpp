@@ -21,6 +21,7 @@ polynomial_landscape landscape_of(const polynomial_model& model) {
 template <class Value>
 std::vector<Value> of_possible(const polynomial_landscape& land, const std::vector<Value>& all) {
   std::vector<Value> kept;
+  kept.reserve(land.outcomes.size());
   for (const std::size_t at : land.outcomes) kept.push_back(all[at]);
   return kept;
 }
@@ -43,6 +44,7 @@ refit local_refit(const polynomial_landscape& land, const climber& hills, const 
     auto scaled = of_possible<double>(land, {counts.begin(), counts.end()});
     for (double& count : scaled) count *= factor;
     std::vector<candidate> summits;
+    summits.reserve(starts.size());
     for (const auto& start : starts) summits.push_back(*hills.climb(start, {scaled, scaled}));
     return of_all(land, best_of(summits)->p, counts.size());
   };

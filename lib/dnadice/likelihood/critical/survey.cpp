@@ -63,6 +63,7 @@ critical_point classify(discs observed, bool is_real, const layout& shape,
   }
   if (made.real && !is_real) {
     std::vector<double> imaginary;
+    imaginary.reserve(made.theta.size());
     for (const auto value : made.theta) imaginary.push_back(value.imag());
     made.details.push_back({"theta_imaginary", imaginary});
   }
