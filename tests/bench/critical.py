@@ -181,10 +181,14 @@ def time_regions(build):
 
 
 def time_threads(build):
-    for model, counts in (("rank:5x5:2", DIAGONAL), ("cegm:2:13", weights(65))):
-        command = solving(build, model, counts, "--no-points")
+    for model, counts, listing in (
+        ("rank:5x5:2", DIAGONAL, "--no-points"),
+        ("cegm:2:13", weights(65), "--output=/dev/null"),
+        ("cegm:2:13", weights(65), "--no-points"),
+    ):
+        command = solving(build, model, counts, listing)
         one, two = (run_once([*command, f"-t{threads}"])[1] for threads in (1, 2))
-        print(f"{model}: {one:.2f} s on one thread, {two:.2f} s on two, {one / two:.2f}×")
+        print(f"{model} {listing}: {one:.2f} s on one thread, {two:.2f} s on two, {one / two:.2f}×")
 
 
 def main():
