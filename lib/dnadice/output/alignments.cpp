@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <unordered_map>
 
@@ -142,8 +143,7 @@ std::string text_report(const align::sequence_pair& pair, const align::aligned_p
   if (result.belief) {
     text += fmt::format("# log-likelihood {:.12g}, with this alignment {:.12g}\n",
                         result.belief->log_likelihood, result.belief->log_probability);
-    for (const double p : result.belief->columns)
-      tenths += "0123456789*"[static_cast<int>(10 * p + 0.5)];
+    for (const double p : result.belief->columns) tenths += "0123456789*"[std::lround(10 * p)];
   }
   return text + '\n' + alignment_blocks(pair, result, tenths);
 }

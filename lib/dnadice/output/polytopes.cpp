@@ -31,6 +31,7 @@ std::string polytope_tables::vertex_fields(const align::sequence_pair* pair,
                                            const align::vertex& shown) const {
   const std::size_t d = counts_.dimension();
   std::vector<std::string> rays;
+  rays.reserve(shown.cone.rays.size());
   for (const geometry::vector& ray : shown.cone.rays) rays.push_back(coordinates(ray, d, ","));
   return fmt::format("{}\t{}\t{}\t{:.9g}\t{}", pair_number(pair),
                      coordinates(shown.cone.vertex, d, "\t"), coordinates(shown.weights, d, "\t"),
