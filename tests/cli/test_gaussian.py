@@ -95,6 +95,9 @@ class Input(FitTest):
             ("c", 4, "1,125", 1),
         ]
         self.assertEqual(self.fit_file(STAR, "-", stdin=table(rows))["theta"], expected)
+        rows[0] = "species", *rows[0][1:]
+        names_last = table(row[::-1] for row in rows)
+        self.assertEqual(self.fit_file(STAR, "-", stdin=names_last)["theta"], expected)
         rows[3] = "c", 4, 2, 1
         self.assertIn("not symmetric", self.failure("mle", STAR, "-", stdin=table(rows)))
 

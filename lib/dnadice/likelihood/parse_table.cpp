@@ -252,10 +252,12 @@ class table_parser {
       move_to_front(named(name));
       ++name_columns_;
     }
-    const auto word_is_last = [&](const text_row& row) {
-      return row.fields.size() == width_ && is_number(row.fields[0]) && is_word(row.fields.back());
+    const auto name_is_last = [&](const text_row& row) {
+      if (row.fields.size() != width_ || !is_number(row.fields[0])) return false;
+      const std::string& last = row.fields.back();
+      return is_word(last) || (!is_number(last) && std::ranges::count(header_, last) > 0);
     };
-    if (std::ranges::all_of(rows_, word_is_last)) move_to_front(width_ - 1);
+    if (std::ranges::all_of(rows_, name_is_last)) move_to_front(width_ - 1);
   }
 
   /// A record may be called "all", so there the last column must add up too.
