@@ -31,8 +31,14 @@ std::vector<std::uint64_t> least_lengths(const arguments& given, const hmm::mode
   return shortest;
 }
 
+/// A model with a threshold was tuned for its posteriors, and its best path may mean little.
+std::string chosen_method(const arguments& given, const hmm::model& model) {
+  if (given.has("method")) return given.text("method");
+  return model.threshold && !given.has("best") ? "posterior" : "viterbi";
+}
+
 decoder choose_decoder(const arguments& given, const hmm::model& model) {
-  const std::string method = given.text("method");
+  const std::string method = chosen_method(given, model);
   const std::vector<std::uint64_t> shortest = least_lengths(given, model);
   if (method != "viterbi") given.forbid({"best"}, "with this --method");
   if (method == "sample") {
@@ -58,7 +64,7 @@ decoder choose_decoder(const arguments& given, const hmm::model& model) {
 decoder dice_decoder(const arguments& given, const likelihood::mixture& dice) {
   using enum likelihood::dice_decoding;
   given.forbid({"min-length", "best"}, "with dice that are picked for a window or record");
-  const std::string name = given.text("method");
+  const std::string name = chosen_method(given, dice.dice);
   const auto method = name == "sample" ? sample : name == "posterior" ? best_label : best_die;
   return [&dice, method, seed = given.seed()](const genome& batch, const auto& sink) {
     likelihood::decode(dice, batch, method, seed, sink);
@@ -111,8 +117,8 @@ const registration decode_command({
         options{
             model_option,
             {"method", "viterbi|posterior|sample",
-             "the most probable path, the one with the most right labels expected, or a random one",
-             "viterbi"},
+             "the most probable path, the one with the most right labels expected, or a random one "
+             "(default: viterbi, but posterior for a model with a threshold, such as human)"},
             {"min-length", "[LABEL=]N,...", "allow only segments of at least this length"},
             {"confidence", "", "add each segment's mean posterior"},
             {"best", "N", "write the N best paths, adding their rank and log probability"},

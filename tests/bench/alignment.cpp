@@ -18,8 +18,8 @@
 #include "dnadice/align/aligner.hpp"
 #include "dnadice/align/pairs.hpp"
 #include "dnadice/align/parametric.hpp"
-#include "dnadice/kernel/targets.hpp"
 #include "dnadice/support/error.hpp"
+#include "dnadice/support/targets.hpp"
 
 namespace {
 

@@ -20,8 +20,8 @@
 #include "dnadice/hmm/model_io.hpp"
 #include "dnadice/hmm/posterior.hpp"
 #include "dnadice/hmm/viterbi.hpp"
-#include "dnadice/kernel/targets.hpp"
 #include "dnadice/sequence/reader.hpp"
+#include "dnadice/support/targets.hpp"
 
 using namespace dnadice;
 

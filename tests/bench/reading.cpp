@@ -10,8 +10,8 @@
 #include <memory>
 
 #include "dnadice/output/bed.hpp"
-#include "dnadice/sequence/gzip.hpp"
 #include "dnadice/sequence/reader.hpp"
+#include "dnadice/support/gzip.hpp"
 
 namespace {
 

@@ -260,6 +260,12 @@ class Islands(CommandTest):
         self.assertEqual(calls, "")
         self.assertIn("without CpG depletion", notes)
 
+    def test_decoding_the_island_model_agrees_with_the_calls(self):
+        decoded = [row for row in self.rows("decode", SAMPLE, "-m", "human") if row[3] == "island"]
+        self.assertEqual(
+            covered(decoded), covered(self.rows("islands", SAMPLE, "--threshold", 0.5))
+        )
+
     def test_filters(self):
         spans = [row[:3] for row in self.islands]
         self.write("x.bed", f"chr20_sample\t{int(spans[0][2]) - 1}\t{spans[1][1]}\n")

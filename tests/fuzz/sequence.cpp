@@ -1,7 +1,7 @@
 // Any bytes, as any format and as gzip, give one result or one error wherever the blocks end, and a
 // region is a slice of the whole.
 
-#include "dnadice/sequence/gzip.hpp"
+#include "dnadice/support/gzip.hpp"
 #include "sequence/reading.hpp"
 
 namespace {

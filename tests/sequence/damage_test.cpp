@@ -1,7 +1,7 @@
 // A damaged or mistaken input is an error that names its cause, and never a genome.
 
 #include "catch.hpp"
-#include "dnadice/sequence/gzip.hpp"
+#include "dnadice/support/gzip.hpp"
 #include "sequence/samples.hpp"
 
 namespace dnadice::testing {

@@ -5,8 +5,8 @@
 #include <tbb/global_control.h>
 
 #include "catch.hpp"
-#include "dnadice/kernel/targets.hpp"
-#include "dnadice/sequence/gzip.hpp"
+#include "dnadice/support/gzip.hpp"
+#include "dnadice/support/targets.hpp"
 #include "sequence/samples.hpp"
 
 namespace dnadice::testing {

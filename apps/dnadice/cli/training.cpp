@@ -4,8 +4,8 @@
 
 #include "cli/messages.hpp"
 #include "cli/shards.hpp"
-#include "dnadice/sequence/input_file.hpp"
 #include "dnadice/support/error.hpp"
+#include "dnadice/support/input_file.hpp"
 
 namespace dnadice::cli {
 

@@ -1,8 +1,8 @@
 #include "dnadice/align/lane_sweep.hpp"
 
 #include "dnadice/kernel/grid.hpp"
-#include "dnadice/kernel/targets.hpp"
 #include "dnadice/semiring/tropical.hpp"
+#include "dnadice/support/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "dnadice/align/lane_sweep.cpp"

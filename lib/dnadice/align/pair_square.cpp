@@ -3,9 +3,9 @@
 #include <limits>
 
 #include "dnadice/align/pair_model.hpp"
-#include "dnadice/kernel/targets.hpp"
 #include "dnadice/semiring/log_probability.hpp"
 #include "dnadice/semiring/probability.hpp"
+#include "dnadice/support/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "dnadice/align/pair_square.cpp"

@@ -5,8 +5,8 @@
 #include <charconv>
 #include <vector>
 
-#include "dnadice/sequence/input_file.hpp"
 #include "dnadice/support/error.hpp"
+#include "dnadice/support/input_file.hpp"
 
 namespace dnadice::align {
 namespace {

@@ -1,7 +1,7 @@
 #include "dnadice/align/summary_sweep.hpp"
 
-#include "dnadice/kernel/targets.hpp"
 #include "dnadice/semiring/tropical.hpp"
+#include "dnadice/support/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "dnadice/align/summary_sweep.cpp"

@@ -6,9 +6,9 @@
 #include <charconv>
 #include <map>
 
-#include "dnadice/sequence/input_file.hpp"
 #include "dnadice/support/checksum.hpp"
 #include "dnadice/support/error.hpp"
+#include "dnadice/support/input_file.hpp"
 #include "dnadice/support/model_file.hpp"
 
 namespace dnadice::hmm {

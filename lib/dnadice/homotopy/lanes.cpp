@@ -5,8 +5,8 @@
 
 #include "dnadice/homotopy/certify.hpp"
 #include "dnadice/homotopy/track.hpp"
-#include "dnadice/kernel/targets.hpp"
 #include "dnadice/support/parallel.hpp"
+#include "dnadice/support/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "dnadice/homotopy/lanes.cpp"

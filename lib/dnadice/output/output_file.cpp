@@ -17,8 +17,8 @@
 #include <random>
 #include <vector>
 
-#include "dnadice/sequence/gzip.hpp"
 #include "dnadice/support/error.hpp"
+#include "dnadice/support/gzip.hpp"
 #include "dnadice/support/parallel.hpp"
 
 namespace dnadice::output {

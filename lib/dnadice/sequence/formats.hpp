@@ -2,8 +2,8 @@
 
 // One parser for each format of sequence file.
 
-#include "dnadice/sequence/input_file.hpp"
 #include "dnadice/sequence/record_sink.hpp"
+#include "dnadice/support/input_file.hpp"
 
 namespace dnadice {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "dnadice/kernel/targets.hpp"
+#include "dnadice/support/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "dnadice/sequence/packer.cpp"

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "dnadice/sequence/input_file.hpp"
+#include "dnadice/support/input_file.hpp"
 
 namespace dnadice {
 

@@ -8,8 +8,8 @@
 #include <filesystem>
 #include <numeric>
 
-#include "dnadice/sequence/input_file.hpp"
 #include "dnadice/support/error.hpp"
+#include "dnadice/support/input_file.hpp"
 #include "dnadice/support/resources.hpp"
 
 namespace dnadice {

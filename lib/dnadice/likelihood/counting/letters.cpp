@@ -1,7 +1,7 @@
 #include <bit>
 
-#include "dnadice/kernel/targets.hpp"
 #include "dnadice/likelihood/counting/counter.hpp"
+#include "dnadice/support/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "dnadice/likelihood/counting/letters.cpp"

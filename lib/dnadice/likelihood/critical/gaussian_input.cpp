@@ -11,8 +11,8 @@
 #include "dnadice/likelihood/critical/families.hpp"
 #include "dnadice/likelihood/critical/gaussian.hpp"
 #include "dnadice/likelihood/critical/verdict.hpp"
-#include "dnadice/sequence/input_file.hpp"
 #include "dnadice/support/error.hpp"
+#include "dnadice/support/input_file.hpp"
 
 namespace dnadice::likelihood::critical {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "dnadice/kernel/aligned.hpp"
-#include "dnadice/kernel/targets.hpp"
+#include "dnadice/support/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "dnadice/likelihood/linear/centres.cpp"

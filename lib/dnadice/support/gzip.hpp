@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dnadice/sequence/input_file.hpp"
+#include "dnadice/support/input_file.hpp"
 
 namespace dnadice {
 

@@ -1,4 +1,4 @@
-#include "dnadice/sequence/input_file.hpp"
+#include "dnadice/support/input_file.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -9,8 +9,8 @@
 #include <cerrno>
 #include <cstring>
 
-#include "dnadice/sequence/gzip.hpp"
 #include "dnadice/support/error.hpp"
+#include "dnadice/support/gzip.hpp"
 
 namespace dnadice {
 namespace {

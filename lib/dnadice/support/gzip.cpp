@@ -1,4 +1,4 @@
-#include "dnadice/sequence/gzip.hpp"
+#include "dnadice/support/gzip.hpp"
 
 #include <isa-l/igzip_lib.h>
 
