@@ -59,15 +59,15 @@ timed_kernel fastest_parasail(std::span<const letter_pair> pairs,
       bool agrees = true;
       const double seconds = seconds_of([&] {
         for (std::size_t k = 0; k < pairs.size(); ++k) {
-          const auto [query, target] = pairs[k];
-          const auto n = static_cast<int>(query.size());
-          const auto m = static_cast<int>(target.size());
-          parasail_result_t* const result = kernel(query.data(), n, target.data(), m, 7, 2, matrix);
+          const char* const query = std::data(pairs[k].query);
+          const char* const target = std::data(pairs[k].target);
+          const auto n = static_cast<int>(pairs[k].query.size());
+          const auto m = static_cast<int>(pairs[k].target.size());
+          parasail_result_t* const result = kernel(query, n, target, m, 7, 2, matrix);
           agrees = agrees && parasail_result_is_saturated(result) == 0 &&
                    result->score == right[k].score;
           if (agrees)
-            parasail_cigar_free(
-                parasail_result_get_cigar(result, query.data(), n, target.data(), m, matrix));
+            parasail_cigar_free(parasail_result_get_cigar(result, query, n, target, m, matrix));
           parasail_result_free(result);
         }
       });
@@ -94,7 +94,7 @@ double wfa_seconds(std::span<const letter_pair> pairs, std::span<const align::al
     for (std::size_t k = 0; k < pairs.size(); ++k) {
       const auto n = static_cast<int>(pairs[k].query.size());
       const auto m = static_cast<int>(pairs[k].target.size());
-      aligner.alignEnd2End(pairs[k].query.data(), n, pairs[k].target.data(), m);
+      aligner.alignEnd2End(std::data(pairs[k].query), n, std::data(pairs[k].target), m);
       if (small && -aligner.getAlignmentScore() != penalty_of(pairs[k], right[k]))
         throw error("WFA2 disagrees on pair {}", k + 1);
     }

@@ -205,9 +205,8 @@ inline constexpr int family_count = 10;
 
 inline model random_model(family kind, std::size_t size, std::size_t order,
                           std::mt19937_64& random) {
-  std::vector<dnadice::hmm::state> states;
-  for (std::size_t i = 0; i < size; ++i)
-    states.push_back({"s" + std::to_string(i), "s" + std::to_string(i)});
+  std::vector<dnadice::hmm::state> states(size);
+  for (std::size_t i = 0; i < size; ++i) states[i].name = states[i].label = "s" + std::to_string(i);
   model hmm(states, order);
   hmm.has_end = kind == family::ending;
   const auto weight = [&] {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <tuple>
 #include <unordered_map>
 
 #include "dnadice/kernel/chain_simd.hpp"
@@ -88,10 +89,14 @@ class tape::builder {
   }
 
   void add_symbol(std::uint64_t at, const symbol& letter) {
-    const auto [entry, is_new] =
-        known_.try_emplace(std::bit_cast<std::uint64_t>(letter), result_.token_count());
-    if (is_new) result_.symbols_.push_back(letter);
-    add_steps(at, 1, 1, entry->second, false);
+    const auto key = std::bit_cast<std::uint64_t>(letter);
+    auto& [recent_key, recent_token] = recent_[key * 0x9e3779b97f4a7c15U >> 56];
+    if (recent_key != key) {
+      const auto [entry, is_new] = known_.try_emplace(key, result_.token_count());
+      if (is_new) result_.symbols_.push_back(letter);
+      std::tie(recent_key, recent_token) = *entry;
+    }
+    add_steps(at, 1, 1, recent_token, false);
   }
 
   void add_steps(std::uint64_t at, std::uint64_t steps, std::uint8_t letters, token base,
@@ -102,7 +107,8 @@ class tape::builder {
         blocks.push_back({result_.pieces_.size(), blocks.back().chain, 0});
       const auto taken = static_cast<std::uint16_t>(
           std::min<std::uint64_t>(steps, plan_.block_steps - blocks.back().steps));
-      at = result_.pieces_.emplace_back(piece{at, base, taken, letters, plain}).end();
+      result_.pieces_.emplace_back() = {at, base, taken, letters, plain};
+      at += std::uint64_t{taken} * letters;
       blocks.back().steps += taken;
       steps -= taken;
     }
@@ -114,6 +120,7 @@ class tape::builder {
   std::span<const ambiguous_letter> ambiguous_;
   bool mark_last_;
   std::unordered_map<std::uint64_t, token> known_;
+  std::array<std::pair<std::uint64_t, token>, 256> recent_{};  ///< Spares most look-ups there.
 };
 
 tape::tape(const genome& source, std::span<const contig> chains, const chain_plan& plan,
@@ -122,7 +129,13 @@ tape::tape(const genome& source, std::span<const contig> chains, const chain_pla
   std::uint64_t blocks = chains.size() + 1;
   for (const contig& chain : chains) blocks += chain.length / (plan.word * plan.block_steps);
   blocks_.reserve(blocks);
-  pieces_.reserve(blocks + chains.size() * (plan.context + 3));
+  const std::size_t ambiguous =
+      chains.empty()
+          ? 0
+          : ambiguous_in(source, chains.front().first,
+                         chains.back().first + chains.back().length - chains.front().first)
+                .size();
+  pieces_.reserve(blocks + (chains.size() + ambiguous) * (plan.context + 3));
   builder cutter(*this, constraints, mark_last);
   for (const contig& chain : chains) cutter.add_chain(chain);
   first_blocks_.push_back(blocks_.size());
@@ -136,7 +149,7 @@ std::vector<std::size_t> tape::all_blocks() const {
 }
 
 void tape::prefetch(std::size_t index) const {
-  if (index >= block_count()) return;
+  if (index >= block_count() || blocks_[index].steps < plan_.block_steps) return;
   for (std::uint64_t at = first_letter(index) / 4; at < pieces(index).back().end() / 4; at += 64)
     __builtin_prefetch(bases().data() + at, 0, 2);
 }

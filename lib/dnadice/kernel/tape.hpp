@@ -119,7 +119,7 @@ class tape {
   /// Writes a block's tokens, and up to `slack` more entries after them.
   void read(std::size_t index, token* tokens) const;
   static constexpr std::size_t slack = 16;
-  /// Starts to bring a block's letters into the cache, if there is such a block.
+  /// Starts to bring a block's letters into the cache, if there is such a block and it is full.
   void prefetch(std::size_t index) const;
 
  private:
