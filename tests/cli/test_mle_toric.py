@@ -26,6 +26,13 @@ def fractions(texts):
 
 
 class Toric(FitTest):
+    def test_a_counted_outcome_whose_probability_underflows(self):
+        fit = self.fit(self.model("toric", matrix=[[0, 1, 200]]), [10**10, 3, 1])
+        total = 10**10 + 4
+        theta = 203 / (total - 203)
+        wanted = 203 * math.log(theta) - total * math.log1p(theta)
+        self.assertAlmostEqual(fit["log_likelihood"], wanted, places=3)
+
     def test_birch_conditions_on_random_models(self):
         rng = random.Random(1)
         for _ in range(TRIALS):

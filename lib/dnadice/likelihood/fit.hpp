@@ -87,7 +87,8 @@ struct fit {
   std::vector<estimate> theta = {};
   std::vector<estimate> derived = {};  ///< What follows from `theta`, as the last of some weights.
   counts data = {};
-  std::vector<double> p = {};  ///< One for each count.
+  std::vector<double> p = {};      ///< One for each count.
+  std::vector<double> log_p = {};  ///< Given by models whose `p` may underflow.
   rational_vector exact_p = {};
   double log_likelihood = 0;
   std::size_t dimension = 0;

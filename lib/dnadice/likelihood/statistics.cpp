@@ -20,17 +20,8 @@ double total_of(std::span<const double> counts) {
   return std::accumulate(counts.begin(), counts.end(), 0.0);
 }
 
-/// 2 Σ u ln(u / expected). Each term has (u − expected) taken off, which sums to 0 and keeps the
-/// terms from cancelling when counts are in the billions.
-double g_statistic(std::span<const double> counts, std::span<const double> p) {
-  const double total = total_of(counts);
-  double half = 0;
-  for (std::size_t i = 0; i < counts.size(); ++i) {
-    const double expected = total * p[i];
-    const double excess = counts[i] - expected;
-    half += counts[i] > 0 ? counts[i] * std::log1p(excess / expected) - excess : expected;
-  }
-  return std::max(2 * half, 0.0);
+bool underflows(std::span<const double> p, std::span<const double> log_p, std::size_t i) {
+  return !log_p.empty() && p[i] < 1e-280;
 }
 
 double pearson_statistic(std::span<const double> counts, std::span<const double> p) {
@@ -90,10 +81,27 @@ std::size_t default_replicates(double cost) { return cost < 3e6 ? 999 : cost < 1
 
 }  // namespace
 
-double log_likelihood(std::span<const double> counts, std::span<const double> p) {
+// Each term has (u − expected) taken off, which sums to 0 and keeps the terms from cancelling when
+// counts are in the billions.
+double g_statistic(std::span<const double> counts, std::span<const double> p,
+                   std::span<const double> log_p) {
+  const double total = total_of(counts);
+  double half = 0;
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    const double expected = total * p[i];
+    const double excess = counts[i] - expected;
+    const double log_ratio = underflows(p, log_p, i) ? std::log(counts[i] / total) - log_p[i]
+                                                     : std::log1p(excess / expected);
+    half += counts[i] > 0 ? counts[i] * log_ratio - excess : expected;
+  }
+  return std::max(2 * half, 0.0);
+}
+
+double log_likelihood(std::span<const double> counts, std::span<const double> p,
+                      std::span<const double> log_p) {
   long double total = 0;
   for (std::size_t i = 0; i < counts.size(); ++i) {
-    if (counts[i] > 0) total += counts[i] * std::log(p[i]);
+    if (counts[i] > 0) total += counts[i] * (underflows(p, log_p, i) ? log_p[i] : std::log(p[i]));
   }
   return static_cast<double>(total);
 }
@@ -115,9 +123,11 @@ void assess(fit& result, const fit_options& options, const refit& again, double 
   const double total = total_of(counts);
   const bool inside = result.boundary.empty();
   // Inside the model, an outcome of probability 0 is one that the model rules out.
-  const std::int64_t possible = std::ssize(counts) - (inside ? std::ranges::count(result.p, 0) : 0);
-  const double g = g_statistic(counts, result.p);
-  result.log_likelihood = log_likelihood(counts, result.p);
+  const std::int64_t ruled_out = result.log_p.empty() ? std::ranges::count(result.p, 0)
+                                                      : std::ranges::count(result.log_p, -HUGE_VAL);
+  const std::int64_t possible = std::ssize(counts) - (inside ? ruled_out : 0);
+  const double g = g_statistic(counts, result.p, result.log_p);
+  result.log_likelihood = log_likelihood(counts, result.p, result.log_p);
   goodness& tests =
       result.tests.emplace(goodness{g / (2 * total), pearson_statistic(counts, result.p), g,
                                     std::max<std::int64_t>(possible - 1 - result.dimension, 0)});

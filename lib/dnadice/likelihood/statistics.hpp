@@ -5,7 +5,12 @@
 namespace dnadice::likelihood {
 
 /// Σ u ln p, in which 0 ln 0 is 0.
-double log_likelihood(std::span<const double> counts, std::span<const double> p);
+double log_likelihood(std::span<const double> counts, std::span<const double> p,
+                      std::span<const double> log_p = {});
+
+/// 2 Σ u ln(u / expected). In both, `log_p` stands in where `p` has underflowed.
+double g_statistic(std::span<const double> counts, std::span<const double> p,
+                   std::span<const double> log_p = {});
 
 /// The log-likelihood of `best` less that of `other`, with no loss of digits when counts are large.
 double likelihood_drop(std::span<const double> counts, std::span<const double> best,

@@ -41,7 +41,7 @@ rational_vector face_normal(const rational_matrix& points, std::span<const doubl
       heights.push_back(std::move(height));
     }
     if (off.empty()) break;
-    const auto [coefficients, p] = repel(heights);
+    const auto [coefficients, p, log_p] = repel(heights);
     rational_vector mix;
     for (std::size_t k = 0; k < normals.size(); ++k)
       mix.push_back(rational::from_binary(-coefficients[k]));

@@ -74,6 +74,7 @@ class toric_fitter {
   void maximise(fit& result) const {
     const log_linear::solution best = seen_.maximise(counts_, offsets_);
     result.p = best.p;
+    result.log_p = best.log_p;
     for (std::size_t k = 0; k < seen_.kept.size(); ++k)
       result.theta[free_[seen_.kept[k]]].value = std::exp(best.coefficients[k]);
     for (const rational_vector& flat : kernel(seen_.face, dimension() + 1)) {
@@ -95,12 +96,13 @@ class toric_fitter {
   }
 
   void add_profiles(fit& result) const {
+    const double least_g = g_statistic(counts_, result.p, result.log_p);
     parallel_for(dimension(),
-                 [&](std::size_t j) { add_profile(j, result.p, result.theta[free_[j]]); });
+                 [&](std::size_t j) { add_profile(j, least_g, result.theta[free_[j]]); });
   }
 
  private:
-  void add_profile(std::size_t j, std::span<const double> best_p, estimate& parameter) const {
+  void add_profile(std::size_t j, double least_g, estimate& parameter) const {
     rational_matrix others = features_;
     others.erase(others.begin() + j);
     const facial_model held(others, counts_);
@@ -115,7 +117,8 @@ class toric_fitter {
     const auto drop = [&](double coefficient) {
       std::vector<double> offsets = offsets_;
       for (std::size_t i = 0; i < offsets.size(); ++i) offsets[i] += coefficient * feature[i];
-      return likelihood_drop(counts_, best_p, held.maximise(counts_, offsets).p);
+      const log_linear::solution best = held.maximise(counts_, offsets);
+      return (g_statistic(counts_, best.p, best.log_p) - least_g) / 2;
     };
     // The search starts inside the interval, and widens until it has passed the end.
     const auto [least, most] = std::ranges::minmax(feature);

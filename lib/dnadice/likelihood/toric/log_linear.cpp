@@ -24,15 +24,16 @@ log_linear::solution log_linear::maximise(std::span<const double> counts,
                                           std::span<const double> offsets) const {
   const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
   const double small = 1e-10 * std::min(total, 1.0) + 1e-24 * total;
-  solution best{first_guess(counts, offsets), {}};
+  solution best{first_guess(counts, offsets)};
   for (int steps = 0; improve(best.coefficients, counts, offsets) > small; ++steps) {
     if (steps == 1000) throw error("Newton's method did not converge; rescale the matrix's rows");
   }
   improve(best.coefficients, counts, offsets);
   for (std::size_t i = 0; i < counts.size(); ++i)
-    best.p.push_back(std::exp(offsets[i] + predict(i, best.coefficients)));
+    best.p.push_back(std::exp(best.log_p.emplace_back(offsets[i] + predict(i, best.coefficients))));
   const double sum = std::accumulate(best.p.begin(), best.p.end(), 0.0);
   for (double& share : best.p) share /= sum;
+  for (double& log_share : best.log_p) log_share -= std::log(sum);
   return best;
 }
 

@@ -13,7 +13,8 @@ class log_linear {
 
   struct solution {
     std::vector<double> coefficients;
-    std::vector<double> p;
+    std::vector<double> p = {};
+    std::vector<double> log_p = {};
   };
 
   /// Newton's method. An offset of −∞ rules an outcome out. If no maximum exists, the result is
