@@ -19,10 +19,15 @@ using decoder = std::function<void(const genome&, const hmm::segment_sink&)>;
 /// From "200", or from "island=200,background=50".
 std::vector<std::uint64_t> least_lengths(const arguments& given, const hmm::model& model) {
   std::vector<std::uint64_t> shortest(model.labels().size(), 1);
-  for (const std::string& item : given.list("min-length")) {
+  const std::vector<std::string> items = given.list("min-length");
+  for (const std::string& item : items) {
     const std::size_t equals = item.rfind('=');
     const std::uint64_t length = whole_number("min-length", item.substr(equals + 1), 0);
     if (equals == std::string::npos) {
+      if (&item != items.data())
+        throw usage_error(
+            "--min-length: expected LABEL=N after a comma, not '{}'; write numbers without commas",
+            item);
       std::ranges::fill(shortest, length);
     } else {
       shortest[model.label_index(item.substr(0, equals))] = length;
@@ -41,6 +46,8 @@ decoder choose_decoder(const arguments& given, const hmm::model& model) {
   const std::string method = chosen_method(given, model);
   const std::vector<std::uint64_t> shortest = least_lengths(given, model);
   if (method != "viterbi") given.forbid({"best"}, "with this --method");
+  if (method == "viterbi" && model.threshold)
+    note("this model is tuned for posteriors, and its best paths may run segments together");
   if (method == "sample") {
     given.forbid({"min-length"}, "with --method sample");
     return [&model, seed = given.seed()](const genome& batch, const auto& sink) {

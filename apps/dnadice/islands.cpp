@@ -23,7 +23,7 @@ class island_caller {
     model_ = hmm::load_model(given.text("model"));
     label_ = chosen_label(given, *model_);
     if (given.has("threshold")) model_->threshold = given.number("threshold", 0, 1);
-    needs_depletion_ = given.text("model") == "human" && !given.has("keep-undepleted");
+    needs_depletion_ = model_->needs_depletion && !given.has("keep-undepleted");
   }
 
   const std::optional<hmm::model>& model() const { return model_; }
@@ -60,14 +60,16 @@ class island_caller {
   cpg_counts withheld_;
 };
 
-/// A file that calls `20` `chr20` would exclude nothing.
-void check_names(const hmm::interval_set& excluded, const genome& batch, const std::string& file) {
+/// Refuses a file that calls `20` `chr20`, as it would exclude nothing.
+bool names_any(const hmm::interval_set& excluded, const genome& batch, const std::string& file) {
   for (const record& each : batch.records) {
     const std::string other =
         each.name.starts_with("chr") ? each.name.substr(3) : "chr" + each.name;
     if (excluded.mentions(other) && !excluded.mentions(each.name))
       throw error("{}: has '{}' where the genome has '{}'", file, other, each.name);
   }
+  return std::ranges::any_of(batch.records,
+                             [&](const record& each) { return excluded.mentions(each.name); });
 }
 
 void run_islands(const arguments& given) {
@@ -83,9 +85,10 @@ void run_islands(const arguments& given) {
   if (fasta) writers.emplace_back(*fasta, output::island_format::fasta);
   track_pictures pictures(given, call.model(), call.label());
 
+  bool exclusions_apply = !given.has("exclude");
   const auto find_and_write = [&](const genome& batch) {
     show_progress(batch.records.front().name);
-    if (given.has("exclude")) check_names(excluded, batch, given.text("exclude"));
+    if (given.has("exclude")) exclusions_apply |= names_any(excluded, batch, given.text("exclude"));
     std::vector<hmm::island> islands = call(batch);
     std::erase_if(islands, [&](const hmm::island& each) {
       return each.end - each.start < shortest ||
@@ -103,6 +106,9 @@ void run_islands(const arguments& given) {
     stream_inputs(given, find_and_write);
   }
   call.explain();
+  if (!exclusions_apply)
+    note(
+        fmt::format("{} names none of the records, so nothing is excluded", given.text("exclude")));
   if (fasta) fasta->finish();
   pictures.commit_with(out);
   if (fasta) fasta->commit();

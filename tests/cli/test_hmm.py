@@ -101,6 +101,10 @@ class Decoding(CommandTest):
         called = covered(self.rows("islands", "s.fa", "-m", "durbin"))
         self.assertGreater(2 * len(truth & called) / (len(truth) + len(called)), 0.9)
 
+    def test_a_thousands_comma_is_not_a_list_of_lengths(self):
+        words = ("decode", SAMPLE, "-m", "durbin", "--min-length", "island=1,000")
+        self.assertIn("without commas", self.failure(*words, status=2))
+
     def test_a_broken_model_names_its_line(self):
         for old, new, message in [
             ("H = 0.4", "H = 0.3", "bad.toml:14: next: expected the row to sum to 1, not 0.9"),
@@ -189,6 +193,17 @@ class Training(CommandTest):
             "did you mean 'a'", self.failure("train", "a.fa", "-m", "m.toml", "--labels", "a.bed")
         )
 
+    def test_a_single_partial_label_leaves_states_for_the_rest(self):
+        self.write("a.bed", "chr20_sample\t62000\t64000\tisland\n")
+        model = self.output("train", SAMPLE, "--states", 2, "--labels", "a.bed", "--iterations", 2)
+        self.assertEqual({s["label"] for s in tomllib.loads(model)["state"]}, {"island", "other"})
+
+    def test_a_tie_to_a_frozen_row_must_hold_already(self):
+        self.write("m.toml", HIGH_LOW.replace("order = 0", 'tie = [["H.emit", "L.emit"]]'))
+        self.assertIn(
+            "a tie joins", self.failure("train", SAMPLE, "-m", "m.toml", "--freeze", "H.emit")
+        )
+
     def test_a_killed_run_resumes_to_the_same_model(self):
         words = [
             "train",
@@ -259,6 +274,16 @@ class Islands(CommandTest):
         calls, notes = self.call("islands", "s.fa")
         self.assertEqual(calls, "")
         self.assertIn("without CpG depletion", notes)
+        bases = "".join(self.read("s.fa").splitlines()[1:])
+        self.write(
+            "contigs.fa", "".join(f">{k}\n{bases[k : k + 2000]}\n" for k in range(0, 50000, 2000))
+        )
+        self.call("train", SAMPLE, "-m", "human", "--iterations", 0, "-o", "saved.toml")
+        self.assertEqual(self.output("islands", "contigs.fa", "-m", "saved.toml"), "")
+        self.assertNotEqual(self.output("islands", "contigs.fa", "--keep-undepleted"), "")
+        alone = self.output("islands", "islands.fa")
+        self.assertGreater(len(alone.splitlines()), len(self.islands) / 2)
+        self.assertEqual(self.output("islands", "islands.fa", "s.fa"), alone)
 
     def test_decoding_the_island_model_agrees_with_the_calls(self):
         decoded = [row for row in self.rows("decode", SAMPLE, "-m", "human") if row[3] == "island"]

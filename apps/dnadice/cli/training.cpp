@@ -78,9 +78,10 @@ hmm::labelling read_labelling(const arguments& given) {
 
 void note_convergence(bool converged, std::span<const double> objectives) {
   if (objectives.empty()) return;
-  note(fmt::format("{} after {} passes, at an objective of {:.4f}{}",
+  note(fmt::format("{} after {} pass{}, at an objective of {:.4f}{}",
                    converged ? "converged" : "stopped without converging", objectives.size(),
-                   objectives.back(), converged ? "" : "; --iterations allows more"));
+                   objectives.size() == 1 ? "" : "es", objectives.back(),
+                   converged ? "" : "; --iterations allows more"));
 }
 
 }  // namespace dnadice::cli

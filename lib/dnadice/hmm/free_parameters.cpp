@@ -43,6 +43,12 @@ free_parameters::free_parameters(const model& hmm)
   for (const std::string& reference : hmm.freeze) {
     for (const std::size_t place : hmm.entries(reference)) frozen[leaders[place]] = true;
   }
+  for (std::size_t place = 0; place < leaders.size(); ++place) {
+    if (frozen[leaders[place]] &&
+        std::abs(hmm.probabilities[place] - hmm.probabilities[leaders[place]]) > 1e-12)
+      throw error(
+          "a tie joins a frozen entry to one that differs from it; make them equal in the model");
+  }
   std::size_t place = 0;
   for (const std::size_t size : hmm.row_sizes()) {
     double free_sum = 0;

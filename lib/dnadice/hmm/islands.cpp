@@ -76,15 +76,22 @@ undepleted_records find_undepleted(const genome& source) {
       counts[chain.record] += count_cpg(source, chain.within(at, at + sample));
   }
   std::uint64_t long_bases = 0;
+  cpg_counts pool;
   undepleted_records found{std::vector<bool>(counts.size()), {}};
   for (std::size_t record = 0; record < counts.size(); ++record) {
-    found.records[record] =
-        counts[record].length >= long_record && counts[record].cpg_ratio() >= lowest_ratio;
-    if (found.records[record]) long_bases += source.records[record].length;
+    if (counts[record].length < long_record) {
+      pool += counts[record];
+    } else if (counts[record].cpg_ratio() >= lowest_ratio) {
+      found.records[record] = true;
+      long_bases += source.records[record].length;
+    }
   }
+  // A file of islands is undepleted too, but is rich in GC and has no excess of CpG.
+  const bool pool_undepleted =
+      pool.length < 5000 ? 2 * long_bases > source.bases.size()
+                         : pool.cpg_ratio() >= (pool.gc_share() < 0.55 ? lowest_ratio : 1.08);
   for (std::size_t record = 0; record < counts.size(); ++record) {
-    if (counts[record].length < long_record)
-      found.records[record] = 2 * long_bases > source.bases.size();
+    if (counts[record].length < long_record) found.records[record] = pool_undepleted;
     if (found.records[record]) found.counts += counts[record];
   }
   return found;

@@ -35,7 +35,7 @@ struct undepleted_records {
   std::vector<bool> records;
   cpg_counts counts;  ///< Of them all.
 };
-/// A short record may be one island, so it follows the majority of the bases beside it.
+/// A short record may be one island, so the short ones are judged together.
 undepleted_records find_undepleted(const genome& source);
 
 /// Intervals by record, to test for overlap.

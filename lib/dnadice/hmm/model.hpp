@@ -38,6 +38,8 @@ struct model {
   std::optional<double> threshold;
   /// The GC share of the genome that the model is meant for, if not the share that it emits.
   std::optional<double> genome_gc;
+  /// Whether its islands mean something only in a genome that has lost CpGs elsewhere.
+  bool needs_depletion = false;
 
   std::size_t size() const { return states.size(); }
   std::size_t contexts() const { return std::size_t{1} << (2 * order); }

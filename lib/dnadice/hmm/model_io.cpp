@@ -120,7 +120,8 @@ model read_model(const model_value& file) {
   if (const std::string kind = file["kind"].text(); kind != "hmm") {
     file["kind"].fail(fmt::format("expected \"hmm\" here, not {}", toml_string(kind)));
   }
-  file.allow_only({"format", "kind", "order", "threshold", "genome_gc", "freeze", "tie", "state"});
+  file.allow_only({"format", "kind", "order", "threshold", "genome_gc", "needs_depletion", "freeze",
+                   "tie", "state"});
   const std::vector<model_value> tables = file["state"].items();
   if (tables.empty() || tables.size() > most_states) {
     file["state"].fail(fmt::format("expected 1 to {} states, not {}", most_states, tables.size()));
@@ -139,6 +140,7 @@ model read_model(const model_value& file) {
 
   if (const auto threshold = file.find("threshold")) hmm.threshold = threshold->probability();
   if (const auto gc = file.find("genome_gc")) hmm.genome_gc = gc->probability();
+  if (const auto needs = file.find("needs_depletion")) hmm.needs_depletion = needs->flag();
   if (const auto freeze = file.find("freeze")) hmm.freeze = read_references(*freeze, hmm, false);
   if (const auto tie = file.find("tie")) {
     for (const model_value& group : tie->items())
@@ -156,6 +158,7 @@ std::string to_toml(const model& hmm) {
       fmt::format("format = {}\nkind = \"hmm\"\norder = {}\n", model_format, hmm.order);
   if (hmm.threshold) text += fmt::format("threshold = {}\n", toml_number(*hmm.threshold));
   if (hmm.genome_gc) text += fmt::format("genome_gc = {}\n", toml_number(*hmm.genome_gc));
+  if (hmm.needs_depletion) text += "needs_depletion = true\n";
   if (!hmm.freeze.empty()) text += fmt::format("freeze = {}\n", toml_strings(hmm.freeze));
   if (!hmm.tie.empty()) {
     text += "tie = [\n";

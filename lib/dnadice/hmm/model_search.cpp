@@ -37,9 +37,12 @@ std::pair<std::vector<contig>, std::vector<contig>> split_chains(const genome& s
 }  // namespace
 
 model starting_model(const genome& source, std::size_t states, std::size_t order,
-                     const std::vector<std::string>& labels, std::uint64_t seed) {
+                     std::vector<std::string> labels, std::uint64_t seed) {
   if (states < labels.size())
-    throw error("{} states are too few for {} labels", states, labels.size());
+    throw error("{} labels need as many states, not {}; --label gives every line one label",
+                labels.size(), states);
+  // With one label alone, the unlabelled bases could have no other.
+  if (labels.size() == 1) labels = {labels[0], labels[0] == "other" ? "rest" : "other"};
   model plain({{"all", "all"}}, order);
   std::ranges::fill(plain.probabilities, 0.25);
   plain.probabilities[plain.start_at(0)] = plain.probabilities[plain.next_at(0, 0)] = 1;

@@ -11,7 +11,7 @@ namespace dnadice::hmm {
 /// A model to start from: `states` states on a ladder of GC content around the genome's own
 /// composition, which take the `labels` in turn, if there are any.
 model starting_model(const genome& source, std::size_t states, std::size_t order,
-                     const std::vector<std::string>& labels, std::uint64_t seed);
+                     std::vector<std::string> labels, std::uint64_t seed);
 
 /// The model with its states in the order of rising GC content, under the same names.
 model ordered_by_gc(const model& hmm);
