@@ -6,3 +6,9 @@
   (HWY_SSSE3 | HWY_SSE4 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
 
 #include <hwy/targets.h>
+
+// With a sanitizer's checks, a flattened kernel takes minutes to compile.
+#ifdef __SANITIZE_ADDRESS__
+#undef HWY_FLATTEN
+#define HWY_FLATTEN
+#endif
