@@ -15,6 +15,8 @@ namespace dnadice::homotopy::HWY_NAMESPACE {
 
 /// Lanes that may be kept in a vector.
 struct alignas(sizeof(lanes)) stored_lanes {
+  // Written out so that it is compiled for this instruction set, which the vector's code is not.
+  stored_lanes() : value() {}  // NOLINT(modernize-use-default-member-init)
   lanes value;
 };
 
