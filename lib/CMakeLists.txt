@@ -1,5 +1,6 @@
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
+include(cmake/sanitized_kernels.cmake)
 include(cmake/unity.cmake)
 
 # These serve the build alone.
@@ -19,6 +20,7 @@ dnadice_embed(${CMAKE_CURRENT_BINARY_DIR}/resources.cpp ${CMAKE_CURRENT_SOURCE_D
 add_library(dnadice STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/resources.cpp)
 add_library(dnadice::dnadice ALIAS dnadice)
 dnadice_unite(dnadice)
+dnadice_lighten_sanitized_kernels(${sources})
 target_sources(dnadice PUBLIC FILE_SET HEADERS FILES ${headers})
 target_compile_features(dnadice PUBLIC cxx_std_20)
 # A project that names no build type would otherwise get kernels that are not optimised at all.
