@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "dnadice/em/iterate.hpp"
 #include "dnadice/hmm/describe.hpp"
 #include "dnadice/sequence/cpg.hpp"
 
@@ -30,12 +31,12 @@ model adapt(model hmm, const genome& source) {
   if (whole.length == 0) return hmm;
   const double factor =
       gc_odds(whole.gc_share()) / gc_odds(hmm.genome_gc ? *hmm.genome_gc : emitted_gc(hmm));
-  for (std::size_t at = hmm.emit_at(0, 0); at < hmm.probabilities.size(); at += 4) {
-    const std::span<double> row(&hmm.probabilities[at], 4);
-    const double total = row[0] + factor * (row[1] + row[2]) + row[3];
-    for (std::size_t base = 0; base < 4; ++base)
-      row[base] *= (base == 1 || base == 2 ? factor : 1) / total;
+  const std::span<double> rows = std::span(hmm.probabilities).subspan(hmm.emit_at(0, 0));
+  for (std::size_t at = 0; at < rows.size(); at += 4) {
+    rows[at + 1] *= factor;
+    rows[at + 2] *= factor;
   }
+  em::normalise_rows(rows, std::vector<std::size_t>(rows.size() / 4, 4));
   if (hmm.genome_gc) hmm.genome_gc = whole.gc_share();
   return hmm;
 }

@@ -133,19 +133,18 @@ void forward_backward::sweep(std::span<const std::size_t> blocks, std::size_t ta
       };
     });
   };
-  const bool worth_guessing = graph_->may_forget() &&
-                              blocks.size() == graph_->steps().block_count() &&
-                              2 * warm_up_blocks_ * graph_->plan().lanes() * tasks <= blocks.size();
-  try {
+  bool guessing = graph_->may_forget() && blocks.size() == graph_->steps().block_count() &&
+                  2 * warm_up_blocks_ * graph_->plan().lanes() * tasks <= blocks.size();
+  while (done < tasks) {
+    if (!guessing) forward_.emplace(*graph_, checkpoints::options{.entries_only = true});
     try {
-      if (worth_guessing) return run_the_rest();
-    } catch (const missed_guess&) {  // NOLINT(bugprone-empty-catch): the rest follows.
+      run_the_rest();
+    } catch (const missed_guess&) {
+      guessing = false;
+    } catch (const impossible_letter&) {
+      report_impossible_letter();
+      throw;
     }
-    forward_.emplace(*graph_, checkpoints::options{.entries_only = true});
-    run_the_rest();
-  } catch (const impossible_letter&) {
-    report_impossible_letter();
-    throw;
   }
 }
 
