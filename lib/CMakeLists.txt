@@ -20,6 +20,9 @@ dnadice_embed(${CMAKE_CURRENT_BINARY_DIR}/resources.cpp ${CMAKE_CURRENT_SOURCE_D
 add_library(dnadice STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/resources.cpp)
 add_library(dnadice::dnadice ALIAS dnadice)
 dnadice_unite(dnadice)
+# So that it links into shared objects, such as the Python module. Its calls still bind directly.
+set_target_properties(dnadice PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_options(dnadice PRIVATE -fno-semantic-interposition)
 dnadice_lighten_sanitized_kernels(${sources})
 target_sources(dnadice PUBLIC FILE_SET HEADERS FILES ${headers})
 target_compile_features(dnadice PUBLIC cxx_std_20)

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "dnadice/support/targets.hpp"
+#include "dnadice/support/simd/targets.hpp"
 
 /// Runs `check` under each instruction set that is built and that this processor has.
 void for_all_targets(const auto& check) {

@@ -3,9 +3,9 @@
 
 #include "align/reference.hpp"
 #include "catch.hpp"
-#include "dnadice/align/pair_decode.hpp"
-#include "dnadice/align/pair_sweep.hpp"
-#include "dnadice/align/pair_train.hpp"
+#include "dnadice/align/pair_hmm/pair_decode.hpp"
+#include "dnadice/align/pair_hmm/pair_sweep.hpp"
+#include "dnadice/align/pair_hmm/pair_train.hpp"
 #include "dnadice/semiring/log_probability.hpp"
 #include "targets.hpp"
 

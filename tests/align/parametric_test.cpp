@@ -3,7 +3,7 @@
 #include <set>
 
 #include "align/reference.hpp"
-#include "dnadice/align/questions.hpp"
+#include "dnadice/align/parametric/questions.hpp"
 #include "dnadice/geometry/bound.hpp"
 #include "dnadice/geometry/measure.hpp"
 #include "dnadice/semiring/polytope.hpp"

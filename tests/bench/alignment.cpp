@@ -19,7 +19,7 @@
 #include "dnadice/align/pairs.hpp"
 #include "dnadice/align/parametric.hpp"
 #include "dnadice/support/error.hpp"
-#include "dnadice/support/targets.hpp"
+#include "dnadice/support/simd/targets.hpp"
 
 namespace {
 

@@ -16,12 +16,12 @@
 #include <numeric>
 #include <ranges>
 
-#include "dnadice/hmm/expectation.hpp"
 #include "dnadice/hmm/model_io.hpp"
 #include "dnadice/hmm/posterior.hpp"
+#include "dnadice/hmm/training/expectation.hpp"
 #include "dnadice/hmm/viterbi.hpp"
 #include "dnadice/sequence/reader.hpp"
-#include "dnadice/support/targets.hpp"
+#include "dnadice/support/simd/targets.hpp"
 
 using namespace dnadice;
 

@@ -11,14 +11,14 @@
 #include <algorithm>
 #include <ctime>
 
-#include "dnadice/likelihood/critical/rank.hpp"
-#include "dnadice/likelihood/linear/centres.hpp"
-#include "dnadice/likelihood/linear/regions.hpp"
+#include "dnadice/counts/critical/rank.hpp"
+#include "dnadice/counts/linear/centres.hpp"
+#include "dnadice/counts/linear/regions.hpp"
 
 namespace {
 
 using namespace dnadice;
-using namespace dnadice::likelihood;
+using namespace dnadice::counts;
 
 double cpu_seconds(const auto& work) {
   const std::clock_t before = std::clock();

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "catch.hpp"
-#include "dnadice/hmm/expectation.hpp"
 #include "dnadice/hmm/posterior.hpp"
+#include "dnadice/hmm/training/expectation.hpp"
 #include "dnadice/hmm/viterbi.hpp"
 #include "dnadice/kernel/chain.hpp"
 #include "dnadice/semiring/counting.hpp"

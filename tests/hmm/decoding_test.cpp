@@ -1,11 +1,11 @@
 #include <map>
 
 #include "catch.hpp"
-#include "dnadice/hmm/constrained_decoding.hpp"
+#include "dnadice/hmm/decoding/constrained_decoding.hpp"
+#include "dnadice/hmm/decoding/other_paths.hpp"
 #include "dnadice/hmm/describe.hpp"
 #include "dnadice/hmm/islands.hpp"
 #include "dnadice/hmm/model_io.hpp"
-#include "dnadice/hmm/other_paths.hpp"
 #include "dnadice/hmm/posterior.hpp"
 #include "dnadice/hmm/simulate.hpp"
 #include "dnadice/hmm/viterbi.hpp"

@@ -6,7 +6,7 @@
 
 #include "catch.hpp"
 #include "dnadice/support/gzip.hpp"
-#include "dnadice/support/targets.hpp"
+#include "dnadice/support/simd/targets.hpp"
 #include "sequence/samples.hpp"
 
 namespace dnadice::testing {

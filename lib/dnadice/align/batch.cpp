@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "dnadice/align/pair_train.hpp"
+#include "dnadice/align/pair_hmm/pair_train.hpp"
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/parallel.hpp"
 

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "dnadice/align/aligner.hpp"
-#include "dnadice/align/pair_decode.hpp"
+#include "dnadice/align/pair_hmm/pair_decode.hpp"
 #include "dnadice/align/pairs.hpp"
 
 namespace dnadice::align {

@@ -2,7 +2,7 @@
 
 #include "dnadice/kernel/grid.hpp"
 #include "dnadice/semiring/tropical.hpp"
-#include "dnadice/support/targets.hpp"
+#include "dnadice/support/simd/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "dnadice/align/lane_sweep.cpp"

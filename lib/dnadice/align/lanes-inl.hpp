@@ -7,7 +7,7 @@
 #define DNADICE_ALIGN_LANES_INL
 #endif
 
-#include "dnadice/kernel/pack-inl.hpp"
+#include "dnadice/support/simd/pack-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace dnadice::HWY_NAMESPACE {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "dnadice/align/summary.hpp"
+#include "dnadice/align/parametric/summary.hpp"
 #include "dnadice/geometry/minkowski.hpp"
 
 namespace dnadice::align {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <optional>
 
-#include "dnadice/hmm/expectation.hpp"
+#include "dnadice/hmm/training/expectation.hpp"
 
 namespace dnadice::hmm {
 

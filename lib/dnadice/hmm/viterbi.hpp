@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "dnadice/hmm/compiled_model.hpp"
+#include "dnadice/hmm/decoding/compiled_model.hpp"
 #include "dnadice/hmm/segment.hpp"
 
 namespace dnadice::hmm {

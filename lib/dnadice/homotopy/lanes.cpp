@@ -6,7 +6,7 @@
 #include "dnadice/homotopy/certify.hpp"
 #include "dnadice/homotopy/track.hpp"
 #include "dnadice/support/parallel.hpp"
-#include "dnadice/support/targets.hpp"
+#include "dnadice/support/simd/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "dnadice/homotopy/lanes.cpp"

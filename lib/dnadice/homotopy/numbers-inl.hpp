@@ -12,7 +12,7 @@
 #include <type_traits>
 
 #include "dnadice/homotopy/program.hpp"
-#include "dnadice/kernel/pack-inl.hpp"
+#include "dnadice/support/simd/pack-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace dnadice::homotopy::HWY_NAMESPACE {

@@ -14,9 +14,9 @@
 #include <cstdint>
 
 #include "dnadice/kernel/chain.hpp"
-#include "dnadice/kernel/pack-inl.hpp"
 #include "dnadice/semiring/log_probability.hpp"
 #include "dnadice/semiring/probability.hpp"
+#include "dnadice/support/simd/pack-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace dnadice::HWY_NAMESPACE {

@@ -4,10 +4,10 @@
 #include <span>
 #include <vector>
 
-#include "dnadice/kernel/aligned.hpp"
 #include "dnadice/kernel/automaton.hpp"
 #include "dnadice/kernel/chain_simd.hpp"
 #include "dnadice/kernel/tape.hpp"
+#include "dnadice/support/simd/aligned.hpp"
 
 namespace dnadice {
 

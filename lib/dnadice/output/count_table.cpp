@@ -25,10 +25,10 @@ void write_word(output_file& out, std::size_t index, std::size_t letters) {
 }  // namespace
 
 void write_counts(output_file& out, std::span<const std::uint64_t> counts,
-                  const likelihood::tally& what) {
-  const bool list = what.of == likelihood::tally::unit::words;
+                  const counts::tally& what) {
+  const bool list = what.of == counts::tally::unit::words;
   const std::size_t width = list ? 1 : 4;
-  const std::size_t letters = likelihood::word_length(counts.size() / width);
+  const std::size_t letters = counts::word_length(counts.size() / width);
   out.write(list ? "word\tcount\n" : "first\tA\tC\tG\tT\n");
   for (std::size_t row = 0; row < counts.size() / width; ++row) {
     write_word(out, row, letters);
@@ -37,8 +37,8 @@ void write_counts(output_file& out, std::span<const std::uint64_t> counts,
   }
 }
 
-void part_counts_writer::write(const likelihood::counted_part& part) {
-  if (!begun_) begin(likelihood::word_length(part.counts.size()));
+void part_counts_writer::write(const counts::counted_part& part) {
+  if (!begun_) begin(counts::word_length(part.counts.size()));
   const std::uint64_t ends[] = {part.start, part.end};
   out_.write(part.record);
   write_whole_numbers(out_, ends);

@@ -1,20 +1,20 @@
 #pragma once
 
-#include "dnadice/likelihood/counting/counter.hpp"
+#include "dnadice/counts/counting/counter.hpp"
 #include "dnadice/output/output_file.hpp"
 
 namespace dnadice::output {
 
 /// Words as a list. Pairs and columns as a table whose columns are the last letter.
 void write_counts(output_file& out, std::span<const std::uint64_t> counts,
-                  const likelihood::tally& what);
+                  const counts::tally& what);
 
 /// Writes a row for each record or window, and a column for each word.
 class part_counts_writer {
  public:
   explicit part_counts_writer(output_file& out) : out_(out) {}
 
-  void write(const likelihood::counted_part& part);
+  void write(const counts::counted_part& part);
   /// Writes the header, unless that is done.
   void begin(std::size_t letters);
 

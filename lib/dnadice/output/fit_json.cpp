@@ -14,7 +14,7 @@
 namespace dnadice::output {
 namespace {
 
-using likelihood::estimate;
+using counts::estimate;
 using json_members = std::vector<std::pair<std::string, std::string>>;
 
 /// JSON has no infinity and no NaN.
@@ -40,9 +40,9 @@ std::string json(std::uint64_t value) { return std::to_string(value); }
 /// TOML's escapes are JSON's.
 std::string json(std::string_view text) { return toml_string(valid_utf8(text)); }
 
-std::string json(const likelihood::rational& value) { return json(value.to_string()); }
+std::string json(const counts::rational& value) { return json(value.to_string()); }
 
-std::string json(const likelihood::interval& range) {
+std::string json(const counts::interval& range) {
   return '[' + json(range.low) + ", " + json(range.high) + ']';
 }
 
@@ -70,7 +70,7 @@ std::string json_object(const json_members& members) {
   return '{' + joined_members(members, ", ") + '}';
 }
 
-void add_details(json_members& members, const std::vector<likelihood::detail>& details) {
+void add_details(json_members& members, const std::vector<counts::detail>& details) {
   for (const auto& [key, value] : details)
     members.emplace_back(key, std::visit([](const auto& held) { return json(held); }, value));
 }
@@ -88,7 +88,7 @@ void add_estimates(json_members& members, const std::vector<estimate>& theta) {
   add_if_any("ties", &estimate::ties);
 }
 
-void add_outcomes(json_members& members, const likelihood::fit& result) {
+void add_outcomes(json_members& members, const counts::fit& result) {
   if (const auto& [names, exact, counts] = result.data; !counts.empty()) {
     const double total = sum(exact).to_double();
     members.emplace_back("outcomes", json(names));
@@ -99,7 +99,7 @@ void add_outcomes(json_members& members, const likelihood::fit& result) {
   if (!result.exact_p.empty()) members.emplace_back("p_exact", json(result.exact_p));
 }
 
-void add_tests(json_members& members, const likelihood::goodness& tests) {
+void add_tests(json_members& members, const counts::goodness& tests) {
   const auto test = [](double statistic, const std::optional<double>& p_value) {
     return json_object({{"statistic", json(statistic)}, {"p_value", json(p_value)}});
   };
@@ -112,7 +112,7 @@ void add_tests(json_members& members, const likelihood::goodness& tests) {
                                                  {"p_value", json(tests.bootstrap->p_value)}}));
 }
 
-void add_critical(json_members& members, const likelihood::critical_set& found) {
+void add_critical(json_members& members, const counts::critical_set& found) {
   members.emplace_back("critical_points", json_object({{"complex", json(found.complex)},
                                                        {"real", json(found.real)},
                                                        {"positive", json(found.positive)},
@@ -135,7 +135,7 @@ void append_coordinates(std::string& text, std::string_view key,
 
 }  // namespace
 
-void append_point_json(std::string& text, const likelihood::critical_point& point) {
+void append_point_json(std::string& text, const counts::critical_point& point) {
   text += '{';
   append_coordinates(text, "theta", point.theta, point.real);
   append_coordinates(text, "p", point.p, point.real);
@@ -150,7 +150,7 @@ void append_point_json(std::string& text, const likelihood::critical_point& poin
   text += '}';
 }
 
-std::string fit_json_members(const likelihood::fit& result, std::string_view model_name) {
+std::string fit_json_members(const counts::fit& result, std::string_view model_name) {
   json_members members{{"model", json(model_name)}};
   add_estimates(members, result.theta);
   if (!result.derived.empty()) {
@@ -170,7 +170,7 @@ std::string fit_json_members(const likelihood::fit& result, std::string_view mod
   return "  " + joined_members(members, ",\n  ");
 }
 
-std::string description_json(const likelihood::description& model, std::string_view model_name) {
+std::string description_json(const counts::description& model, std::string_view model_name) {
   json_members members{{"model", json(model_name)},
                        {"kind", json(model.kind)},
                        {"parameters", json(model.parameters)},

@@ -6,7 +6,7 @@
 
 namespace dnadice::output {
 
-void fit_report::add_points(std::span<const likelihood::critical_point> points) {
+void fit_report::add_points(std::span<const counts::critical_point> points) {
   constexpr std::size_t block = 512;
   if (points.empty()) return;
   std::vector<std::string> blocks((points.size() + block - 1) / block);
@@ -22,8 +22,8 @@ void fit_report::add_points(std::span<const likelihood::critical_point> points) 
   for (const std::string& text : blocks) out_.write(text);
 }
 
-void fit_report::finish(const likelihood::fit& result, std::string_view model_name) {
-  std::span<const likelihood::critical_point> kept;
+void fit_report::finish(const counts::fit& result, std::string_view model_name) {
+  std::span<const counts::critical_point> kept;
   if (result.critical) kept = result.critical->points;
   if (json_) {
     add_points(kept);
@@ -38,8 +38,8 @@ void fit_report::finish(const likelihood::fit& result, std::string_view model_na
   }
 }
 
-std::string_view completeness_name(likelihood::completeness level) {
-  using enum likelihood::completeness;
+std::string_view completeness_name(counts::completeness level) {
+  using enum counts::completeness;
   return level == proved ? "proved" : level == numerical ? "numerical" : "no";
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dnadice/likelihood/fit.hpp"
+#include "dnadice/counts/fit.hpp"
 #include "dnadice/output/output_file.hpp"
 
 namespace dnadice::output {
@@ -11,8 +11,8 @@ class fit_report {
  public:
   fit_report(output_file& out, bool json) : out_(out), json_(json) {}
 
-  void add_points(std::span<const likelihood::critical_point> points);
-  void finish(const likelihood::fit& result, std::string_view model_name);
+  void add_points(std::span<const counts::critical_point> points);
+  void finish(const counts::fit& result, std::string_view model_name);
 
  private:
   output_file& out_;
@@ -20,17 +20,17 @@ class fit_report {
   bool streaming_ = false;
 };
 
-std::string fit_text(const likelihood::fit& result, std::string_view model_name);
-std::string description_text(const likelihood::description& model, std::string_view model_name);
+std::string fit_text(const counts::fit& result, std::string_view model_name);
+std::string description_text(const counts::description& model, std::string_view model_name);
 /// The columns of `append_point_text`.
 inline constexpr std::string_view point_header = "type\tcertified\tlog_likelihood\tcoordinates\n";
-void append_point_text(std::string& text, const likelihood::critical_point& point);
+void append_point_text(std::string& text, const counts::critical_point& point);
 
 /// The members of a fit's JSON object, all but `points`.
-std::string fit_json_members(const likelihood::fit& result, std::string_view model_name);
-std::string description_json(const likelihood::description& model, std::string_view model_name);
-void append_point_json(std::string& text, const likelihood::critical_point& point);
+std::string fit_json_members(const counts::fit& result, std::string_view model_name);
+std::string description_json(const counts::description& model, std::string_view model_name);
+void append_point_json(std::string& text, const counts::critical_point& point);
 
-std::string_view completeness_name(likelihood::completeness level);
+std::string_view completeness_name(counts::completeness level);
 
 }  // namespace dnadice::output

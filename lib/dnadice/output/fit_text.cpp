@@ -11,7 +11,7 @@
 namespace dnadice::output {
 namespace {
 
-using likelihood::estimate;
+using counts::estimate;
 using text_cells = std::vector<std::string>;
 using text_rows = std::vector<text_cells>;
 
@@ -57,7 +57,7 @@ std::string shown(bool value) { return value ? "yes" : "no"; }
 std::string shown(std::int64_t value) { return std::to_string(value); }
 std::string shown(double value) { return rounded(value, 10); }
 std::string shown(const std::string& text) { return text; }
-std::string shown(const likelihood::rational& value) { return value.to_string(); }
+std::string shown(const counts::rational& value) { return value.to_string(); }
 
 template <class Item>
 std::string shown(const std::vector<Item>& items) {
@@ -66,11 +66,11 @@ std::string shown(const std::vector<Item>& items) {
   return text;
 }
 
-std::string shown_range(const std::optional<likelihood::interval>& range) {
+std::string shown_range(const std::optional<counts::interval>& range) {
   return range ? rounded(range->low, 6) + " to " + rounded(range->high, 6) : "";
 }
 
-std::string short_fraction(const likelihood::rational& value) {
+std::string short_fraction(const counts::rational& value) {
   const std::string text = value.to_string();
   return text.size() <= longest_fraction ? text : "(see --json)";
 }
@@ -86,12 +86,12 @@ void add_lines(text_rows& rows, std::string key, const Value& value) {
   }
 }
 
-void add_detail_lines(text_rows& rows, const std::vector<likelihood::detail>& details) {
-  for (const likelihood::detail& each : details)
+void add_detail_lines(text_rows& rows, const std::vector<counts::detail>& details) {
+  for (const counts::detail& each : details)
     std::visit([&](const auto& value) { add_lines(rows, each.key, value); }, each.value);
 }
 
-std::string estimate_table(const likelihood::fit& result) {
+std::string estimate_table(const counts::fit& result) {
   std::vector<estimate> theta = result.theta;
   theta.insert(theta.end(), result.derived.begin(), result.derived.end());
   text_rows rows{
@@ -105,7 +105,7 @@ std::string estimate_table(const likelihood::fit& result) {
   return headed_table(std::move(rows));
 }
 
-std::string outcome_table(const likelihood::fit& result) {
+std::string outcome_table(const counts::fit& result) {
   const auto& [names, exact, counts] = result.data;
   const double total = sum(exact).to_double();
   text_rows rows{{"outcome", "count", "observed", "fitted", "exact"}};
@@ -117,7 +117,7 @@ std::string outcome_table(const likelihood::fit& result) {
   return headed_table(std::move(rows));
 }
 
-void add_test_lines(text_rows& rows, const likelihood::goodness& tests) {
+void add_test_lines(text_rows& rows, const counts::goodness& tests) {
   const auto test = [&](double statistic, const std::optional<double>& p_value) {
     if (!p_value) return rounded(statistic, 6);
     return fmt::format("{} on {} df, p {}", rounded(statistic, 6), tests.degrees_of_freedom,
@@ -142,7 +142,7 @@ std::string with_notes(std::string text, const std::vector<std::string>& notes) 
 
 }  // namespace
 
-std::string fit_text(const likelihood::fit& result, std::string_view model_name) {
+std::string fit_text(const counts::fit& result, std::string_view model_name) {
   text_rows head{{"model", std::string(model_name)},
                  {"dimension", std::to_string(result.dimension)}};
   if (!result.data.exact.empty())
@@ -172,7 +172,7 @@ std::string fit_text(const likelihood::fit& result, std::string_view model_name)
       result.notes);
 }
 
-std::string description_text(const likelihood::description& model, std::string_view model_name) {
+std::string description_text(const counts::description& model, std::string_view model_name) {
   text_rows rows{{"model", std::string(model_name)}, {"kind", model.kind}};
   if (!model.parameters.empty()) rows.push_back({"parameters", shown(model.parameters)});
   if (!model.outcomes.empty()) rows.push_back({"outcomes", shown(model.outcomes)});
@@ -183,7 +183,7 @@ std::string description_text(const likelihood::description& model, std::string_v
   return with_notes(aligned(rows), model.notes);
 }
 
-void append_point_text(std::string& text, const likelihood::critical_point& point) {
+void append_point_text(std::string& text, const counts::critical_point& point) {
   text += point.local_maximum ? "maximum"
           : point.positive    ? "positive"
           : point.real        ? "real"

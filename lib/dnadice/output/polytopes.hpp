@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "dnadice/align/survey.hpp"
+#include "dnadice/align/parametric/survey.hpp"
 
 namespace dnadice::output {
 

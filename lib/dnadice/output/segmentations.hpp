@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dnadice/hmm/parametric_decoding.hpp"
+#include "dnadice/hmm/decoding/parametric_decoding.hpp"
 #include "dnadice/output/output_file.hpp"
 
 namespace dnadice::output {

@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
+#include <vector>
 
 namespace dnadice {
 
@@ -19,5 +21,20 @@ inline base_set bases_of(char letter) {
 
 /// The upper-case IUPAC letter of a non-empty set.
 inline char letter_of(base_set bases) { return letter_of_bases[bases]; }
+
+inline constexpr std::size_t most_symbols = 65'536;
+/// The code of missing data, which may be any symbol.
+inline constexpr std::uint32_t missing_symbol = UINT32_MAX;
+
+/// The symbols of a sequence. A symbol's code is its index.
+struct alphabet {
+  std::vector<std::string> symbols = {"A", "C", "G", "T"};
+  /// What input writes for missing data. DNA has its IUPAC letters instead.
+  std::vector<std::string> missing = {};
+
+  std::size_t size() const { return symbols.size(); }
+  bool is_dna() const { return *this == alphabet{}; }
+  bool operator==(const alphabet&) const = default;
+};
 
 }  // namespace dnadice

@@ -61,7 +61,7 @@ class line_buffer : public std::streambuf {
       line_ = line;
       // Text copied from a web page has no-break spaces.
       for (std::size_t at = 0; (at = line_.find(no_break_space, at)) != std::string::npos;) {
-        line_.replace(at, 2, "  ");
+        line_[at] = line_[at + 1] = ' ';
       }
       const std::size_t indent = line_.find_first_not_of(" \t\v\f\x1A");
       line_.push_back('\n');

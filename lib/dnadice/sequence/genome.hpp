@@ -58,6 +58,7 @@ struct record {
   std::string name;
   std::uint64_t start = 0;   ///< Coordinate of its first letter: 0 unless it is a region.
   std::uint64_t length = 0;  ///< Gaps included.
+  bool circular = false;     ///< Its last letter is followed by its first.
 };
 
 /// A non-empty run of letters between gaps. Each is a chain of its own.
@@ -94,6 +95,8 @@ struct genome {
   std::vector<contig> contigs;              ///< In the order of records and coordinates.
   std::vector<ambiguous_letter> ambiguous;  ///< Sorted by index.
   packed_bases bases;
+  /// In an alphabet other than DNA, these codes take the place of `bases` and `ambiguous`.
+  std::vector<std::uint32_t> symbols;
   std::vector<dash_run> dashes;  ///< Sorted. Empty unless `read_options::keep_dashes`.
 };
 

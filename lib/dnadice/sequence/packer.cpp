@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "dnadice/support/targets.hpp"
+#include "dnadice/support/simd/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "dnadice/sequence/packer.cpp"

@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t most_categories = 24;
 constexpr double z_95 = 1.959964;
 
-figure frequency_bars(const likelihood::fit& result, double total) {
+figure frequency_bars(const counts::fit& result, double total) {
   const std::vector<double>& counts = result.data.values;
   const std::array<legend_entry, 2> legend{{{"observed", legend_entry::patch, fill(palette[0])},
                                             {"fitted", legend_entry::patch, fill(palette[1])}}};
@@ -60,7 +60,7 @@ figure fit_scatter(const polygon& points, std::span<const std::string> names,
   return drawn.finish();
 }
 
-figure count_scatter(const likelihood::fit& result, double total) {
+figure count_scatter(const counts::fit& result, double total) {
   const auto [least, most] = std::ranges::minmax(result.data.values);
   const bool logarithms = least > 0 && most > 100 * least;
   polygon points;
@@ -71,9 +71,9 @@ figure count_scatter(const likelihood::fit& result, double total) {
   return fit_scatter(points, result.data.names, "count", logarithms);
 }
 
-std::optional<figure> covariance_scatter(const likelihood::fit& result) {
+std::optional<figure> covariance_scatter(const counts::fit& result) {
   const auto matrix = [&](std::string_view key) {
-    const auto found = std::ranges::find(result.details, key, &likelihood::detail::key);
+    const auto found = std::ranges::find(result.details, key, &counts::detail::key);
     return found == result.details.end()
                ? nullptr
                : std::get_if<std::vector<std::vector<double>>>(&found->value);
@@ -88,15 +88,15 @@ std::optional<figure> covariance_scatter(const likelihood::fit& result) {
   return fit_scatter(points, {}, "covariance", false);
 }
 
-figure estimate_figure(std::span<const likelihood::estimate> theta) {
+figure estimate_figure(std::span<const counts::estimate> theta) {
   std::vector<std::string> names;
   std::vector<polygon> intervals;
   polygon all{{0, 0}};
-  for (const likelihood::estimate& each : theta) {
+  for (const counts::estimate& each : theta) {
     const double x = names.size() + 0.5;
     const double half = z_95 * each.standard_error.value_or(0);
     const auto [low, high] =
-        each.profile.value_or(likelihood::interval{each.value - half, each.value + half});
+        each.profile.value_or(counts::interval{each.value - half, each.value + half});
     names.push_back(each.name);
     if (!std::isfinite(each.value)) continue;
     const bool bounded = std::isfinite(low + high);
@@ -120,7 +120,7 @@ figure estimate_figure(std::span<const likelihood::estimate> theta) {
 }
 
 /// Of very many outcomes, those that fit worst.
-std::string residual_table(const likelihood::fit& result, double total) {
+std::string residual_table(const counts::fit& result, double total) {
   constexpr std::size_t most_rows = 20'000;
   const std::vector<double>& counts = result.data.values;
   const auto residual = [&](std::size_t i) {
@@ -145,7 +145,7 @@ std::string residual_table(const likelihood::fit& result, double total) {
 
 }  // namespace
 
-picture draw_fit(const likelihood::model& model, const likelihood::fit& result,
+picture draw_fit(const counts::model& model, const counts::fit& result,
                  std::string_view model_name) {
   constexpr std::size_t most_parameters_listed = 5000;
   const std::string title = "Maximum-likelihood fit";
@@ -158,7 +158,7 @@ picture draw_fit(const likelihood::model& model, const likelihood::fit& result,
   } else if (std::optional<figure> scatter = covariance_scatter(result)) {
     panels.push_back(std::move(*scatter));
   }
-  std::vector<likelihood::estimate> theta = result.theta;
+  std::vector<counts::estimate> theta = result.theta;
   theta.insert(theta.end(), result.derived.begin(), result.derived.end());
   if (panels.empty() || (!theta.empty() && theta.size() <= most_categories))
     panels.push_back(estimate_figure(theta));
@@ -166,7 +166,7 @@ picture draw_fit(const likelihood::model& model, const likelihood::fit& result,
     std::ranges::move(linear_figures(*model.linear, result), std::back_inserter(panels));
 
   // The outcomes have a table of their own.
-  likelihood::fit summary = result;
+  counts::fit summary = result;
   summary.data = {};
   if (summary.theta.size() > most_parameters_listed) summary.theta.clear();
   return {

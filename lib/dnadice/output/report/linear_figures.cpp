@@ -5,15 +5,15 @@
 #include <algorithm>
 #include <cmath>
 
-#include "dnadice/likelihood/exact/polyhedron.hpp"
-#include "dnadice/likelihood/linear/arrangement.hpp"
-#include "dnadice/likelihood/statistics.hpp"
+#include "dnadice/counts/exact/polyhedron.hpp"
+#include "dnadice/counts/linear/arrangement.hpp"
+#include "dnadice/counts/statistics.hpp"
 #include "dnadice/output/report/chart.hpp"
 
 namespace dnadice::output::report {
 namespace {
 
-std::vector<plane_form> plane_forms(const likelihood::rational_matrix& exact) {
+std::vector<plane_form> plane_forms(const counts::rational_matrix& exact) {
   std::vector<plane_form> forms;
   for (const auto& form : exact)
     forms.push_back({form[0].to_double(), form[1].to_double(), form[2].to_double()});
@@ -53,7 +53,7 @@ double slant_of(const polygon& points) {
 
 class linear_plane {
  public:
-  linear_plane(const likelihood::linear_model& model, const likelihood::fit& result)
+  linear_plane(const counts::linear_model& model, const counts::fit& result)
       : model_(model),
         result_(result),
         p_(plane_forms(model.p)),
@@ -130,8 +130,8 @@ class linear_plane {
     if (slant != 0)
       drawn.y.title +=
           fmt::format(" {} {:g} × {}", slant > 0 ? "−" : "+", std::abs(slant), drawn.x.title);
-    const std::vector<likelihood::critical_point> points = critical_points(seen);
-    for (const likelihood::critical_point& point : points) {
+    const std::vector<counts::critical_point> points = critical_points(seen);
+    for (const counts::critical_point& point : points) {
       polygon region = window.corners();
       for (std::size_t k = 0; k < lines.size(); ++k)
         region = clipped(region, point.p[k].real() > 0 ? lines[k] : -lines[k]);
@@ -139,7 +139,7 @@ class linear_plane {
     }
     for (std::size_t k = 0; k < lines.size(); ++k)
       drawn.line(drawn.at(crossings(window.corners(), lines[k])), line_styles[k].style);
-    for (const likelihood::critical_point& point : points) {
+    for (const counts::critical_point& point : points) {
       const xy at{point.theta[0].real(), point.theta[1].real()};
       drawn.dot(drawn.at(at - xy{0, slant * at.x}), points.size() > 20 ? 1.5 : 3, critical.style,
                 fmt::format("{:.6g}, {:.6g}", at.x, at.y));
@@ -154,22 +154,21 @@ class linear_plane {
             linear_axis(model_.parameters[1], range.low.y, range.high.y), legend, margin};
   }
 
-  std::vector<likelihood::critical_point> critical_points(
-      std::span<const std::size_t> outcomes) const {
-    likelihood::rational_matrix forms;
-    likelihood::rational_vector weights;
+  std::vector<counts::critical_point> critical_points(std::span<const std::size_t> outcomes) const {
+    counts::rational_matrix forms;
+    counts::rational_vector weights;
     for (const std::size_t i : outcomes) {
       forms.push_back(model_.p[i]);
       weights.push_back(result_.data.exact[i]);
     }
-    return likelihood::solve_regions(forms, weights, {}).points;
+    return counts::solve_regions(forms, weights, {}).points;
   }
 
   double drop(xy at) const {
     std::vector<double> p;
     p.reserve(p_.size());
     for (const plane_form& form : p_) p.push_back(std::max(form(at), 1e-300));
-    return likelihood::likelihood_drop(result_.data.values, result_.p, p);
+    return counts::likelihood_drop(result_.data.values, result_.p, p);
   }
 
   /// The log-likelihood is concave, so each ray from the maximum to the edge crosses a level once.
@@ -192,8 +191,8 @@ class linear_plane {
     return outline;
   }
 
-  const likelihood::linear_model& model_;
-  const likelihood::fit& result_;
+  const counts::linear_model& model_;
+  const counts::fit& result_;
   std::vector<plane_form> p_;
   xy best_;
   polygon domain_;
@@ -201,14 +200,13 @@ class linear_plane {
 
 }  // namespace
 
-std::vector<figure> linear_figures(const likelihood::linear_model& model,
-                                   const likelihood::fit& result) {
+std::vector<figure> linear_figures(const counts::linear_model& model, const counts::fit& result) {
   constexpr std::size_t most_outcomes = 1024;
-  const likelihood::rational_matrix coordinates = likelihood::coordinate_forms(2);
+  const counts::rational_matrix coordinates = counts::coordinate_forms(2);
   if (model.unknowns() != 2 || result.dimension != 2 || model.p.size() > most_outcomes ||
       result.theta.size() != 2 ||
       !std::equal(coordinates.begin(), coordinates.end(), model.theta.begin()) ||
-      model.scale != likelihood::rational_vector{0, 0, 1}) {
+      model.scale != counts::rational_vector{0, 0, 1}) {
     return {};
   }
   const linear_plane plane(model, result);

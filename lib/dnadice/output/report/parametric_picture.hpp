@@ -1,7 +1,7 @@
 #pragma once
 
-#include "dnadice/align/survey.hpp"
-#include "dnadice/hmm/parametric_decoding.hpp"
+#include "dnadice/align/parametric/survey.hpp"
+#include "dnadice/hmm/decoding/parametric_decoding.hpp"
 #include "dnadice/output/report/page.hpp"
 
 namespace dnadice::output::report {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "dnadice/counts/table.hpp"
 #include "dnadice/hmm/describe.hpp"
-#include "dnadice/likelihood/table.hpp"
 #include "dnadice/output/report/state_diagram.hpp"
 
 namespace dnadice::output::report {
@@ -68,7 +68,7 @@ figure likelihood_curves(std::span<const curve> curves) {
 figure emission_map(const hmm::model& fitted, const std::vector<std::string>& names, bool is_dice) {
   const std::size_t shown = std::min<std::size_t>(fitted.order, 2);
   named_matrix cells{is_dice ? "Die" : "State", shown > 0 ? "Letter, after its context" : "Letter",
-                     names, likelihood::all_words(shown + 1)};
+                     names, counts::all_words(shown + 1)};
   const std::size_t words = cells.columns.size();
   cells.values.resize(names.size() * words);
   for (std::size_t i = 0; i < names.size(); ++i) {
@@ -190,8 +190,8 @@ picture draw_training(const align::trained_pair_model& trained) {
     moves.values.insert(moves.values.end(), row.begin(), row.begin() + states.size());
   const named_matrix pairs{"Query",
                            "Target",
-                           likelihood::all_words(1),
-                           likelihood::all_words(1),
+                           counts::all_words(1),
+                           counts::all_words(1),
                            {model.pairs.begin(), model.pairs.end()}};
   const std::array panels{
       likelihood_curves(std::array{curve{trained.history.objectives, "", true}}),

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "dnadice/align/pair_train.hpp"
-#include "dnadice/hmm/model_search.hpp"
+#include "dnadice/align/pair_hmm/pair_train.hpp"
+#include "dnadice/hmm/training/model_search.hpp"
 #include "dnadice/output/report/page.hpp"
 
 namespace dnadice::output::report {

@@ -1,0 +1,46 @@
+#include "options/track_pictures.hpp"
+
+#include "dnadice/hmm/posterior.hpp"
+#include "dnadice/output/report/track_picture.hpp"
+
+namespace dnadice::cli {
+
+track_pictures::track_pictures(const arguments& given, const std::optional<hmm::model>& model,
+                               std::size_t label)
+    : files_(given), title_("CpG islands"), tracks_({{"island"}, false, model.has_value(), {}}) {
+  if (!model) return;
+  tracks_.options.posteriors = [&model, label](const genome& batch, std::size_t, std::uint64_t bin,
+                                               const hmm::segment_sink& sink) {
+    hmm::binned_posteriors(*model, batch, label, bin, sink);
+  };
+}
+
+track_pictures::track_pictures(const arguments& given, const sequence_model& model, bool weighed)
+    : files_(given), title_("Decoding"), tracks_({model.chain.labels(), true, weighed, {}}) {
+  tracks_.options.posteriors = [&model](const genome& batch, std::size_t label, std::uint64_t bin,
+                                        const hmm::segment_sink& sink) {
+    model.by_window() ? counts::binned_posteriors(*model.dice, batch, label, bin, sink)
+                      : hmm::binned_posteriors(model.chain, batch, label, bin, sink);
+  };
+}
+
+void track_pictures::add(const genome& batch, std::span<const hmm::island> islands) {
+  if (!wanted()) return;
+  std::vector<hmm::segment> segments;
+  for (const hmm::island& each : islands) {
+    segments.push_back({each.record, each.start, each.end, 0,
+                        each.confidence.value_or(0) * (each.end - each.start)});
+  }
+  add(batch, segments);
+}
+
+void track_pictures::add(const genome& batch, std::span<const hmm::segment> segments) {
+  if (wanted()) tracks_.add(batch, segments);
+}
+
+void track_pictures::commit_with(output::output_file& result) {
+  files_.commit_with(
+      result, [&] { return output::report::draw_tracks(tracks_, title_, files_.with_page()); });
+}
+
+}  // namespace dnadice::cli

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "dnadice/hmm/islands.hpp"
+#include "dnadice/output/report/tracks.hpp"
+#include "options/models.hpp"
+#include "options/pictures.hpp"
+
+namespace dnadice::cli {
+
+/// The pictures of `islands` and `decode`, gathered batch by batch if any is wanted.
+class track_pictures {
+ public:
+  /// Of islands. The model, which is absent for a rule, may still change before the first batch.
+  track_pictures(const arguments& given, const std::optional<hmm::model>& model, std::size_t label);
+  /// Of a decoding. `weighed` says whether its segments will have their mass.
+  track_pictures(const arguments& given, const sequence_model& model, bool weighed);
+
+  bool wanted() const { return files_.wanted(); }
+  void add(const genome& batch, std::span<const hmm::island> islands);
+  void add(const genome& batch, std::span<const hmm::segment> segments);
+  void commit_with(output::output_file& result);
+
+ private:
+  picture_files files_;
+  std::string title_;
+  output::report::genome_tracks tracks_;
+};
+
+}  // namespace dnadice::cli

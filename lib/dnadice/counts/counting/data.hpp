@@ -1,0 +1,26 @@
+#pragma once
+
+#include "dnadice/counts/counting/counter.hpp"
+#include "dnadice/sequence/reader.hpp"
+
+namespace dnadice::counts {
+
+struct data_options {
+  read_options reading = {};
+  /// What to count in sequence, if not what the model asks for.
+  std::optional<tally> chosen = {};
+  /// Hears of what was left out.
+  progress on_note = {};
+};
+
+/// One table, or any number of sequence files. `-` is standard input.
+data_source open_data(const std::vector<std::string>& paths, const data_options& options);
+
+/// Streams sequence files as counting `what` needs them.
+genome_stream open_sequence(const std::vector<std::string>& paths, const tally& what,
+                            const data_options& options);
+
+/// Numbers parted by commas or spaces, in rows parted by semicolons, as in "4,2;2,4".
+table parse_counts(std::string_view text);
+
+}  // namespace dnadice::counts

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "dnadice/counts/critical/landscape.hpp"
+#include "dnadice/counts/polynomial_model.hpp"
+
+namespace dnadice::counts::critical {
+
+/// The log-likelihood of a polynomial model. Its data are the counts of the possible outcomes.
+struct polynomial_landscape : landscape {
+  std::vector<std::size_t> outcomes = {};  ///< Those that the model does not rule out.
+  std::size_t dimension = 0;
+  std::vector<std::string> notes = {};
+};
+
+polynomial_landscape parametrised_landscape(const polynomial_model& model);
+polynomial_landscape implicit_landscape(const polynomial_model& model);
+
+/// The most critical points that a complete intersection of these degrees in the simplex of that
+/// dimension can have (Hoşten, Khetan and Sturmfels 2005, Theorem 5).
+double intersection_bound(std::span<const int> degrees, std::size_t dimension);
+
+}  // namespace dnadice::counts::critical

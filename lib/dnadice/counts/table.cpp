@@ -1,0 +1,165 @@
+#include "dnadice/counts/table.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <numeric>
+#include <unordered_map>
+
+#include "dnadice/counts/polynomial_model.hpp"
+#include "dnadice/support/error.hpp"
+
+namespace dnadice::counts {
+namespace {
+
+using name_list = std::vector<std::string>;
+
+/// Names are compared in capitals, with U as T.
+std::string folded(std::string name) {
+  for (char& letter : name) letter = std::toupper(static_cast<unsigned char>(letter));
+  std::ranges::replace(name, 'U', 'T');
+  return name;
+}
+
+/// The place of each of `names` among `known`, as far as they are there and not repeated.
+std::vector<std::size_t> places(const name_list& names, std::span<const std::string> known) {
+  std::vector<std::size_t> found;
+  if (std::ranges::equal(names, known)) {
+    found.resize(names.size());
+    std::iota(found.begin(), found.end(), 0);
+    return found;
+  }
+  if (names.empty()) return found;
+  std::unordered_map<std::string, std::size_t> unused;
+  for (std::size_t i = 0; i < known.size(); ++i) unused.emplace(folded(known[i]), i);
+  for (const std::string& name : names) {
+    if (const auto entry = unused.extract(folded(name))) found.push_back(entry.mapped());
+  }
+  return found;
+}
+
+/// Where each of `count` rows or columns belongs: in alphabetical order if they are all the words
+/// of one length, and otherwise where they stand.
+std::vector<std::size_t> word_order(const name_list& names, std::size_t count) {
+  std::vector<std::size_t> order = places(names, all_words(word_length(count)));
+  if (order.size() == count) return order;
+  order.resize(count);
+  std::iota(order.begin(), order.end(), 0);
+  return order;
+}
+
+void check_counts(const table& data) {
+  if (!data.doubt.empty()) throw error("{}", data.doubt);
+  for (std::size_t i = 0; i < data.cells.size(); ++i) {
+    const double value = data.cells[i].to_double();
+    if (value >= 0 && value <= 1e18) continue;
+    throw error("{}{}: a count is from 0 to 1e18, not {}", data.source,
+                data.lines.empty() ? "" : fmt::format(":{}", data.lines[i / data.columns]), value);
+  }
+  if (sum(data.cells).is_zero()) throw error("{}: every count is 0", data.source);
+}
+
+/// One column alone, if the table is a list of `outcomes` with their numbers or more beside them.
+std::optional<std::size_t> count_column(const table& data, std::size_t outcomes) {
+  if (data.columns < 2 || data.rows != outcomes) return std::nullopt;
+  for (std::size_t column = 0; column < data.column_names.size(); ++column) {
+    if (folded(data.column_names[column]).starts_with(folded("count"))) return column;
+  }
+  for (std::size_t row = 0; row < data.rows; ++row) {
+    if (data.columns != 2 || data.cells[2 * row] != data.cells[0] + row) return std::nullopt;
+  }
+  return 1;
+}
+
+/// The cells as a list, which has names if the table has enough of them.
+observations flattened(const table& data, std::size_t outcomes) {
+  check_counts(data);
+  observations list;
+  if (data.by_record) {
+    list = {data.column_names, rational_vector(data.columns), {}};
+    for (std::size_t i = 0; i < data.cells.size(); ++i)
+      list.exact[i % data.columns] += data.cells[i];
+  } else if (const auto column = count_column(data, outcomes)) {
+    list.names = data.row_names;
+    for (std::size_t row = 0; row < data.rows; ++row)
+      list.exact.push_back(data.cells[row * data.columns + *column]);
+  } else if (data.rows == 1 || data.columns == 1) {
+    list = {data.columns == 1 ? data.row_names : data.column_names, data.cells, {}};
+  } else {
+    const auto rows = word_order(data.row_names, data.rows);
+    const auto columns = word_order(data.column_names, data.columns);
+    const bool named = !data.row_names.empty() && !data.column_names.empty();
+    list = {name_list(named ? data.cells.size() : 0), data.cells, {}};
+    for (std::size_t i = 0; i < data.cells.size(); ++i) {
+      const std::size_t row = i / data.columns;
+      const std::size_t column = i % data.columns;
+      const std::size_t place = rows[row] * data.columns + columns[column];
+      list.exact[place] = data.cells[i];
+      if (!named) continue;
+      const std::string both = data.row_names[row] + data.column_names[column];
+      const bool word = folded(both).find_first_not_of("ACGT") == std::string::npos;
+      list.names[place] = word ? both : data.row_names[row] + ":" + data.column_names[column];
+    }
+  }
+  return list;
+}
+
+/// Puts `list` in the order of `known` if its names are those. A list of words, as other counting
+/// programs write it, may leave out those that never occur.
+bool arrange(observations& list, std::span<const std::string> known, bool may_omit) {
+  const std::vector<std::size_t> place = places(list.names, known);
+  if (place.size() != list.exact.size() || (place.size() < known.size() && !may_omit)) return false;
+  rational_vector ordered(known.size());
+  for (std::size_t i = 0; i < place.size(); ++i) ordered[place[i]] = list.exact[i];
+  list = {name_list(known.begin(), known.end()), std::move(ordered), {}};
+  return true;
+}
+
+}  // namespace
+
+observations counts_of(const table& data, std::span<const std::string> outcomes) {
+  const std::size_t size = outcomes.size();
+  observations list = flattened(data, size);
+  const bool anonymous = std::ranges::equal(outcomes, numbered("p", 0, size));
+  const bool may_omit = data.columns == 1 && word_length(size) > 1;
+  const bool by_name = arrange(list, outcomes, may_omit && folded(outcomes[0]).starts_with("AA"));
+  if (!by_name && !list.names.empty()) arrange(list, all_words(word_length(size)), may_omit);
+  if (list.exact.size() != size) {
+    throw error("{}: the model has {} outcomes, but there are {} counts ({} × {}: rows × columns)",
+                data.source, size, list.exact.size(), data.by_record ? 1 : data.rows, data.columns);
+  }
+  if (!by_name && !anonymous && !places(list.names, outcomes).empty()) {
+    const auto missing = std::ranges::find_if(
+        outcomes, [&](const std::string& name) { return places({name}, list.names).empty(); });
+    throw error("{}: no count is named '{}', though others have the names of the model's outcomes",
+                data.source, *missing);
+  }
+  if (!anonymous || list.names.empty()) list.names.assign(outcomes.begin(), outcomes.end());
+  list.values = to_doubles(list.exact);
+  return list;
+}
+
+observations counts_of(const table& data, std::size_t rows, std::size_t columns) {
+  const bool flat = data.rows == 1 || data.columns == 1 || data.by_record;
+  if (!flat && data.rows != rows * columns && (data.rows != rows || data.columns != columns)) {
+    throw error("{}: the model is of {} × {} tables, but this one has {} rows and {} columns",
+                data.source, rows, columns, data.rows, data.columns);
+  }
+  return counts_of(data, numbered("p", 0, rows * columns));
+}
+
+std::vector<std::string> all_words(std::size_t length) {
+  std::vector<std::string> words(std::size_t{1} << (2 * length), std::string(length, 'A'));
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    for (std::size_t at = 0; at < length; ++at)
+      words[index][length - 1 - at] = "ACGT"[(index >> (2 * at)) % 4];
+  }
+  return words;
+}
+
+std::size_t word_length(std::size_t count) {
+  std::size_t length = 0;
+  for (; count > 1 && count % 4 == 0; count /= 4) ++length;
+  return count == 1 ? length : 0;
+}
+
+}  // namespace dnadice::counts

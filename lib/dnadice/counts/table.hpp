@@ -1,0 +1,46 @@
+#pragma once
+
+#include "dnadice/counts/exact/rational.hpp"
+
+namespace dnadice::counts {
+
+/// Numbers in rows and columns, exactly as given: counts, samples or a covariance matrix.
+struct table {
+  std::string source;  ///< For messages: the file, or "--counts".
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+  std::vector<std::string> row_names = {};     ///< Empty if the rows have none.
+  std::vector<std::string> column_names = {};  ///< Empty if the columns have none.
+  rational_vector cells = {};                  ///< Row by row.
+  std::vector<std::size_t> lines = {};         ///< Of each row in its file, if it had one.
+  /// Whether each row is a record or a window, as `dnadice count` can write them.
+  bool by_record = false;
+  /// Why the cells cannot be taken as counts, if "1.234" may stand for 1234.
+  std::string doubt = {};
+};
+
+/// The counts of a model's outcomes, in the model's order. None is negative, and not all are 0.
+struct observations {
+  std::vector<std::string> names;
+  rational_vector exact;
+  std::vector<double> values;
+};
+
+/// Reads TSV, CSV or columns parted by spaces, with or without names of rows and columns.
+table parse_table(std::string_view text, const std::string& source);
+
+/// The cells of `data` as the counts of `outcomes`. Cells are taken by name where the table's names
+/// (a row's and a column's joined) are those of the outcomes, or are words over ACGT; otherwise
+/// row by row. Outcomes that are only numbered p0, p1, … take the table's names. Rows
+/// that are records or windows are added up.
+observations counts_of(const table& data, std::span<const std::string> outcomes);
+
+/// The same for a model of tables of one shape. A flat list of rows × columns cells will do.
+observations counts_of(const table& data, std::size_t rows, std::size_t columns);
+
+/// AA, AC, AG, … for a length of 2.
+std::vector<std::string> all_words(std::size_t length);
+/// The k for which `count` is 4^k; 0 if there is none.
+std::size_t word_length(std::size_t count);
+
+}  // namespace dnadice::counts

@@ -1,0 +1,24 @@
+#pragma once
+
+// Dice are trained by hmm/train.hpp, with an E-step of their own.
+
+#include "dnadice/dice/mixture.hpp"
+#include "dnadice/hmm/train.hpp"
+
+namespace dnadice::counts {
+
+/// For `hmm::training_options::counting`. A window or record takes the label of most of its
+/// labelled letters.
+hmm::counter_maker dice_counting(std::uint64_t window);
+
+/// The states of a hidden Markov model as equally likely dice.
+mixture as_dice(hmm::model states, std::uint64_t window);
+
+/// Throws if no amount of unlabelled sequence could tell the best parameters from others.
+void require_identifiable(const mixture& start, const hmm::training_options& settings);
+
+/// EM creeps along the weights of dice that are alike and are picked for each letter. Where it can,
+/// this moves them to the maximum by Newton's method, for EM to confirm.
+void solve_weights(mixture& start, const genome& source, const hmm::training_options& settings);
+
+}  // namespace dnadice::counts

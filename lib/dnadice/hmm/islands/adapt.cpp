@@ -1,0 +1,44 @@
+#include "dnadice/hmm/islands/adapt.hpp"
+
+#include <algorithm>
+
+#include "dnadice/em/iterate.hpp"
+#include "dnadice/hmm/describe.hpp"
+#include "dnadice/sequence/cpg.hpp"
+
+namespace dnadice::hmm {
+namespace {
+
+double emitted_gc(const model& hmm) {
+  const std::vector<double> shares = stationary_shares(hmm);
+  double gc = 0;
+  for (std::size_t i = 0; i < hmm.size(); ++i) gc += shares[i] * composition_of(hmm, i).gc;
+  return gc;
+}
+
+/// Stays finite for a model or a sequence without some of the letters.
+double gc_odds(double gc) {
+  const double share = std::clamp(gc, 0.01, 0.99);
+  return share / (1 - share);
+}
+
+}  // namespace
+
+model adapt(model hmm, const genome& source) {
+  cpg_counts whole;
+  for (const contig& chain : source.contigs) whole += count_cpg(source, chain);
+  whole.length -= source.ambiguous.size();
+  if (whole.length == 0) return hmm;
+  const double factor =
+      gc_odds(whole.gc_share()) / gc_odds(hmm.genome_gc ? *hmm.genome_gc : emitted_gc(hmm));
+  const std::span<double> rows = std::span(hmm.probabilities).subspan(hmm.emit_at(0, 0));
+  for (std::size_t at = 0; at < rows.size(); at += 4) {
+    rows[at + 1] *= factor;
+    rows[at + 2] *= factor;
+  }
+  em::normalise_rows(rows, std::vector<std::size_t>(rows.size() / 4, 4));
+  if (hmm.genome_gc) hmm.genome_gc = whole.gc_share();
+  return hmm;
+}
+
+}  // namespace dnadice::hmm

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <deque>
+#include <span>
+#include <vector>
+
+#include "dnadice/hmm/decoding/compiled_model.hpp"
+
+namespace dnadice::hmm {
+
+struct counts {
+  double log_likelihood = 0;
+  std::vector<double> uses;  ///< Of each of `model::probabilities`.
+
+  counts& operator+=(const counts& more);
+};
+
+/// The E-step over one genome, which is laid out once for all iterations.
+class counter {
+ public:
+  /// `job` is `counts` for the expectation over all paths, or `best_path` to count along that one.
+  counter(const model& structure, const genome& source, chain_job job = chain_job::counts,
+          std::span<const constrained_span> constraints = {})
+      : counter(structure, source, source.contigs, job, constraints) {}
+  /// Over `chains` alone: contigs or parts of them, in order.
+  counter(const model& structure, const genome& source, std::span<const contig> chains,
+          chain_job job, std::span<const constrained_span> constraints);
+
+  /// An impossible record is an error.
+  counts operator()(const model& hmm) const;
+
+ private:
+  chain_job job_;
+  /// The genome is taken a part at a time, which bounds the memory of checkpoints.
+  std::deque<compiled_model> parts_;
+};
+
+}  // namespace dnadice::hmm
