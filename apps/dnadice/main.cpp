@@ -9,6 +9,7 @@
 #include "cli/messages.hpp"
 #include "cli/parse.hpp"
 #include "dnadice/support/error.hpp"
+#include "dnadice/support/progress.hpp"
 
 namespace dnadice::cli {
 namespace {
@@ -22,8 +23,14 @@ void run_command(const command& chosen, const std::vector<std::string>& words) {
     threads.emplace(tbb::global_control::max_allowed_parallelism,
                     given.integer("threads", 1, 4096));
   }
+  const job_scope job({.on_progress = show_progress, .on_note = note});
   chosen.run(given);
   clear_progress();
+}
+
+std::string with_advice(const error& failure) {
+  const std::string_view option = failure.advice().setting;
+  return option.empty() ? failure.what() : fmt::format("{} (--{})", failure.what(), option);
 }
 
 void dispatch(const std::vector<std::string>& words) {
@@ -39,7 +46,9 @@ void dispatch(const std::vector<std::string>& words) {
   try {
     run_command(commands().at(name), {words.begin() + 1, words.end()});
   } catch (const usage_error& failure) {
-    throw usage_error("{}\nSee 'dnadice {} --help'.", failure.what(), name);
+    throw usage_error("{}\nSee 'dnadice {} --help'.", with_advice(failure), name);
+  } catch (const error& failure) {
+    throw error("{}", with_advice(failure));
   }
 }
 

@@ -10,11 +10,27 @@
 #include <exception>
 #include <mutex>
 
+#include "dnadice/support/progress.hpp"
+
 namespace dnadice {
+namespace {
+
+/// `work` as a part of this thread's job, on whichever thread it is called.
+template <class Work>
+auto in_this_job(const Work& work) {
+  return [&work, job = current_job()](auto&& argument) {
+    const job_scope scope(job);
+    check_stop();
+    return work(argument);
+  };
+}
+
+}  // namespace
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& work) {
+  const auto task = in_this_job(work);
   if (count < 2 || thread_count() == 1) {
-    for (std::size_t index = 0; index < count; ++index) work(index);
+    for (std::size_t index = 0; index < count; ++index) task(index);
     return;
   }
   std::mutex mutex;
@@ -25,7 +41,7 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& wor
     tbb::parallel_for(std::size_t{0}, count, [&](std::size_t index) {
       if (index > first_failure) return;
       try {
-        work(index);
+        task(index);
       } catch (...) {
         const std::scoped_lock lock(mutex);
         if (index < first_failure) {
@@ -40,8 +56,9 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& wor
 
 void parallel_in_order(std::size_t count,
                        const std::function<std::function<void()>(std::size_t)>& work) {
+  const auto task = in_this_job(work);
   if (count < 2 || thread_count() == 1) {
-    for (std::size_t index = 0; index < count; ++index) work(index)();
+    for (std::size_t index = 0; index < count; ++index) task(index)();
     return;
   }
   using rest = std::function<void()>;
@@ -54,13 +71,14 @@ void parallel_in_order(std::size_t count,
   };
   const auto begin = [&](std::size_t index) -> rest {
     try {
-      return work(index);
+      return task(index);
     } catch (...) {
       return [thrown = std::current_exception()] { std::rethrow_exception(thrown); };
     }
   };
-  const auto finish = [&](const rest& remainder) {
+  const auto finish = [&, job = current_job()](const rest& remainder) {
     try {
+      const job_scope scope(job);
       if (!failed) remainder();
     } catch (...) {
       failure = std::current_exception();
