@@ -1,49 +1,24 @@
 #include "dnadice/counts/exact/rational.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <cstring>
 #include <stdexcept>
 
 #include "dnadice/counts/exact/flint.hpp"
+#include "dnadice/support/numbers.hpp"
 
 namespace dnadice::counts {
 namespace {
 
-bool all_digits(std::string_view text) {
-  return std::ranges::all_of(text, [](char letter) { return letter >= '0' && letter <= '9'; });
-}
-
-/// Removes a leading sign, and returns it.
-int take_sign(std::string_view& text) {
-  const bool negative = text.starts_with('-');
-  if (negative || text.starts_with('+')) text.remove_prefix(1);
-  return negative ? -1 : 1;
-}
-
-std::optional<rational> parse_decimal(std::string_view text) {
-  const int sign = take_sign(text);
-  std::int64_t exponent = 0;
-  if (const std::size_t mark = text.find_first_of("eE"); mark != std::string_view::npos) {
-    std::string_view power = text.substr(mark + 1);
-    const int power_sign = take_sign(power);
-    if (power.empty() || power.size() > 3 || !all_digits(power)) return std::nullopt;
-    std::from_chars(power.begin(), power.end(), exponent);
-    exponent *= power_sign;
-    text = text.substr(0, mark);
-  }
-  std::string digits(text);
-  if (const std::size_t point = digits.find('.'); point != std::string::npos) {
-    digits.erase(point, 1);
-    exponent -= static_cast<std::int64_t>(digits.size() - point);
-  }
-  if (digits.empty() || !all_digits(digits)) return std::nullopt;
+std::optional<rational> exact_decimal(std::string_view text) {
+  const std::optional<decimal> read = parse_decimal(text);
+  if (!read) return std::nullopt;
   rational value;
-  fmpz_set_str(fmpq_numref(raw(value)), digits.c_str(), 10);
-  return value * pow(rational(10), exponent) * sign;
+  fmpz_set_str(fmpq_numref(raw(value)), ("0" + read->digits).c_str(), 10);
+  return value * pow(rational(10), read->exponent) * (read->negative ? -1 : 1);
 }
 
 }  // namespace
@@ -67,13 +42,11 @@ rational& rational::operator=(rational other) noexcept {
 }
 
 std::optional<rational> rational::parse(std::string_view text) {
-  std::int64_t whole = 0;
-  const auto [end, failure] = std::from_chars(text.begin(), text.end(), whole);
-  if (failure == std::errc() && end == text.end()) return whole;
+  if (const auto whole = parse_integer(text)) return *whole;
   const std::size_t slash = text.find('/');
-  if (slash == std::string_view::npos) return parse_decimal(text);
-  const std::optional<rational> above = parse_decimal(text.substr(0, slash));
-  const std::optional<rational> below = parse_decimal(text.substr(slash + 1));
+  if (slash == std::string_view::npos) return exact_decimal(text);
+  const std::optional<rational> above = exact_decimal(text.substr(0, slash));
+  const std::optional<rational> below = exact_decimal(text.substr(slash + 1));
   if (!above || !below || below->is_zero()) return std::nullopt;
   return *above / *below;
 }
