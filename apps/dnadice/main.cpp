@@ -1,9 +1,12 @@
-#include <malloc.h>
 #include <tbb/global_control.h>
 
 #include <cstdio>
 #include <new>
 #include <optional>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "cli/manual.hpp"
 #include "cli/messages.hpp"
@@ -28,11 +31,6 @@ void run_command(const command& chosen, const std::vector<std::string>& words) {
   clear_progress();
 }
 
-std::string with_advice(const error& failure) {
-  const std::string_view option = failure.advice().setting;
-  return option.empty() ? failure.what() : fmt::format("{} (--{})", failure.what(), option);
-}
-
 void dispatch(const std::vector<std::string>& words) {
   if (words.empty()) throw usage_error("no command given\n\n{}", overview());
   const std::string& name = words.front();
@@ -43,12 +41,14 @@ void dispatch(const std::vector<std::string>& words) {
   if (name == "--man-page") return fmt::print("{}", man_page());
   if (name == "--bash-completion") return fmt::print("{}", bash_completion());
   if (!commands().contains(name)) throw usage_error("unknown command '{}'\n\n{}", name, overview());
+  const command& chosen = commands().at(name);
   try {
-    run_command(commands().at(name), {words.begin() + 1, words.end()});
+    run_command(chosen, {words.begin() + 1, words.end()});
   } catch (const usage_error& failure) {
-    throw usage_error("{}\nSee 'dnadice {} --help'.", with_advice(failure), name);
+    throw usage_error("{}{}\nSee 'dnadice {} --help'.", failure.what(),
+                      advice(chosen, failure.advice()), name);
   } catch (const error& failure) {
-    throw error("{}", with_advice(failure));
+    throw error("{}{}", failure.what(), advice(chosen, failure.advice()));
   }
 }
 
@@ -63,10 +63,12 @@ int report_failure(const char* message, int status) {
 
 int main(int argc, char** argv) {
   using dnadice::cli::report_failure;
+#ifdef __GLIBC__
   // Each task frees megabytes that the next needs, and faulting them in again costs more than its
   // work.
   mallopt(M_MMAP_THRESHOLD, 8 << 20);
   mallopt(M_TRIM_THRESHOLD, 32 << 20);
+#endif
   try {
     dnadice::cli::dispatch({argv + 1, argv + argc});
     if (std::fflush(stdout) != 0) throw dnadice::error("standard output: cannot write");

@@ -12,6 +12,7 @@
 #include "dnadice/output/bed.hpp"
 #include "dnadice/sequence/reader.hpp"
 #include "dnadice/support/gzip.hpp"
+#include "dnadice/support/input_file.hpp"
 
 namespace {
 

@@ -4,6 +4,7 @@
 #include <htslib/faidx.h>
 
 #include "dnadice/output/output_file.hpp"
+#include "dnadice/sequence/intervals/interval_file.hpp"
 #include "sequence/reading.hpp"
 
 namespace {

@@ -9,7 +9,8 @@
 #include <fstream>
 #include <random>
 
-#include "dnadice/sequence/formats.hpp"
+#include "dnadice/sequence/formats/formats.hpp"
+#include "dnadice/sequence/intervals/interval_file.hpp"
 
 namespace dnadice::testing {
 

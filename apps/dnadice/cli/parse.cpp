@@ -3,6 +3,7 @@
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 
+#include <algorithm>
 #include <sstream>
 
 #include "dnadice/support/error.hpp"
@@ -26,6 +27,14 @@ po::options_description describe_options(const options& all) {
     }
   }
   return description;
+}
+
+/// Two dashes begin an option, even a misspelt one. One may also begin a number.
+bool is_an_option(std::string_view word, const options& all) {
+  if (word.starts_with("--")) return true;
+  return word.size() >= 2 && word[0] == '-' && std::ranges::any_of(all, [&](const option& each) {
+           return each.name.ends_with(std::string{',', word[1]});
+         });
 }
 
 void check(const option& definition, std::string_view name,
@@ -57,6 +66,11 @@ arguments parse(const command& chosen, const std::vector<std::string>& words) {
         po::command_line_parser(words).options(description).style(style).run();
     for (const po::option& word : parsed.options) {
       const std::string value = word.value.empty() ? "" : word.value.front();
+      // In `-o --shores`, the value was forgotten. `--output=--shores` is one word.
+      if (word.original_tokens.size() > 1 && is_an_option(value, all)) {
+        throw usage_error("--{} needs a value, but the option {} follows it", word.string_key,
+                          value);
+      }
       (word.string_key.empty() ? result.inputs : result.given[word.string_key]).push_back(value);
     }
   } catch (const po::error& failure) {
@@ -68,6 +82,15 @@ arguments parse(const command& chosen, const std::vector<std::string>& words) {
     if (!each.fallback.empty()) result.defaults.emplace(name, each.fallback);
   }
   return result;
+}
+
+std::string advice(const command& chosen, remedy way_out) {
+  std::string name(way_out.setting);
+  std::ranges::replace(name, '_', '-');
+  if (std::ranges::count(chosen.own_options + common_options(), name, &option::long_name) == 0)
+    return {};
+  if (way_out.effect.empty()) return fmt::format(" (--{})", name);
+  return fmt::format("; --{} {}", name, way_out.effect);
 }
 
 std::string help(const command& chosen) {

@@ -4,6 +4,7 @@
 
 #include "cli/messages.hpp"
 #include "dnadice/hmm/islands/adapt.hpp"
+#include "dnadice/sequence/intervals/interval_file.hpp"
 #include "dnadice/support/error.hpp"
 #include "options/files.hpp"
 #include "options/models.hpp"

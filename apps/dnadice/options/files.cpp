@@ -8,6 +8,7 @@
 #include <set>
 
 #include "cli/messages.hpp"
+#include "dnadice/sequence/intervals/interval_file.hpp"
 #include "dnadice/support/error.hpp"
 
 namespace dnadice::cli {

@@ -6,6 +6,7 @@
 
 #include "cli/messages.hpp"
 #include "dnadice/support/error.hpp"
+#include "dnadice/support/input_file.hpp"
 #include "options/files.hpp"
 
 namespace dnadice::cli {

@@ -4,6 +4,7 @@
 
 #include "dnadice/dice/train.hpp"
 #include "dnadice/hmm/training/count_file.hpp"
+#include "dnadice/support/input_file.hpp"
 #include "options/files.hpp"
 #include "options/models.hpp"
 #include "options/training.hpp"

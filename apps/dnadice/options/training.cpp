@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/messages.hpp"
+#include "dnadice/sequence/intervals/interval_file.hpp"
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/input_file.hpp"
 #include "options/shards.hpp"

@@ -8,7 +8,7 @@
 #include "dnadice/hmm/model.hpp"
 #include "dnadice/hmm/segment.hpp"
 #include "dnadice/sequence/cpg.hpp"
-#include "dnadice/sequence/regions.hpp"
+#include "dnadice/sequence/intervals/region.hpp"
 
 namespace dnadice::hmm {
 

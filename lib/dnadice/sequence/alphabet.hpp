@@ -2,7 +2,9 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace dnadice {
@@ -34,7 +36,18 @@ struct alphabet {
 
   std::size_t size() const { return symbols.size(); }
   bool is_dna() const { return *this == alphabet{}; }
+  /// Whether white space parts its symbols, since some have more than one character.
+  bool has_words() const;
   bool operator==(const alphabet&) const = default;
 };
+
+/// The characters of UTF-8 text, each as a string: the symbols of `alphabet = "123456"`.
+std::vector<std::string> characters_of(std::string_view text);
+
+/// Throws unless there are 1 to `most_symbols` symbols, and all can be told apart in a FASTA file.
+void check_alphabet(const alphabet& letters);
+
+/// Codes as text: end to end, or with a space between words.
+std::string spell(const alphabet& letters, std::span<const std::uint32_t> codes);
 
 }  // namespace dnadice

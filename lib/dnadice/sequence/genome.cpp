@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <new>
 
-#include "dnadice/sequence/genome_builder.hpp"
+#include "dnadice/sequence/building/genome_builder.hpp"
 #include "dnadice/support/error.hpp"
 
 namespace dnadice {

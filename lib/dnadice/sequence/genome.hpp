@@ -56,16 +56,18 @@ class packed_bases {
 /// A sequence of the input, or the part of one that a region selects.
 struct record {
   std::string name;
-  std::uint64_t start = 0;   ///< Coordinate of its first letter: 0 unless it is a region.
-  std::uint64_t length = 0;  ///< Gaps included.
-  bool circular = false;     ///< Its last letter is followed by its first.
+  std::uint64_t start = 0;      ///< Coordinate of its first letter: 0 unless it is a region.
+  std::uint64_t length = 0;     ///< Gaps included.
+  bool circular = false;        ///< Its last letter is followed by its first.
+  std::uint64_t remaining = 0;  ///< The whole record's letters after its last: 0 unless a region.
+  std::string alias = {};  ///< Another name that finds it, such as GenBank's accession.version.
 };
 
 /// A non-empty run of letters between gaps. Each is a chain of its own.
 struct contig {
   std::size_t record = 0;
   std::uint64_t start = 0;  ///< Coordinate of its first letter in the record, from 0.
-  std::uint64_t first = 0;  ///< Index of that letter in `genome::bases`.
+  std::uint64_t first = 0;  ///< Index of that letter in `genome::bases` or `genome::symbols`.
   std::uint64_t length = 0;
 
   /// The part that lies at the coordinates [from, to), which must overlap it.
@@ -98,12 +100,16 @@ struct genome {
   /// In an alphabet other than DNA, these codes take the place of `bases` and `ambiguous`.
   std::vector<std::uint32_t> symbols;
   std::vector<dash_run> dashes;  ///< Sorted. Empty unless `read_options::keep_dashes`.
+  dnadice::alphabet alphabet;
 };
 
 /// A genome from (name, letters) pairs, as in `make_genome({{"a", "ACGT"}, {"b", "ggn-c"}})`.
 /// Dashes are kept in `genome::dashes`.
 genome make_genome(const std::vector<std::pair<std::string, std::string>>& sequences,
                    bool skip_masked = false);
+/// The same in any alphabet.
+genome make_genome(const std::vector<std::pair<std::string, std::string>>& sequences,
+                   const alphabet& symbols);
 
 /// The contigs of a record that overlap the coordinates [start, end).
 std::span<const contig> contigs_of(const genome& sequences, std::size_t record,
@@ -116,6 +122,7 @@ std::span<const ambiguous_letter> ambiguous_in(const genome& sequences, std::uin
 std::span<const dash_run> dashes_of(const genome& sequences, std::size_t record);
 
 /// The upper-case IUPAC letters that a record has at the coordinates [start, end), gaps as N.
+/// In another alphabet, its symbols as `spell` gives them.
 std::string letters(const genome& sequences, std::size_t record, std::uint64_t start = 0,
                     std::uint64_t end = UINT64_MAX);
 

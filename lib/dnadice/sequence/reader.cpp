@@ -7,7 +7,7 @@
 #include <optional>
 #include <thread>
 
-#include "dnadice/sequence/formats.hpp"
+#include "dnadice/sequence/formats/formats.hpp"
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/parallel.hpp"
 

@@ -2,12 +2,15 @@
 
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "dnadice/sequence/genome.hpp"
-#include "dnadice/sequence/regions.hpp"
+#include "dnadice/sequence/intervals/region.hpp"
 
 namespace dnadice {
+
+class input_file;
 
 /// A record's name has at most this many bytes. Its description may have any length.
 inline constexpr std::size_t longest_name = 65535;
@@ -24,10 +27,16 @@ struct read_options {
   bool unique_names = true;
   /// Whether to fill `genome::dashes`, for `aligned_letters`.
   bool keep_dashes = false;
+  /// Whether records come in the order of `regions` instead. They then make a single batch.
+  bool order_as_asked = false;
+  /// Whether every record is a ring, and not only those that their file marks as one.
+  bool circular = false;
+  /// Any other than DNA is read from FASTA, or from text without a header, into `genome::symbols`.
+  dnadice::alphabet alphabet = {};
 };
 
-/// Reads FASTA, FASTQ, GenBank or 2bit files, plain or gzipped, as one genome. `-` is standard
-/// input.
+/// Reads files of sequence or of alignments, in any known format, plain or gzipped, as one genome.
+/// `-` is standard input.
 genome read_genome(const std::vector<std::string>& inputs, const read_options& options = {});
 
 /// Reads the same records in batches, each closed by the record that takes it past a few million

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 #include <string_view>
@@ -8,10 +8,12 @@
 
 namespace dnadice {
 
-/// The setting that would mend a failure, as a literal such as "label". Each front end spells it in
-/// its own way, so that the library's messages name no option.
+/// The setting that would get past an error. A message names no option: each caller spells the
+/// setting in its own way, as the program makes "--max-points raises it" of
+/// `remedy{"max_points", "raises it"}`. Both parts are string literals.
 struct remedy {
-  std::string_view setting;
+  std::string_view setting = {};
+  std::string_view effect = {};
 };
 
 /// Bad data or failed I/O. The message says what was wrong, where, and what to do.
@@ -21,10 +23,10 @@ class error : public std::runtime_error {
   explicit error(fmt::format_string<Args...> text, Args&&... args)
       : std::runtime_error(fmt::format(text, std::forward<Args>(args)...)) {}
   template <class... Args>
-  error(remedy advice, fmt::format_string<Args...> text, Args&&... args)
-      : std::runtime_error(fmt::format(text, std::forward<Args>(args)...)), advice_(advice) {}
+  error(remedy way_out, fmt::format_string<Args...> text, Args&&... args)
+      : std::runtime_error(fmt::format(text, std::forward<Args>(args)...)), advice_(way_out) {}
 
-  /// Its `setting` is empty if there is none.
+  /// Its setting is empty if there is none.
   remedy advice() const { return advice_; }
 
  private:

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "dnadice/support/error.hpp"
+#include "dnadice/support/input_file.hpp"
 
 namespace dnadice::counts {
 namespace {

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "dnadice/sequence/intervals/interval_file.hpp"
 #include "dnadice/support/error.hpp"
 
 namespace dnadice::hmm {

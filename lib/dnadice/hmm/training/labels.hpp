@@ -7,7 +7,7 @@
 
 #include "dnadice/hmm/model.hpp"
 #include "dnadice/kernel/tape.hpp"
-#include "dnadice/sequence/regions.hpp"
+#include "dnadice/sequence/intervals/region.hpp"
 
 namespace dnadice::hmm {
 

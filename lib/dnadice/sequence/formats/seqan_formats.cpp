@@ -1,4 +1,4 @@
-#include "dnadice/sequence/seqan_formats.hpp"
+#include "dnadice/sequence/formats/seqan_formats.hpp"
 
 // Clang cannot parse the I/O of SeqAn3 3.2, so clang-tidy is shown none of this file.
 #ifndef __clang_analyzer__

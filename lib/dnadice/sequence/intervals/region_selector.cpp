@@ -1,7 +1,8 @@
-#include "dnadice/sequence/region_selector.hpp"
+#include "dnadice/sequence/intervals/region_selector.hpp"
 
 #include <algorithm>
 
+#include "dnadice/sequence/intervals/interval_file.hpp"
 #include "dnadice/support/error.hpp"
 
 namespace dnadice {

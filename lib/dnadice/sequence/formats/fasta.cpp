@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "dnadice/sequence/formats.hpp"
+#include "dnadice/sequence/formats/formats.hpp"
 
 namespace dnadice {
 namespace {

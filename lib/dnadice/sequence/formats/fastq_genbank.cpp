@@ -7,8 +7,8 @@
 #include <exception>
 #include <streambuf>
 
-#include "dnadice/sequence/formats.hpp"
-#include "dnadice/sequence/seqan_formats.hpp"
+#include "dnadice/sequence/formats/formats.hpp"
+#include "dnadice/sequence/formats/seqan_formats.hpp"
 
 namespace dnadice {
 namespace {

@@ -1,11 +1,11 @@
-#include "dnadice/sequence/packer.hpp"
+#include "dnadice/sequence/building/packer.hpp"
 
 #include <utility>
 
 #include "dnadice/support/simd/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "dnadice/sequence/packer.cpp"
+#define HWY_TARGET_INCLUDE "dnadice/sequence/building/packer.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

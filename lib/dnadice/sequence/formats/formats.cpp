@@ -1,4 +1,4 @@
-#include "dnadice/sequence/formats.hpp"
+#include "dnadice/sequence/formats/formats.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "dnadice/sequence/regions.hpp"
+#include "dnadice/sequence/intervals/region.hpp"
 
 #include <fmt/format.h>
 
@@ -10,6 +10,7 @@
 #include <numeric>
 #include <optional>
 
+#include "dnadice/sequence/intervals/interval_file.hpp"
 #include "dnadice/support/error.hpp"
 
 namespace dnadice {

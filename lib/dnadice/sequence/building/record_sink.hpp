@@ -1,9 +1,9 @@
 #pragma once
 
-#include "dnadice/sequence/genome_builder.hpp"
-#include "dnadice/sequence/name_set.hpp"
+#include "dnadice/sequence/building/genome_builder.hpp"
+#include "dnadice/sequence/building/name_set.hpp"
+#include "dnadice/sequence/intervals/region_selector.hpp"
 #include "dnadice/sequence/reader.hpp"
-#include "dnadice/sequence/region_selector.hpp"
 #include "dnadice/support/error.hpp"
 
 namespace dnadice {

@@ -3,9 +3,9 @@
 #include <map>
 #include <optional>
 
-#include "dnadice/sequence/genome_builder.hpp"
-#include "dnadice/sequence/name_set.hpp"
-#include "dnadice/sequence/regions.hpp"
+#include "dnadice/sequence/building/genome_builder.hpp"
+#include "dnadice/sequence/building/name_set.hpp"
+#include "dnadice/sequence/intervals/region.hpp"
 
 namespace dnadice {
 

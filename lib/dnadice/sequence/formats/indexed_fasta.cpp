@@ -10,7 +10,7 @@
 #include <charconv>
 #include <memory>
 
-#include "dnadice/sequence/formats.hpp"
+#include "dnadice/sequence/formats/formats.hpp"
 
 namespace dnadice {
 namespace {

@@ -1,4 +1,4 @@
-#include "dnadice/sequence/genome_builder.hpp"
+#include "dnadice/sequence/building/genome_builder.hpp"
 
 #include <fmt/core.h>
 

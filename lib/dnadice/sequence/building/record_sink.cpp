@@ -1,4 +1,5 @@
-#include "dnadice/sequence/record_sink.hpp"
+#include "dnadice/sequence/building/record_sink.hpp"
+#include "dnadice/support/input_file.hpp"
 
 #include <algorithm>
 #include <filesystem>

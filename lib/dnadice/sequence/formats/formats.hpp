@@ -2,7 +2,7 @@
 
 // One parser for each format of sequence file.
 
-#include "dnadice/sequence/record_sink.hpp"
+#include "dnadice/sequence/building/record_sink.hpp"
 #include "dnadice/support/input_file.hpp"
 
 namespace dnadice {

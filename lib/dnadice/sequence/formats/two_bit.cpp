@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "dnadice/sequence/formats.hpp"
+#include "dnadice/sequence/formats/formats.hpp"
 
 namespace dnadice {
 namespace {

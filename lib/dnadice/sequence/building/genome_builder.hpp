@@ -3,8 +3,8 @@
 #include <array>
 #include <string_view>
 
+#include "dnadice/sequence/building/packer.hpp"
 #include "dnadice/sequence/genome.hpp"
-#include "dnadice/sequence/packer.hpp"
 
 namespace dnadice {
 
