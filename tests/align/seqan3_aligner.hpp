@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "dnadice/align/scoring/scores.hpp"
+#include "dnadice/align/scores.hpp"
 
 namespace dnadice::testing {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "dnadice/align/traceback.hpp"
+#include "dnadice/align/optimal/traceback.hpp"
 #include "dnadice/support/progress.hpp"
 
 namespace dnadice::align {

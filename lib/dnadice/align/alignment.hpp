@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "dnadice/align/scoring/scores.hpp"
+#include "dnadice/align/scores.hpp"
 #include "dnadice/kernel/grid.hpp"
 
 namespace dnadice::align {

@@ -3,7 +3,7 @@
 #include <array>
 #include <string>
 
-#include "dnadice/align/scoring/scores.hpp"
+#include "dnadice/align/scores.hpp"
 #include "dnadice/kernel/grid.hpp"
 #include "dnadice/support/model_file.hpp"
 

@@ -11,7 +11,7 @@
 #define HWY_TARGET_INCLUDE "dnadice/align/pair_hmm/pair_square.cpp"
 #include <hwy/foreach_target.h>
 
-#include "dnadice/align/lanes-inl.hpp"
+#include "dnadice/align/sweep/lanes-inl.hpp"
 
 // This needs the target's own Highway, which comes above.
 #include <hwy/contrib/math/math-inl.h>

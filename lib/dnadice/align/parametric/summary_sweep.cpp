@@ -7,7 +7,7 @@
 #define HWY_TARGET_INCLUDE "dnadice/align/parametric/summary_sweep.cpp"
 #include <hwy/foreach_target.h>
 
-#include "dnadice/align/lanes-inl.hpp"
+#include "dnadice/align/sweep/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace dnadice::HWY_NAMESPACE {

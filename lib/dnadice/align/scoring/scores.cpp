@@ -1,4 +1,4 @@
-#include "dnadice/align/scoring/scores.hpp"
+#include "dnadice/align/scores.hpp"
 
 #include <algorithm>
 #include <cctype>

@@ -1,4 +1,4 @@
-#include "dnadice/align/traceback.hpp"
+#include "dnadice/align/optimal/traceback.hpp"
 
 #include <algorithm>
 #include <tuple>

@@ -1,4 +1,4 @@
-#include "dnadice/align/tile.hpp"
+#include "dnadice/align/sweep/tile.hpp"
 
 #include <algorithm>
 #include <cmath>

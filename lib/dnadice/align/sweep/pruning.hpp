@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "dnadice/align/tile.hpp"
+#include "dnadice/align/sweep/tile.hpp"
 
 namespace dnadice::align {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "dnadice/align/alignment.hpp"
-#include "dnadice/align/lane_sweep.hpp"
+#include "dnadice/align/sweep/lane_sweep.hpp"
 
 namespace dnadice::align {
 

@@ -1,4 +1,4 @@
-#include "dnadice/align/pruning.hpp"
+#include "dnadice/align/sweep/pruning.hpp"
 
 #include <algorithm>
 #include <cstdlib>

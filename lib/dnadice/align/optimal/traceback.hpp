@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "dnadice/align/tile.hpp"
+#include "dnadice/align/sweep/tile.hpp"
 
 namespace dnadice::align {
 

@@ -1,14 +1,14 @@
-#include "dnadice/align/lane_sweep.hpp"
+#include "dnadice/align/sweep/lane_sweep.hpp"
 
 #include "dnadice/kernel/grid.hpp"
 #include "dnadice/semiring/tropical.hpp"
 #include "dnadice/support/simd/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "dnadice/align/lane_sweep.cpp"
+#define HWY_TARGET_INCLUDE "dnadice/align/sweep/lane_sweep.cpp"
 #include <hwy/foreach_target.h>
 
-#include "dnadice/align/lanes-inl.hpp"
+#include "dnadice/align/sweep/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace dnadice::HWY_NAMESPACE {

@@ -1,4 +1,4 @@
-#include "dnadice/align/blocks.hpp"
+#include "dnadice/align/sweep/blocks.hpp"
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "dnadice/align/scoring/scores.hpp"
+#include "dnadice/align/scores.hpp"
 
 namespace dnadice::align {
 

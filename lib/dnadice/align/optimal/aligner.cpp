@@ -5,7 +5,7 @@
 #include <cmath>
 #include <mutex>
 
-#include "dnadice/align/blocks.hpp"
+#include "dnadice/align/sweep/blocks.hpp"
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/parallel.hpp"
 #include "dnadice/support/wavefront.hpp"

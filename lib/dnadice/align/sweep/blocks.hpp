@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "dnadice/align/pruning.hpp"
+#include "dnadice/align/sweep/pruning.hpp"
 
 namespace dnadice::align {
 
