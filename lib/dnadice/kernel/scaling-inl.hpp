@@ -8,15 +8,13 @@
 #define DNADICE_SCALING_INL
 #endif
 
-#include <hwy/contrib/math/math-inl.h>
-
 #include <bit>
 #include <cstdint>
 
 #include "dnadice/kernel/chain.hpp"
 #include "dnadice/semiring/log_probability.hpp"
 #include "dnadice/semiring/probability.hpp"
-#include "dnadice/support/simd/pack-inl.hpp"
+#include "dnadice/support/simd/math-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace dnadice::HWY_NAMESPACE {
@@ -73,44 +71,16 @@ void store_apart(const weights<Joined>& a, double* to, std::size_t pitch) {
   });
 }
 
-// These are out of line because they are long, and only the rare logarithmic runs call them.
-template <class Tag>
-HWY_NOINLINE hn::Vec<Tag> exp_part(Tag tag, hn::Vec<Tag> a) {
-  return hn::Exp(tag, hn::Max(a, hn::Set(tag, -1000)));
-}
-
-template <class Tag>
-HWY_NOINLINE hn::Vec<Tag> log_part(Tag tag, hn::Vec<Tag> a) {
-  return hn::Log(tag, a);
-}
-
-template <class Tag>
-HWY_NOINLINE hn::Vec<Tag> log_one_plus_exp_part(Tag tag, hn::Vec<Tag> a) {
-  return hn::Log1p(tag, hn::Exp(tag, a));
-}
-
+/// `exp`, skipped where it would give 0 in every lane. It is out of line because only the rare
+/// logarithmic runs call it.
 template <std::size_t Size>
-weights<Size> log_add(const weights<Size>& a, const weights<Size>& b) {
-  const typename weights<Size>::tag tag;
-  return a.from_parts([&](std::size_t p) {
-    const auto high = hn::Max(a.parts[p], b.parts[p]);
-    const auto ratio = hn::Sub(hn::Min(a.parts[p], b.parts[p]), high);
-    const auto matters = hn::Gt(ratio, hn::Set(tag, negligible_log_ratio));
-    if (hn::AllFalse(tag, matters)) return high;
-    return hn::Add(high, hn::IfThenElseZero(matters, log_one_plus_exp_part(
-                                                         tag, hn::IfThenElseZero(matters, ratio))));
-  });
+HWY_NOINLINE weights<Size> exp_of_some(const weights<Size>& a, double floor) {
+  return exp(a, floor);
 }
 
-/// e^a, or 0 where a is at most `floor` or is not a number.
 template <std::size_t Size>
 weights<Size> exp_above(const weights<Size>& a, double floor) {
-  const typename weights<Size>::tag tag;
-  return a.from_parts([&](std::size_t p) {
-    const auto matters = hn::Gt(a.parts[p], hn::Set(tag, floor));
-    if (hn::AllFalse(tag, matters)) return hn::Zero(tag);
-    return hn::IfThenElseZero(matters, exp_part(tag, hn::IfThenElseZero(matters, a.parts[p])));
-  });
+  return any_above(a, floor) ? exp_of_some(a, floor) : weights<Size>(0);
 }
 
 /// Log probabilities as shift + ln(factor). A long sum then takes one logarithm, and its
@@ -139,12 +109,7 @@ struct deferred_log {
     return {high, multiply_add(choose(b.factor, a.factor), ratio, choose(a.factor, b.factor))};
   }
   static lanes settle(const value& a) {
-    const typename lanes::tag tag;
-    return a.shift + a.shift.from_parts([&](std::size_t p) {
-      const auto factor = a.factor.parts[p];
-      return hn::AllTrue(tag, hn::Eq(factor, hn::Set(tag, 1))) ? hn::Zero(tag)
-                                                               : log_part(tag, factor);
-    });
+    return any_above(a.factor, 1) ? a.shift + log(a.factor) : a.shift;
   }
 };
 
@@ -185,7 +150,7 @@ struct scaling<log_probability> : logarithmic_scaling {
   }
   template <std::size_t Size>
   static weights<Size> probabilities(const weights<Size>& a) {
-    constexpr double underflow = -745;
+    constexpr double underflow = -700;
     return exp_above(a, underflow);
   }
   template <std::size_t Size>
