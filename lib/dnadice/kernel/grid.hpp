@@ -103,9 +103,19 @@ struct rows {
   std::size_t end;
 };
 
+template <class Gaps>
+decltype(auto) gaps_at(const Gaps& gaps, std::size_t r, std::size_t c) {
+  if constexpr (std::invocable<Gaps, std::size_t, std::size_t>) {
+    return gaps(r, c);
+  } else {
+    return gaps;
+  }
+}
+
 /// Carries the edges `above` a strip of columns down through `span`, in registers. `left[r]` is
 /// the edge into row r and `corner` the diagonal above the first; `right[r]`, which may be
 /// `left[r]`, receives the edge out. `emit(r, c)` and `visit(r, c, last, next)` are the cell's.
+/// `gaps` may be a function of (r, c) too.
 template <semiring S, class Value, std::size_t Width>
 void descend(rows span, std::array<edge<Value>, Width>& above, Value& corner,
              const edge<Value>* left, edge<Value>* right, const auto& gaps, const auto& emit,
@@ -116,7 +126,7 @@ void descend(rows span, std::array<edge<Value>, Width>& above, Value& corner,
 #pragma GCC unroll 16
     for (std::size_t c = 0; c < Width; ++c) {
       const by_state<Value> next =
-          cell<S>(diagonal, above[c].gap, across, emit(r, c), gaps,
+          cell<S>(diagonal, above[c].gap, across, emit(r, c), gaps_at(gaps, r, c),
                   [&](const auto& last, auto& onward) { visit(r, c, last, onward); });
       diagonal = std::exchange(above[c].diagonal, next[match]);
       above[c].gap = next[insertion];

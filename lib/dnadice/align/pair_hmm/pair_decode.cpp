@@ -15,11 +15,13 @@ class column_posteriors {
   explicit column_posteriors(letter_pair pair)
       : paired_(pair.target.size() + 1),
         inserted_(pair.query.size() + 1),
-        deleted_(pair.target.size() + 1) {}
+        deleted_(pair.target.size() + 1),
+        reached_(pair.target.size() + 1, {pair.query.size(), 0}) {}
 
   /// Cells come upwards in each column.
   void add(std::size_t i, std::size_t j, const grid::by_state<double>& shares) {
     constexpr double noticeable = 1e-10;
+    reached_[j] = {std::min(reached_[j].first, i), std::max(reached_[j].end, i + 1)};
     inserted_[i] += shares[grid::insertion];
     deleted_[j] += shares[grid::deletion];
     if (i == 0 || shares[grid::match] < noticeable) return;
@@ -39,22 +41,13 @@ class column_posteriors {
     return at.kind == grid::insertion ? inserted_[at.query + 1] : deleted_[at.target + 1];
   }
 
-  /// Joins the first cell to the last through every pair that has a posterior.
+  /// Holds every cell that has a posterior, and so a path that the model allows.
   std::vector<grid::rows> corridor() const {
-    const std::size_t n = inserted_.size() - 1;
-    std::vector<grid::rows> rows(paired_.size(), {n, 1});
-    for (std::size_t j = rows.size() - 1; j > 0; --j) {
-      const stretch& own = paired_[j];
-      if (!own.upwards.empty())
-        rows[j] = {std::min(rows[j].first, own.last - own.upwards.size()), own.last + 1};
-      rows[j - 1].first = rows[j].first;
-    }
-    rows[0].first = 0;
-    for (std::size_t j = 0; j < rows.size(); ++j) {
-      const std::size_t onward =
-          j + 1 < rows.size() ? std::max(rows[j + 1].first, paired_[j + 1].last) : n;
-      rows[j].end = std::max({rows[j].end, onward + 1, j > 0 ? rows[j - 1].end : 0});
-    }
+    std::vector<grid::rows> rows = reached_;
+    for (std::size_t j = rows.size() - 1; j > 0; --j)
+      rows[j - 1].first = std::min(rows[j - 1].first, rows[j].first);
+    for (std::size_t j = 1; j < rows.size(); ++j)
+      rows[j].end = std::max(rows[j].end, rows[j - 1].end);
     return rows;
   }
 
@@ -67,41 +60,51 @@ class column_posteriors {
   std::vector<stretch> paired_;
   std::vector<double> inserted_;
   std::vector<double> deleted_;
+  std::vector<grid::rows> reached_;
 };
 
-grid::state largest_of(const grid::by_state<double>& values) {
-  return static_cast<grid::state>(std::ranges::max_element(values) - values.begin());
-}
-
-alignment most_accurate(const column_posteriors& posteriors, letter_pair pair) {
+// Max-plus, in which a pair earns its posterior, and what the model forbids is −∞.
+alignment most_accurate(const pair_model& model, const column_posteriors& posteriors,
+                        letter_pair pair) {
   using best = tropical<>;
+  const auto allowed = [](double p) { return p > 0 ? best::one() : best::zero(); };
+  const pair_weights weights = weights_of(model, {arithmetic::probability});
+  grid::markov_gaps<best> gaps;
+  for (const grid::state from : grid::all_states) {
+    for (const grid::state to : grid::all_states)
+      gaps.weight[from][to] = allowed(weights.next[from][to]);
+  }
+  const std::vector<base_set> query = sets_of(pair.query);
+  const std::vector<base_set> target = sets_of(pair.target);
+  const auto earned = [&](std::size_t i, std::size_t j) {
+    const auto [paired, inserted, deleted] = weights.emit[target[j]][query[i]];
+    return grid::by_state<double>{allowed(paired) + posteriors.paired(i, j), allowed(inserted),
+                                  allowed(deleted)};
+  };
   const std::vector<grid::rows> corridor = posteriors.corridor();
-  std::vector<std::vector<grid::state>> choices(corridor.size());
+  // For each cell, and each state onward or the end, the best state to come by.
+  std::vector<std::vector<std::array<grid::state, 4>>> choices(corridor.size());
+  const auto choose = [&](std::size_t, std::size_t j, const auto& last, const auto&) {
+    std::array<grid::state, 4>& chosen = choices[j].emplace_back();
+    for (std::size_t to = 0; to < chosen.size(); ++to) {
+      const auto by = [&](std::size_t from) {
+        return last[from] + allowed(weights.next[from][to]);
+      };
+      chosen[to] = largest_of({by(0), by(1), by(2)});
+    }
+  };
   grid::forward<best>(
-      pair.query.size(), pair.target.size(), grid::affine_gaps<best, grid::unit>{},
-      [&](std::size_t i, std::size_t j) { return posteriors.paired(i, j); },
-      [&](std::size_t j) { return corridor[j]; },
-      [&](std::size_t, std::size_t j, const auto& last, const auto&) {
-        choices[j].push_back(largest_of(last));
-      });
+      pair.query.size(), pair.target.size(), gaps, earned,
+      [&](std::size_t j) { return corridor[j]; }, choose);
   alignment path;
+  std::size_t onward = pair_model::end;
   for (std::size_t i = pair.query.size(), j = pair.target.size(); i + j > 0;) {
-    const grid::state kind = choices[j][i - corridor[j].first];
+    const grid::state kind = choices[j][i - corridor[j].first][onward];
     path.append(kind, 1);
     i -= kind != grid::deletion ? 1 : 0;
     j -= kind != grid::insertion ? 1 : 0;
+    onward = kind;
   }
-  std::ranges::reverse(path.runs);
-  return path;
-}
-
-alignment most_probable(const pair_model& model, letter_pair pair) {
-  alignment path;
-  viterbi(model, pair, [&](const square_shares& square) {
-    square.for_each_cell([&](std::size_t i, std::size_t j, const grid::by_state<double>& shares) {
-      if (i + j > 0) path.append(largest_of(shares), 1);
-    });
-  });
   std::ranges::reverse(path.runs);
   return path;
 }
@@ -112,23 +115,25 @@ double log_probability_of(const alignment& path, const pair_model& model, letter
   path.for_each_column([&](const column& at) {
     const unsigned query = at.kind == grid::deletion ? 0 : bases_of(pair.query[at.query]);
     const unsigned target = at.kind == grid::insertion ? 0 : bases_of(pair.target[at.target]);
-    sum += std::log(model.next[std::exchange(from, at.kind)][at.kind]) +
+    sum += std::log(model.next(std::exchange(from, at.kind), at.kind)) +
            std::log(emissions(model, query, target)[at.kind]);
   });
-  return sum + (model.has_end() ? std::log(model.next[from][pair_model::end]) : 0);
+  return sum + std::log(model.ending(from));
 }
 
 }  // namespace
 
-decoded_pair decode(const pair_model& model, letter_pair pair, pair_method method) {
+decoded_pair decode(const pair_model& model, letter_pair pair, pair_method method,
+                    random_numbers random) {
   decoded_pair result;
   column_posteriors posteriors(pair);
   result.belief.log_likelihood = sum_paths(model, pair, [&](const square_shares& square) {
     square.for_each_cell([&](const auto&... cell) { posteriors.add(cell...); });
   });
   if (!std::isfinite(result.belief.log_likelihood)) return result;
-  result.path =
-      method == pair_method::viterbi ? most_probable(model, pair) : most_accurate(posteriors, pair);
+  result.path = method == pair_method::viterbi  ? viterbi_path(model, pair)
+                : method == pair_method::sample ? sample_path(model, pair, random)
+                                                : most_accurate(model, posteriors, pair);
   result.path.score = score_of(result.path, pair, to_scores(model));
   result.belief.log_probability = log_probability_of(result.path, model, pair);
   result.path.for_each_column(

@@ -4,13 +4,16 @@
 
 #include "dnadice/align/alignment.hpp"
 #include "dnadice/align/pair_hmm/pair_model.hpp"
+#include "dnadice/support/random.hpp"
 
 namespace dnadice::align {
 
 enum class pair_method {
   viterbi,
-  /// The most correctly paired letters in expectation (Holmes and Durbin 1998).
-  expected_accuracy
+  /// The most correctly paired letters in expectation (Holmes and Durbin 1998), of the paths
+  /// that the model allows.
+  expected_accuracy,
+  sample  ///< Drawn from the posterior.
 };
 
 /// What a pair HMM says of an alignment.
@@ -26,7 +29,9 @@ struct decoded_pair {
   support belief;
 };
 
-/// The path is empty, and the likelihood −∞, if the model cannot emit the pair.
-decoded_pair decode(const pair_model& model, letter_pair pair, pair_method method);
+/// The path is empty, and the likelihood −∞, if the model cannot emit the pair. Only `sample`
+/// uses `random`.
+decoded_pair decode(const pair_model& model, letter_pair pair, pair_method method,
+                    random_numbers random = random_numbers(0));
 
 }  // namespace dnadice::align

@@ -12,9 +12,7 @@
 #include <hwy/foreach_target.h>
 
 #include "dnadice/align/sweep/lanes-inl.hpp"
-
-// This needs the target's own Highway, which comes above.
-#include <hwy/contrib/math/math-inl.h>
+#include "dnadice/support/simd/math-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace dnadice::HWY_NAMESPACE {
@@ -32,52 +30,34 @@ constexpr std::size_t most_rows = square_cells::largest.lane_rows();
 using reals = pack<double, lane_count>;
 using real_lanes = std::array<double, lane_count>;
 
+// Logarithms are seldom needed, and inlining their functions would make compiling slow.
+
+struct in_logarithms : tropical<reals> {
+  HWY_NOINLINE static reals plus(const reals& a, const reals& b) { return log_add(a, b); }
+};
+
 /// e^(part − whole), where part ≤ whole. It is 0 if that is negligible, or if both are −∞.
-reals ratio_of(const reals& part, const reals& whole) {
-  const reals least(2 * negligible_log_ratio);
-  const reals exponent = part - max(whole, reals(std::numeric_limits<double>::lowest()));
-  const reals power = reals::from_parts(
-      [&](std::size_t p) { return hn::CallExp(reals::tag(), max(exponent, least).parts[p]); });
-  return where_above(exponent, least, power, reals(0));
+HWY_NOINLINE reals ratio_of(const reals& part, const reals& whole) {
+  return exp(part - whole, 2 * negligible_log_ratio);
 }
 
-// Each arithmetic also says how to `divide` a share among parts that add up to a whole.
+using in_probabilities = probability<reals>;
 
-struct in_probabilities : probability<reals> {
-  static constexpr double nothing = 0;
+/// S::zero() in one lane.
+template <class S>
+constexpr double nothing = std::same_as<S, in_probabilities> ? 0 : minus_infinity<double>();
 
-  static by_state<reals> divide(const reals& share, const by_state<reals>& parts,
-                                const reals& whole) {
-    const reals each = share * (one() / max(whole, reals(std::numeric_limits<double>::min())));
-    return {each * parts[0], each * parts[1], each * parts[2]};
+/// Each part's share of their sum; 0 if that is 0.
+template <class S>
+by_state<reals> proportions(by_state<reals> parts) {
+  if constexpr (!std::same_as<S, in_probabilities>) {
+    const reals most = max(max(parts[0], parts[1]), parts[2]);
+    parts = {ratio_of(parts[0], most), ratio_of(parts[1], most), ratio_of(parts[2], most)};
   }
-};
-
-struct in_viterbi : tropical<reals> {
-  static constexpr double nothing = minus_infinity<double>();
-
-  static by_state<reals> divide(const reals& share, const by_state<reals>& parts,
-                                const reals& whole) {
-    const reals first = where_equal(parts[0], whole, share, reals(0));
-    const reals second = where_equal(parts[1], whole, share - first, reals(0));
-    return {first, second, share - first - second};
-  }
-};
-
-struct in_logarithms : in_viterbi {
-  static reals plus(const reals& a, const reals& b) {
-    const reals high = max(a, b);
-    const reals ratio = ratio_of(where_equal(a, high, b, a), high);
-    return high + reals::from_parts(
-                      [&](std::size_t p) { return hn::CallLog1p(reals::tag(), ratio.parts[p]); });
-  }
-
-  static by_state<reals> divide(const reals& share, const by_state<reals>& parts,
-                                const reals& whole) {
-    const auto of = [&](const reals& part) { return share * ratio_of(part, whole); };
-    return {of(parts[0]), of(parts[1]), of(parts[2])};
-  }
-};
+  const reals whole = parts[0] + parts[1] + parts[2];
+  const reals each = reals(1) / max(whole, reals(std::numeric_limits<double>::min()));
+  return {each * parts[0], each * parts[1], each * parts[2]};
+}
 
 /// Where the lanes hand their edges to their neighbours, with room for one more at either end.
 class relay {
@@ -100,7 +80,7 @@ double& lane_of(reals& values, std::size_t lane) {
 }
 
 /// Carries the sides through a square. `Backwards`, the last lane leads. Lanes that have not begun,
-/// or have finished, must give `S::zero()`. `emit` and `visit` are told the step.
+/// or have finished, must give `S::zero()`. `gaps`, `emit` and `visit` are told the step.
 template <class S, bool Backwards>
 void run_wavefront(square_shape shape, square_side& top, square_side& left, const auto& gaps,
                    const auto& emit, const auto& visit) {
@@ -128,13 +108,14 @@ void run_wavefront(square_shape shape, square_side& top, square_side& left, cons
     for (std::size_t c = 0; c < step_width; ++c) {
       const grid::edge<double> first = step < shape.lane_steps()
                                            ? top.edges[step * step_width + c]
-                                           : grid::edge<double>{S::nothing, S::nothing};
+                                           : grid::edge<double>{nothing<S>, nothing<S>};
       above[c] = {below[c].diagonal.template take<Backwards>(first.diagonal),
                   below[c].gap.template take<Backwards>(first.gap)};
     }
     reals diagonal = std::exchange(corner, above.back().diagonal);
     grid::descend<S>(
-        {0, rows}, above, diagonal, side.data(), side.data(), gaps,
+        {0, rows}, above, diagonal, side.data(), side.data(),
+        [&](std::size_t r, std::size_t c) -> decltype(auto) { return gaps(step, r, c); },
         [&](std::size_t r, std::size_t c) { return emit(step, r, c); },
         [&](std::size_t r, std::size_t c, const auto& last, auto& next) {
           visit(step, r, c, last, next);
@@ -159,12 +140,12 @@ void run_wavefront(square_shape shape, square_side& top, square_side& left, cons
 /// What each state emits in the cells that the lanes take together.
 class lane_emissions {
  public:
-  lane_emissions(const pair_square& square, square_shape shape, double nothing)
+  lane_emissions(const pair_square& square, square_shape shape, double zero)
       : last_step_(shape.steps() - 1) {
     const auto& emit = square.weights.emit;
     for (std::size_t c = 0; c < step_width; ++c) {
       targets_[c].fill(-1);
-      deleted_[c].fill(nothing);
+      deleted_[c].fill(zero);
     }
     for (std::size_t column = 0; column < shape.width; ++column) {
       const base_set letter = square.target[column];
@@ -177,19 +158,19 @@ class lane_emissions {
     for (std::size_t lane = 0, row = 0; lane < lane_count; ++lane) {
       for (std::size_t r = 0; r < shape.lane_rows(); ++r, ++row) {
         const auto weight = [&](base_set letter, grid::state kind) {
-          return row < shape.height ? emit[letter][square.query[row]][kind] : nothing;
+          return row < shape.height ? emit[letter][square.query[row]][kind] : zero;
         };
         inserted_[r][lane] = weight(0, grid::insertion);
         for (std::size_t k = 0; k < letter_count_; ++k)
           paired_[k][r][lane] = weight(letters_[k], grid::match);
       }
     }
-    nothing_ = reals(nothing);
+    zero_ = reals(zero);
   }
 
   by_state<reals> operator()(std::size_t step, std::size_t r, std::size_t c) const {
     const reals target = reals::load(&targets_[c][last_step_ - step]);
-    reals paired = nothing_;
+    reals paired = zero_;
     const auto offer = [&](std::size_t k, double letter) {
       paired = where_equal(target, reals(letter), reals::load(paired_[k][r].data()), paired);
     };
@@ -204,7 +185,7 @@ class lane_emissions {
   using by_column =
       std::array<std::array<double, square_cells::largest.steps() + lane_count>, step_width>;
 
-  reals nothing_;
+  reals zero_;
   alignas(64) std::array<real_lanes, most_rows> inserted_;
   alignas(
       64) std::array<std::array<real_lanes, most_rows>, any_base + 1> paired_;  ///< By `letters_`.
@@ -226,7 +207,8 @@ HWY_FLATTEN void sweep_in(const pair_square& square, square_side& top, square_si
   }
   if (kept != nullptr) kept->shape = shape;
   run_wavefront<S, false>(
-      shape, top, left, gaps, lane_emissions(square, shape, S::nothing),
+      shape, top, left, [&](auto...) -> const auto& { return gaps; },
+      lane_emissions(square, shape, nothing<S>),
       [&](std::size_t step, std::size_t r, std::size_t c, const auto& last, const auto&) {
         if (kept == nullptr) return;
 #pragma GCC unroll 3
@@ -235,79 +217,82 @@ HWY_FLATTEN void sweep_in(const pair_square& square, square_side& top, square_si
       });
 }
 
-/// In the upside-down square, what a cell gets from each side is what leaves it for that state.
-/// It divides each share among its own states, in proportion to their forward sums.
+/// Read from its end, a path drawn from the posterior is a Markov chain whose moves differ from
+/// cell to cell: it came by each state in proportion to that state's forward sum times the move
+/// onward. So the posterior is the grid recurrence in the upside-down square, with those moves and
+/// nothing emitted. Its values are at most 1, and need no scaling.
 template <class S>
-HWY_FLATTEN void retrace_in(const pair_square& square, square_side& bottom, square_side& right,
-                            bool end, square_cells& cells, align::move_table& moves) {
+HWY_FLATTEN void backward_in(const pair_square& square, square_side& bottom, square_side& right,
+                             const by_state<double>& ended, square_cells& cells,
+                             align::move_table& moves) {
   constexpr double negligible_share = 1e-18;
   const square_shape shape = cells.shape;
   const align::move_table weights = square.weights.next;
+  const auto cell_at = [&](std::size_t step, std::size_t r, std::size_t c) {
+    return &cells.values[shape.place(shape.steps(), 0, 0) - 1 - shape.place(step, r, c)];
+  };
   const std::size_t last_lane = (shape.height - 1) / shape.lane_rows();
-  const std::size_t last_place =
-      shape.place(last_lane + shape.lane_steps() - 1, (shape.height - 1) % shape.lane_rows(),
-                  (shape.width - 1) % step_width);
-  reals whole_posterior(0);
-  lane_of(whole_posterior, last_lane) = 1;
-  by_state<std::array<reals, 4>> moved;
-  for (auto& row : moved) row.fill(reals(0));
+  const auto* const last_cell = &cells.values[shape.place(last_lane + shape.lane_steps() - 1,
+                                                          (shape.height - 1) % shape.lane_rows(),
+                                                          (shape.width - 1) % step_width)];
+  by_state<reals> ending;
+  by_state<by_state<reals>> moved;
+  for (const grid::state from : grid::all_states) {
+    ending[from] = reals(0);
+    lane_of(ending[from], last_lane) = moves[from][align::pair_model::end] = ended[from];
+    moved[from].fill(reals(0));
+  }
 
-  const auto hand_back = [&](std::size_t step, std::size_t r, std::size_t c,
-                             const by_state<reals>& leaving, by_state<reals>& shares) {
-    const std::size_t place = shape.place(shape.steps(), 0, 0) - 1 - shape.place(step, r, c);
-    auto& sums = cells.values[place];
-    shares = {reals(0), reals(0), reals(0)};
-    const auto divide = [&](const reals& share, std::size_t to) {
-      const auto part = [&](grid::state from) {
+  grid::markov_gaps<in_probabilities> back;
+  const auto moves_back = [&](std::size_t step, std::size_t r, std::size_t c) -> const auto& {
+    const auto& sums = *cell_at(step, r, c);
+#pragma GCC unroll 3
+    for (const grid::state to : grid::all_states) {
+      const auto by = [&](grid::state from) {
         return S::times(reals::load(sums[from].data()), reals(weights[from][to]));
       };
-      const by_state<reals> parts{part(grid::match), part(grid::insertion), part(grid::deletion)};
-      const by_state<reals> divided =
-          S::divide(share, parts, S::plus(S::plus(parts[0], parts[1]), parts[2]));
-#pragma GCC unroll 3
-      for (const grid::state from : grid::all_states) {
-        shares[from] = shares[from] + divided[from];
-        moved[from][to] = moved[from][to] + divided[from];
-      }
-    };
-#pragma GCC unroll 3
-    for (const grid::state to : grid::all_states) divide(leaving[to], to);
-    if (end && place == last_place) divide(whole_posterior, align::pair_model::end);
+      back.weight[to] = proportions<S>({by(grid::match), by(grid::insertion), by(grid::deletion)});
+    }
+    return back;
+  };
+  const auto keep = [&](std::size_t step, std::size_t r, std::size_t c,
+                        const by_state<reals>& leaving, by_state<reals>& shares) {
+    auto* const kept = cell_at(step, r, c);
 #pragma GCC unroll 3
     for (const grid::state from : grid::all_states) {
+#pragma GCC unroll 3
+      for (const grid::state to : grid::all_states)
+        moved[from][to] = multiply_add(leaving[to], back.weight[to][from], moved[from][to]);
+      if (kept == last_cell) shares[from] = shares[from] + ending[from];
       shares[from] = where_above(shares[from], reals(negligible_share), shares[from], reals(0));
-      shares[from].store(sums[from].data());
+      shares[from].store((*kept)[from].data());
     }
   };
   run_wavefront<in_probabilities, true>(
-      shape, bottom, right, grid::affine_gaps<in_probabilities, grid::unit>{},
-      [](auto...) { return reals(1); }, hand_back);
+      shape, bottom, right, moves_back, [](auto...) { return reals(1); }, keep);
   for (const grid::state from : grid::all_states) {
-    for (std::size_t to = 0; to < moved[from].size(); ++to) {
+    for (const grid::state to : grid::all_states) {
       for (std::size_t lane = 0; lane < lane_count; ++lane)
         moves[from][to] += lane_of(moved[from][to], lane);
     }
   }
 }
 
-void in_arithmetic(const pair_square& square, const auto& work) {
-  if (square.weights.arithmetic == align::pair_arithmetic::probabilities)
-    return work(in_probabilities());
-  if (square.weights.arithmetic == align::pair_arithmetic::viterbi) return work(in_viterbi());
-  work(in_logarithms());
-}
-
 }  // namespace
 
 void sweep_square(const pair_square& square, square_side& top, square_side& left,
                   square_cells* kept) {
-  in_arithmetic(square, [&]<class S>(S) { sweep_in<S>(square, top, left, kept); });
+  const arithmetic::name kind = square.weights.math.kind;
+  if (kind == arithmetic::probability) return sweep_in<in_probabilities>(square, top, left, kept);
+  if (kind == arithmetic::tropical) return sweep_in<tropical<reals>>(square, top, left, kept);
+  sweep_in<in_logarithms>(square, top, left, kept);
 }
 
-void retrace_square(const pair_square& square, square_side& bottom, square_side& right, bool end,
-                    square_cells& cells, align::move_table& moves) {
-  in_arithmetic(square,
-                [&]<class S>(S) { retrace_in<S>(square, bottom, right, end, cells, moves); });
+void backward_square(const pair_square& square, square_side& bottom, square_side& right,
+                     const by_state<double>& ended, square_cells& cells, align::move_table& moves) {
+  if (square.weights.math.kind == arithmetic::probability)
+    return backward_in<in_probabilities>(square, bottom, right, ended, cells, moves);
+  backward_in<in_logarithms>(square, bottom, right, ended, cells, moves);
 }
 
 }  // namespace dnadice::HWY_NAMESPACE
@@ -317,16 +302,17 @@ HWY_AFTER_NAMESPACE();
 namespace dnadice {
 
 HWY_EXPORT(sweep_square);
-HWY_EXPORT(retrace_square);
+HWY_EXPORT(backward_square);
 
 void align::pair_square::sweep(square_side& top, square_side& left, square_cells* kept) const {
   HWY_DYNAMIC_DISPATCH(sweep_square)(*this, top, left, kept);
 }
 
-align::move_table align::pair_square::retrace(square_side& bottom, square_side& right, bool end,
-                                              square_cells& cells) const {
+align::move_table align::pair_square::backward(square_side& bottom, square_side& right,
+                                               const grid::by_state<double>& ended,
+                                               square_cells& cells) const {
   move_table moves{};
-  HWY_DYNAMIC_DISPATCH(retrace_square)(*this, bottom, right, end, cells, moves);
+  HWY_DYNAMIC_DISPATCH(backward_square)(*this, bottom, right, ended, cells, moves);
   return moves;
 }
 

@@ -5,19 +5,18 @@
 #include <array>
 #include <span>
 
+#include "dnadice/kernel/automaton.hpp"
 #include "dnadice/kernel/grid.hpp"
 #include "dnadice/sequence/alphabet.hpp"
 
 namespace dnadice::align {
-
-enum class pair_arithmetic { probabilities, logarithms, viterbi };
 
 /// By the state left, then by the state entered or, last, the end.
 using move_table = grid::by_state<std::array<double, 4>>;
 
 /// A pair HMM in one arithmetic.
 struct pair_weights {
-  pair_arithmetic arithmetic;
+  arithmetic math;
   move_table next;
   /// By the target's and the query's set of bases. The empty set stands before the first letter.
   std::array<std::array<grid::by_state<double>, any_base + 1>, any_base + 1> emit;
@@ -62,15 +61,15 @@ struct square_cells {
   square_shape shape;
 
   /// Row `r` of a lane's run, in `column` of the square.
-  grid::by_state<double> at(std::size_t lane, std::size_t r, std::size_t column) const {
+  grid::by_state<double> in_lane(std::size_t lane, std::size_t r, std::size_t column) const {
     const auto& all = values[shape.place(lane + column / square_shape::step_width, r,
                                          column % square_shape::step_width)];
     return {all[0][lane], all[1][lane], all[2][lane]};
   }
-  grid::by_state<double> last() const {
-    const std::size_t row = shape.height - 1;
-    return at(row / shape.lane_rows(), row % shape.lane_rows(), shape.width - 1);
+  grid::by_state<double> at(std::size_t row, std::size_t column) const {
+    return in_lane(row / shape.lane_rows(), row % shape.lane_rows(), column);
   }
+  grid::by_state<double> last() const { return at(shape.height - 1, shape.width - 1); }
 };
 
 struct pair_square {
@@ -83,8 +82,9 @@ struct pair_square {
 
   /// Hands the posterior back through the square, whose forward sums in `cells` become their
   /// shares of it. The sides are those of the square turned upside down, and hold shares too.
-  /// If paths `end` here, all of it starts from the last cell.
-  move_table retrace(square_side& bottom, square_side& right, bool end, square_cells& cells) const;
+  /// `ended` is the share of the paths that end in the last cell, by their last column.
+  move_table backward(square_side& bottom, square_side& right, const grid::by_state<double>& ended,
+                      square_cells& cells) const;
 };
 
 }  // namespace dnadice::align

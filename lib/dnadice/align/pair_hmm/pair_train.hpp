@@ -1,14 +1,10 @@
 #pragma once
 
-#include "dnadice/align/pair_hmm/pair_model.hpp"
+#include "dnadice/align/pair_hmm/pair_expectation.hpp"
 #include "dnadice/align/pairs.hpp"
 #include "dnadice/em/iterate.hpp"
 
 namespace dnadice::align {
-
-/// Adds to `counts` how often the pair is expected to use each parameter, and returns its
-/// log-likelihood.
-double add_expected_counts(const pair_model& model, letter_pair pair, pair_model& counts);
 
 struct pair_training {
   em::options iteration;
@@ -25,7 +21,5 @@ struct trained_pair_model {
 /// Baum–Welch from unaligned pairs. A pair that `start` cannot emit is an `error`.
 trained_pair_model train(const pair_model& start, const pair_list& pairs,
                          const pair_training& settings);
-
-[[noreturn]] void report_impossible(const sequence_pair& pair);
 
 }  // namespace dnadice::align

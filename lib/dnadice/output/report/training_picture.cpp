@@ -186,13 +186,15 @@ picture draw_training(const align::trained_pair_model& trained) {
   const align::pair_model& model = trained.model;
   const std::vector<std::string> states{"match", "insert", "delete"};
   named_matrix moves{"From", "To", states, states};
-  for (const auto& row : model.next)
-    moves.values.insert(moves.values.end(), row.begin(), row.begin() + states.size());
+  for (const grid::state from : grid::all_states) {
+    for (const grid::state to : grid::all_states) moves.values.push_back(model.next(from, to));
+  }
+  const auto paired = model.probabilities().subspan(align::pair_model::pair_at(0, 0), 16);
   const named_matrix pairs{"Query",
                            "Target",
                            counts::all_words(1),
                            counts::all_words(1),
-                           {model.pairs.begin(), model.pairs.end()}};
+                           {paired.begin(), paired.end()}};
   const std::array panels{
       likelihood_curves(std::array{curve{trained.history.objectives, "", true}}),
       state_diagram(moves, states), heat_map("Emissions of a match", pairs, "Probability")};
