@@ -85,7 +85,7 @@ void walk_to_end(model hmm, std::uint64_t length, std::uint64_t seed, emitter& o
   constexpr std::uint64_t longest = 20'000'000;
   if (length > longest)
     throw error("a model with 'end' is simulated to a given length of at most {}", longest);
-  genome unknown{{{"simulated", 0, length}}, {{0, 0, 0, length}}, {}, {}, {}, {}};
+  genome unknown{{{"simulated", 0, length}}, {{0, 0, 0, length}}, {}, {}, {}, {}, {}};
   std::fill_n(unknown.bases.extend(length), (length + 3) / 4, 0);
   for (std::uint64_t index = 0; index < length; ++index)
     unknown.ambiguous.push_back({index, any_base});
