@@ -146,7 +146,7 @@ void report(std::string_view model, std::string_view job, double bases,
 template <std::size_t K = 2>
 void time_textbook(const std::string& name, const hmm::model& model, const genome& source,
                    const std::string& job) {
-  if (model.size() != K || model.order != 0) {
+  if (model.size() != K || model.order() != 0) {
     if constexpr (K < 32) time_textbook<2 * K>(name, model, source, job);
     return;
   }

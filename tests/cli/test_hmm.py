@@ -108,7 +108,7 @@ class Decoding(CommandTest):
     def test_a_broken_model_names_its_line(self):
         for old, new, message in [
             ("H = 0.4", "H = 0.3", "bad.toml:14: next: expected the row to sum to 1, not 0.9"),
-            ("H = 0.4", "X = 0.4", "bad.toml:14: X: expected the name of a state"),
+            ("H = 0.4", "X = 0.4", "bad.toml:14: next: expected the name of a state, not 'X'"),
             ("[0.3, 0.2,", "[nan, 0.2,", "bad.toml:15: emit: expected a finite number"),
             ("[0.3, 0.2,", "[-0.3, 0.2,", "bad.toml:15: emit: expected a probability"),
             ("order = 0", "order = 6", "bad.toml:3: order: expected a whole number from 0 to 5"),

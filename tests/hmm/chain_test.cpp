@@ -37,7 +37,7 @@ struct expected_results {
   reference::path path;
 
   expected_results(const hmm::model& hmm, const std::vector<std::string>& sequences)
-      : model(hmm), counts(hmm.probabilities.size()) {
+      : model(hmm), counts(hmm.parameters().size()) {
     std::vector<std::pair<std::string, std::string>> records;
     for (const std::string& letters : sequences) {
       records.emplace_back(std::to_string(records.size()), letters);
@@ -178,8 +178,8 @@ TEST_CASE("lengths around every boundary of words, intervals, blocks and stretch
 }
 
 TEST_CASE("a state that falls out of range and wins later is not lost") {
-  hmm::model model({{"a", "a"}, {"c", "c"}}, 0);
-  model.probabilities = {0.5, 0.5, 1, 0, 0, 0, 1, 0, 0.9, 0.1, 0, 0, 0.1, 0.9, 0, 0};
+  hmm::model model({{"a", "a"}, {"c", "c"}}, 0,
+                   {0.5, 0.5, 1, 0, 0, 0, 1, 0, 0.9, 0.1, 0, 0, 0.1, 0.9, 0, 0});
   const expected_results expected(model, {std::string(400, 'A') + std::string(800, 'C')});
   CHECK(hmm::log_likelihoods(model, expected.source)[0] == Approx(-1006.0156).margin(5e-5));
   CHECK(expected.path == reference::path(1200, 1));
@@ -189,9 +189,9 @@ TEST_CASE("a state that falls out of range and wins later is not lost") {
 
 TEST_CASE("a guessed entry is kept only where the model has forgotten") {
   // G says nothing of the state, so a lane that warms up within a run of G guesses wrongly.
-  hmm::model model({{"a", "a"}, {"c", "c"}}, 0);
-  model.probabilities = {0.5, 0.5, 0.99999, 1e-5, 0,   1e-5, 0.99999, 0,
-                         0.5, 0.2, 0.3,     0,    0.2, 0.5,  0.3,     0};
+  hmm::model model(
+      {{"a", "a"}, {"c", "c"}}, 0,
+      {0.5, 0.5, 0.99999, 1e-5, 0, 1e-5, 0.99999, 0, 0.5, 0.2, 0.3, 0, 0.2, 0.5, 0.3, 0});
   std::mt19937_64 random(GENERATE(range(0, 6)));
   std::string letters(5'000'000, 'A');
   for (std::size_t t = 0; t < letters.size(); ++t)
@@ -215,8 +215,7 @@ TEST_CASE("a guessed entry is kept only where the model has forgotten") {
 }
 
 TEST_CASE("an impossible letter is named with its record and position") {
-  hmm::model model({{"a", "a"}}, 0);
-  model.probabilities = {1, 1, 0, 0.5, 0.5, 0, 0};
+  hmm::model model({{"a", "a"}}, 0, {1, 1, 0, 0.5, 0.5, 0, 0});
   const std::size_t before = GENERATE(0, 7, 40'003);
   const genome source = make_genome(
       {{"fine", "AC"}, {"bad", std::string(12, 'N') + std::string(before, 'A') + "GAAAAAAAAT"}});
@@ -239,7 +238,8 @@ TEST_CASE("labels constrain the expected counts, and best-path counts follow the
   CHECK(distance(along_path.uses, reference::forward_backward(run).counts) < 1e-9);
   CHECK(along_path.log_likelihood == score);
 
-  run.hmm.states[1].label = run.hmm.states[3].label = "shared";
+  run.hmm = reference::edited(
+      run.hmm, [](auto& own) { own.states[1].label = own.states[3].label = "shared"; });
   const std::vector<constrained_span> spans{
       {0, 3, 2}, {3, 900, 1}, {5000, 7001, 2}, {19'990, 10, 3}};
   run.labels.assign(run.length(), -1);

@@ -42,7 +42,8 @@ reference::chain tiny_case(int trial, std::mt19937_64& random) {
       std::array{family::dense, family::sparse, family::ending, family::left_to_right}[trial % 4];
   reference::chain run{reference::random_model(kind, 3, random() % 2, random),
                        reference::random_letters(1 + random() % 7, true, random)};
-  if (trial % 3 > 0) run.hmm.states[2].label = "s0";
+  if (trial % 3 > 0)
+    run.hmm = reference::edited(run.hmm, [](auto& own) { own.states[2].label = "s0"; });
   return run;
 }
 
@@ -96,9 +97,10 @@ TEST_CASE("least lengths that the best path meets anyway change nothing, over a 
   std::mt19937_64 random(2);
   const hmm::model model = reference::random_model(family::sticky, 3, 0, random);
   const genome source = make_genome({{"a", reference::random_letters(60'000, false, random)}});
-  hmm::model distinct = model;
+  std::vector<double> rows = model.parameters();
   std::ranges::copy(std::array{0.33, 0.17, 0.17, 0.33, 0.17, 0.33, 0.33, 0.17},
-                    &distinct.probabilities[model.emit_at(0, 0)]);
+                    &rows[model.emit_at(0, 0)]);
+  const hmm::model distinct = model.with_parameters(rows);
   std::vector<hmm::segment> plain;
   std::vector<hmm::segment> constrained;
   hmm::decode_viterbi(distinct, source, hmm::append_to(plain));
@@ -164,7 +166,7 @@ TEST_CASE("sampled paths and simulated sequences come as often as their probabil
   for (std::size_t k = 0; k < draws; ++k) {
     std::string text;
     hmm::simulate(
-        run.hmm, run.hmm.has_end ? std::nullopt : std::optional<std::uint64_t>(2), numbers,
+        run.hmm, run.hmm.has_end() ? std::nullopt : std::optional<std::uint64_t>(2), numbers,
         [&](std::string_view more) { text += more; }, [](auto) {});
     ++sequences[text];
   }
@@ -178,7 +180,7 @@ TEST_CASE("sampled paths and simulated sequences come as often as their probabil
 TEST_CASE("a description agrees with a long simulation") {
   const hmm::model durbin = hmm::load_model("durbin");
   CHECK(hmm::stationary_shares(durbin)[0] == Approx(1.0 / 101));
-  CHECK(hmm::mean_length(durbin, 1) == Approx(100'000));
+  CHECK(hmm::describe(durbin).states[1].mean_length == Approx(100'000));
   std::mt19937_64 random(5);
   const hmm::model model = reference::random_model(family::dense, 1, 2, random);
   std::string text;

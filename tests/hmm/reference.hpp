@@ -40,7 +40,7 @@ struct chain {
   std::pair<std::vector<std::size_t>, double> fitting(std::size_t t) const {
     std::vector<std::size_t> places{0};
     double rows = 1;
-    for (std::size_t back = hmm.order + 1; back-- > 0;) {
+    for (std::size_t back = hmm.order() + 1; back-- > 0;) {
       std::vector<std::size_t> longer;
       for (const std::size_t place : places) {
         for (unsigned base = 0; base < 4; ++base) {
@@ -59,10 +59,9 @@ struct chain {
     const auto [places, rows] = fitting(t);
     std::vector<double> sums(size());
     for (std::size_t j = 0; j < size(); ++j) {
-      if (!labels.empty() && labels[t] >= 0 && hmm.states[j].label != hmm.labels()[labels[t]])
+      if (!labels.empty() && labels[t] >= 0 && hmm.states()[j].label != hmm.labels()[labels[t]])
         continue;
-      for (const std::size_t place : places)
-        sums[j] += hmm.probabilities[hmm.emit_at(j, 0) + place];
+      for (const std::size_t place : places) sums[j] += hmm.parameters()[hmm.emit_at(j, 0) + place];
       sums[j] = letters[t] == 'N' ? 1 : sums[j] / rows;
     }
     return sums;
@@ -70,7 +69,7 @@ struct chain {
   double move(std::size_t t, std::size_t i, std::size_t j) const {
     return t > 0 ? hmm.next(i, j) : i == 0 ? hmm.start(j) : 0;
   }
-  double finish(std::size_t j) const { return hmm.has_end ? hmm.end(j) : 1; }
+  double finish(std::size_t j) const { return hmm.has_end() ? hmm.end(j) : 1; }
 
   double log_probability(const path& states) const {
     double sum = std::log(finish(states.back()));
@@ -128,7 +127,7 @@ struct forward_backward {
   table posteriors;
   std::vector<double> counts;
 
-  explicit forward_backward(const chain& run) : counts(run.hmm.probabilities.size()) {
+  explicit forward_backward(const chain& run) : counts(run.hmm.parameters().size()) {
     const std::size_t size = run.size();
     const std::size_t length = run.length();
     table emit(length);
@@ -178,8 +177,8 @@ struct forward_backward {
   void count_letter(const chain& run, std::size_t t) {
     const std::vector<std::size_t> places = run.fitting(t).first;
     for (std::size_t j = 0; j < run.size(); ++j) {
-      if (run.hmm.has_end && t + 1 == run.length()) counts[run.hmm.end_at(j)] += posteriors[t][j];
-      const double* row = &run.hmm.probabilities[run.hmm.emit_at(j, 0)];
+      if (run.hmm.has_end() && t + 1 == run.length()) counts[run.hmm.end_at(j)] += posteriors[t][j];
+      const double* row = &run.hmm.parameters()[run.hmm.emit_at(j, 0)];
       double sum = 0;
       for (const std::size_t place : places) sum += row[place];
       for (const std::size_t place : places)
@@ -207,8 +206,7 @@ inline model random_model(family kind, std::size_t size, std::size_t order,
                           std::mt19937_64& random) {
   std::vector<dnadice::hmm::state> states(size);
   for (std::size_t i = 0; i < size; ++i) states[i].name = states[i].label = "s" + std::to_string(i);
-  model hmm(states, order);
-  hmm.has_end = kind == family::ending;
+  const bool has_end = kind == family::ending;
   const auto weight = [&] {
     return kind == family::tied ? 1.0 + random() % 2 : 0.05 + random() % 1000 / 1000.0;
   };
@@ -232,22 +230,33 @@ inline model random_model(family kind, std::size_t size, std::size_t order,
         return weight();
     }
   };
+  const std::size_t table = std::size_t{4} << (2 * order);
+  std::vector<double> rows(size * (size + 2 + table));
   for (std::size_t i = 0; i < size; ++i) {
-    hmm.probabilities[hmm.start_at(i)] = weight();
-    if (hmm.has_end) hmm.probabilities[hmm.end_at(i)] = i % 2 == 0 ? weight() / 10 : 0;
-    for (std::size_t j = 0; j < size; ++j) hmm.probabilities[hmm.next_at(i, j)] = move(i, j);
-    for (std::size_t at = 0; at < 4 * hmm.contexts(); ++at) {
-      double& emit = hmm.probabilities[hmm.emit_at(i, 0) + at];
+    rows[i] = weight();
+    double* next = &rows[size + i * (size + 1)];
+    if (has_end) next[size] = i % 2 == 0 ? weight() / 10 : 0;
+    for (std::size_t j = 0; j < size; ++j) next[j] = move(i, j);
+    for (std::size_t at = 0; at < table; ++at) {
+      double& emit = rows[size * (size + 2) + i * table + at];
       emit = kind == family::tiny && at % 4 == 1 + i % 2 ? 1e-90 : weight();
       if (kind == family::letter_states && size >= 4 && at % 4 != i % 4) emit = 0;
     }
   }
-  double* row = hmm.probabilities.data();
-  for (const std::size_t entries : hmm.row_sizes()) {
-    const double sum = std::accumulate(row, row + entries, 0.0);
-    row = std::transform(row, row + entries, row, [&](double p) { return p / sum; });
+  for (std::size_t at = 0, row = 0; at < rows.size(); ++row) {
+    const auto entries = std::span(rows).subspan(at, row == 0 ? size : row <= size ? size + 1 : 4);
+    const double sum = std::accumulate(entries.begin(), entries.end(), 0.0);
+    for (double& p : entries) p /= sum;
+    at += entries.size();
   }
-  return hmm;
+  return {states, order, rows};
+}
+
+/// The model after a change to its definition.
+inline model edited(const model& hmm, const auto& change) {
+  dnadice::hmm::definition defined = hmm.definition();
+  change(defined);
+  return model(defined);
 }
 
 /// With `ambiguous`, about one letter in 30 is, and there is no gap.

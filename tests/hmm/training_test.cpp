@@ -15,11 +15,8 @@ namespace {
 const hmm::training_options textbook{
     .method = hmm::method::baum_welch, .iterations = 1, .tolerance = 0, .pseudocount = 0};
 
-hmm::model two_states(std::vector<double> probabilities) {
-  hmm::model model({{"a", "a"}, {"b", "b"}}, 0);
-  model.probabilities = std::move(probabilities);
-  model.has_end = model.end(0) > 0;
-  return model;
+hmm::model two_states(const std::vector<double>& rows) {
+  return {{{"a", "a"}, {"b", "b"}}, 0, rows};
 }
 
 auto near(const std::vector<double>& values, double margin) {
@@ -32,11 +29,10 @@ void check_maximum(const hmm::model& fitted, const auto& objective, double slack
   std::mt19937_64 random(1);
   const double best = objective(fitted);
   for (int trial = 0; trial < 20; ++trial) {
-    hmm::model moved = fitted;
-    for (double& p : moved.probabilities)
-      p *= 1 + 1e-3 * (static_cast<double>(random() % 201) / 100 - 1);
-    free.normalise(moved.probabilities);
-    CHECK(objective(moved) < best + slack);
+    std::vector<double> moved = fitted.parameters();
+    for (double& p : moved) p *= 1 + 1e-3 * (static_cast<double>(random() % 201) / 100 - 1);
+    free.normalise(moved);
+    CHECK(objective(fitted.with_parameters(moved)) < best + slack);
   }
 }
 
@@ -51,11 +47,13 @@ TEST_CASE("Eisner's ice-cream spreadsheet (2002)") {
   hmm::state_posteriors(model, diary, [](const contig&, std::span<const double> rows) {
     CHECK_THAT((std::vector{rows[1], rows[3]}), near({0.871, 0.977}, 5e-4));
   });
-  model.probabilities[0] = 0.3;
-  model.probabilities[1] = 0.7;
+  model = reference::edited(model, [](auto& own) {
+    own.states[0].start = 0.3;
+    own.states[1].start = 0.7;
+  });
   hmm::training_options ten = textbook;
   ten.iterations = 10;
-  CHECK_THAT(hmm::train(model, diary, ten).fitted.probabilities,
+  CHECK_THAT(hmm::train(model, diary, ten).fitted.parameters(),
              near({0, 1, 0.9337, 0.0663, 0, 0.0718, 0.865, 0.0632, 0.6407, 0.1481, 0.2112, 0,
                    0.00015, 0.5341, 0.4657, 0},
                   1e-3));
@@ -89,11 +87,12 @@ TEST_CASE("acceleration never loses, and reaches Baum-Welch's optimum in a third
 TEST_CASE("frozen and tied entries hold, at a maximum among the models where they do") {
   std::mt19937_64 random(2);
   const genome source = make_genome({{"a", reference::random_letters(6000, true, random)}});
-  hmm::model start = reference::random_model(family::sticky, 3, 1, random);
-  start.freeze = {"start", "s0.emit.A.C", "s1.emit.G", "s2.next.s0"};
-  start.tie = {{"s0.emit.T", "s1.emit.T", "s2.emit.C"},
-               {"s0.next.s1", "s1.next.s0"},
-               {"s2.emit.A.A", "s2.emit.A.T"}};
+  hmm::definition defined = reference::random_model(family::sticky, 3, 1, random).definition();
+  defined.freeze = {"start", "s0.emit.A.C", "s1.emit.G", "s2.next.s0"};
+  defined.tie = {{"s0.emit.T", "s1.emit.T", "s2.emit.C"},
+                 {"s0.next.s1", "s1.next.s0"},
+                 {"s2.emit.A.A", "s2.emit.A.T"}};
+  const hmm::model start(defined);
   const hmm::method method = GENERATE(hmm::method::accelerated, hmm::method::conditional);
   std::vector<constrained_span> labels;
   for (std::uint16_t k = 0; k < 8 && method == hmm::method::conditional; ++k)
@@ -101,22 +100,22 @@ TEST_CASE("frozen and tied entries hold, at a maximum among the models where the
   const hmm::training_options settings{.method = method, .tolerance = 1e-13};
   const hmm::model fitted = hmm::train(start, source, settings, labels).fitted;
 
-  for (const std::string& reference : start.freeze) {
+  for (const std::string& reference : start.freeze()) {
     for (const std::size_t at : start.entries(reference))
-      CHECK(fitted.probabilities[at] == start.probabilities[at]);
+      CHECK(fitted.parameters()[at] == start.parameters()[at]);
   }
   CHECK(fitted.emit(0, 3, 1) == fitted.emit(2, 1, 1));
   CHECK(fitted.next(0, 1) == fitted.next(1, 0));
   CHECK(fitted.emit(2, 0, 0) == fitted.emit(2, 0, 3));
-  CHECK(hmm::read_model(model_value::parse(hmm::to_toml(fitted), "saved")).probabilities ==
-        fitted.probabilities);
+  CHECK(hmm::read_model(model_value::parse(hmm::to_toml(fitted), "saved")).parameters() ==
+        fitted.parameters());
 
   const hmm::training_set data(source, source.contigs, labels, settings);
   check_maximum(
       fitted,
       [&](const hmm::model& model) {
         double objective = data.log_likelihood(model);
-        for (const double p : model.probabilities) objective += p > 0 ? std::log(p) : 0;
+        for (const double p : model.parameters()) objective += p > 0 ? std::log(p) : 0;
         return objective;
       },
       1e-7);
@@ -131,8 +130,8 @@ TEST_CASE("the order of records changes a trained model only by rounding") {
   const hmm::training_options settings{.method = hmm::method::baum_welch, .iterations = 5};
   const hmm::model first = hmm::train(start, make_genome(records), settings).fitted;
   std::ranges::reverse(records);
-  CHECK_THAT(hmm::train(start, make_genome(records), settings).fitted.probabilities,
-             near(first.probabilities, 1e-11));
+  CHECK_THAT(hmm::train(start, make_genome(records), settings).fitted.parameters(),
+             near(first.parameters(), 1e-11));
 }
 
 TEST_CASE("votes, unlabelled bases and their regions become constraints") {

@@ -39,14 +39,14 @@ std::vector<std::uint64_t> least_lengths(const arguments& given, const hmm::mode
 /// A model with a threshold was tuned for its posteriors, and its best path may mean little.
 std::string chosen_method(const arguments& given, const hmm::model& model) {
   if (given.has("method")) return given.text("method");
-  return model.threshold && !given.has("best") ? "posterior" : "viterbi";
+  return model.setting("threshold") && !given.has("best") ? "posterior" : "viterbi";
 }
 
 decoder choose_decoder(const arguments& given, const hmm::model& model) {
   const std::string method = chosen_method(given, model);
   const std::vector<std::uint64_t> shortest = least_lengths(given, model);
   if (method != "viterbi") given.forbid({"best"}, "with this --method");
-  if (method == "viterbi" && model.threshold)
+  if (method == "viterbi" && model.setting("threshold"))
     note("this model is tuned for posteriors, and its best paths may run segments together");
   if (method == "sample") {
     given.forbid({"min-length"}, "with --method sample");

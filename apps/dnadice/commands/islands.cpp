@@ -23,8 +23,9 @@ class island_caller {
     }
     model_ = hmm::load_model(given.text("model"));
     label_ = chosen_label(given, *model_);
-    if (given.has("threshold")) model_->threshold = given.number("threshold", 0, 1);
-    needs_depletion_ = model_->needs_depletion && !given.has("keep-undepleted");
+    threshold_ =
+        given.has("threshold") ? given.number("threshold", 0, 1) : model_->setting("threshold");
+    needs_depletion_ = model_->setting("needs_depletion") == 1 && !given.has("keep-undepleted");
   }
 
   const std::optional<hmm::model>& model() const { return model_; }
@@ -34,7 +35,7 @@ class island_caller {
 
   std::vector<hmm::island> operator()(const genome& batch) {
     if (!model_) return hmm::ucsc_islands(batch);
-    std::vector<hmm::island> islands = hmm::call_islands(*model_, batch, label_, model_->threshold);
+    std::vector<hmm::island> islands = hmm::call_islands(*model_, batch, label_, threshold_);
     if (!needs_depletion_) return islands;
     const hmm::undepleted_records undepleted = hmm::find_undepleted(batch);
     withheld_records_ += std::ranges::count(undepleted.records, true);
@@ -56,6 +57,7 @@ class island_caller {
  private:
   std::optional<hmm::model> model_;
   std::size_t label_ = 0;
+  std::optional<double> threshold_;
   bool needs_depletion_ = false;
   std::size_t withheld_records_ = 0;
   cpg_counts withheld_;

@@ -18,10 +18,10 @@ namespace {
 std::pair<std::size_t, std::size_t> state_range(const arguments& given, std::string_view option) {
   const std::string text = given.text(option);
   const std::size_t dash = text.find('-', 1);
-  const std::int64_t fewest = whole_number(option, text.substr(0, dash), 1, hmm::most_states);
+  const std::int64_t fewest = whole_number(option, text.substr(0, dash), 1, 256);
   return {fewest, dash == std::string::npos
                       ? fewest
-                      : whole_number(option, text.substr(dash + 1), fewest, hmm::most_states)};
+                      : whole_number(option, text.substr(dash + 1), fewest, 256)};
 }
 
 void summarise(const hmm::model_search& search, const hmm::search_options& settings) {

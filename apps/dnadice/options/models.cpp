@@ -5,9 +5,10 @@
 
 namespace dnadice::cli {
 
-sequence_model::sequence_model(const model_value& file) {
+sequence_model::sequence_model(const model_value& file)
+    : chain(file["kind"].text() == "dice" ? counts::read_mixture(file).as_hmm()
+                                          : hmm::read_model(file)) {
   if (file["kind"].text() == "dice") dice = counts::read_mixture(file);
-  chain = dice ? dice->as_hmm() : hmm::read_model(file);
 }
 
 std::vector<double> sequence_model::log_likelihoods(const genome& source) const {

@@ -20,7 +20,7 @@ double log_total(unit_scores scores) {
 }
 
 std::vector<double> record_totals(const mixture& model, const genome& source, arithmetic math) {
-  const counted_units units(source, model.window, model.dice.order);
+  const counted_units units(source, model.window, model.dice.order());
   std::vector<double> totals(source.records.size());
   weighed_units(units, model.dice, math).for_each([&](const unit& part, unit_scores scores) {
     totals[part.record] +=
@@ -36,7 +36,7 @@ void label_units(
     const hmm::segment_sink& sink,
     const std::function<std::size_t(const unit&, unit_scores, std::span<const double>)>& judge) {
   constexpr std::size_t batch_size = 4096;
-  const counted_units units(source, model.window, model.dice.order);
+  const counted_units units(source, model.window, model.dice.order());
   const weighed_units weighed(units, model.dice, math);
   const std::vector<std::size_t> labels = model.dice.label_of_states();
   std::vector<double> posteriors(model.dice.labels().size());

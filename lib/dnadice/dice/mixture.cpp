@@ -10,18 +10,6 @@
 namespace dnadice::counts {
 namespace {
 
-std::vector<hmm::state> read_dice_names(const std::vector<model_value>& tables) {
-  std::vector<hmm::state> dice;
-  for (const model_value& table : tables) {
-    table.allow_only({"name", "label", "weight", "emit"});
-    const std::string name = hmm::read_name(table["name"]);
-    if (std::ranges::count(dice, name, &hmm::state::name) > 0)
-      table["name"].fail(fmt::format("two dice are named '{}'", name));
-    dice.push_back({name, table.find("label") ? hmm::read_name(table["label"]) : name});
-  }
-  return dice;
-}
-
 std::uint64_t read_pick(const model_value& file) {
   const std::string pick = file.find("pick")     ? file["pick"].text()
                            : file.find("window") ? "window"
@@ -41,7 +29,7 @@ linear_model letter_model(const mixture& known) {
     for (std::size_t base = 0; base < 4; ++base)
       die.push_back(rational::from_decimal(known.dice.emit(names.size(), 0, base)));
     for (const rational total = sum(die); rational & face : die) face /= total;
-    names.push_back(known.dice.states[names.size()].name);
+    names.push_back(known.dice.states()[names.size()].name);
   }
   return make_mixture_model(dice, names, all_words(1));
 }
@@ -49,12 +37,12 @@ linear_model letter_model(const mixture& known) {
 description describe_mixture(const mixture& model) {
   description result{"dice"};
   std::vector<double> weights;
-  for (const hmm::state& die : model.dice.states) {
+  for (const hmm::state& die : model.dice.states()) {
     result.parameters.push_back(die.name);
     weights.push_back(model.weight(weights.size()));
   }
   result.dimension = hmm::free_parameters(model.dice).dimension();
-  result.details = {{"weights", weights}, {"order", static_cast<std::int64_t>(model.dice.order)}};
+  result.details = {{"weights", weights}, {"order", static_cast<std::int64_t>(model.dice.order())}};
   result.notes.emplace_back(
       "The dimension given is the number of probabilities that training is free to change.");
   return result;
@@ -63,11 +51,13 @@ description describe_mixture(const mixture& model) {
 }  // namespace
 
 hmm::model mixture::as_hmm() const {
-  hmm::model result = dice;
-  for (std::size_t i = 0; i < size(); ++i) {
-    for (std::size_t j = 0; j < size(); ++j) result.probabilities[result.next_at(i, j)] = weight(j);
+  hmm::definition defined = dice.definition();
+  for (hmm::state_definition& own : defined.states) {
+    own.next.clear();
+    for (const hmm::state& die : dice.states())
+      own.next.emplace_back(die.name, weight(own.next.size()));
   }
-  return result;
+  return hmm::model(std::move(defined));
 }
 
 mixture read_mixture(const model_value& file) {
@@ -76,20 +66,26 @@ mixture read_mixture(const model_value& file) {
   if (tables.empty() || tables.size() > hmm::most_states)
     file["die"].fail(fmt::format("expected 1 to {} dice, not {}", hmm::most_states, tables.size()));
   const std::size_t order = file.find("order") ? file["order"].integer(0, hmm::highest_order) : 0;
-  mixture result{hmm::model(read_dice_names(tables), order), read_pick(file)};
-  hmm::model& dice = result.dice;
   const bool weighted = std::ranges::any_of(
       tables, [](const auto& table) { return table.find("weight").has_value(); });
-  for (std::size_t die = 0; die < dice.size(); ++die) {
-    dice.probabilities[die] = weighted ? tables[die]["weight"].probability() : 1.0 / dice.size();
-    dice.probabilities[dice.next_at(die, die)] = 1;
-    hmm::read_emissions(tables[die]["emit"], die, dice);
+  std::vector<double> weights(tables.size(), 1.0 / tables.size());
+  for (std::size_t die = 0; die < tables.size() && weighted; ++die)
+    weights[die] = tables[die]["weight"].probability();
+  if (weighted) tables[0]["weight"].normalise(weights, "the weights");
+  hmm::definition dice;
+  for (const model_value& table : tables) {
+    table.allow_only({"name", "label", "weight", "emit"});
+    const std::string name = table["name"].text();
+    if (std::ranges::count(dice.states, name, &hmm::state_definition::name) > 0)
+      table["name"].fail(fmt::format("two dice are named '{}'", name));
+    dice.states.push_back({.name = name,
+                           .label = table.find("label") ? table["label"].text() : name,
+                           .start = weights[dice.states.size()],
+                           .next = {{name, 1}},
+                           .emit = hmm::read_emissions(table["emit"], order)});
   }
-  if (weighted)
-    tables[0]["weight"].normalise(std::span(dice.probabilities).first(dice.size()), "the weights");
-  if (const auto freeze = file.find("freeze"))
-    dice.freeze = hmm::read_references(*freeze, dice, false);
-  return result;
+  if (const auto freeze = file.find("freeze")) dice.freeze = freeze->texts();
+  return {hmm::checked_model(std::move(dice), file, "die"), read_pick(file)};
 }
 
 std::string to_toml(const mixture& model) {
@@ -97,23 +93,23 @@ std::string to_toml(const mixture& model) {
                            : model.window == mixture::whole_record
                                ? "\"record\""
                                : fmt::format("\"window\"\nwindow = {}", model.window);
-  std::string text = fmt::format("format = {}\nkind = \"dice\"\npick = {}\norder = {}\n",
-                                 model_format, pick, model.dice.order);
-  if (!model.dice.freeze.empty())
-    text += fmt::format("freeze = {}\n", hmm::toml_strings(model.dice.freeze));
-  for (std::size_t die = 0; die < model.size(); ++die) {
-    const auto& [name, label] = model.dice.states[die];
+  std::string text =
+      fmt::format("format = 1\nkind = \"dice\"\npick = {}\norder = {}\n", pick, model.dice.order());
+  if (!model.dice.freeze().empty())
+    text += fmt::format("freeze = {}\n", toml_strings(model.dice.freeze()));
+  for (const hmm::state_definition& die : model.dice.definition().states) {
+    const std::string &name = die.name, &label = die.label;
     text += fmt::format("\n[[die]]\nname = {}\n", toml_string(name));
     if (label != name) text += fmt::format("label = {}\n", toml_string(label));
-    text += fmt::format("weight = {}\n", toml_number(model.weight(die))) +
-            hmm::emissions_to_toml(model.dice, die);
+    text += fmt::format("weight = {}\n", toml_number(die.start)) +
+            hmm::emissions_to_toml(std::get<hmm::emission_definition>(die.emit));
   }
   return text;
 }
 
 model dice_model(const model_value& file) {
   const mixture known = read_mixture(file);
-  if (known.by_letter() && known.dice.order == 0) return as_model(letter_model(known));
+  if (known.by_letter() && known.dice.order() == 0) return as_model(letter_model(known));
   return {[file](const data_source&, const fit_options&) -> fit {
             file["kind"].fail(
                 "mle takes dice of order 0 that are picked for each letter; use 'dnadice train' "

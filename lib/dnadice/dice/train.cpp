@@ -20,10 +20,15 @@ hmm::e_step letter_step(const hmm::model& structure, const genome& source,
   const auto count =
       std::make_shared<hmm::counter>(mixture{structure}.as_hmm(), source, chains, job, constraints);
   return [count](const hmm::model& dice) {
-    hmm::counts found = (*count)(mixture{dice}.as_hmm());
+    const hmm::model chain = mixture{dice}.as_hmm();
+    const hmm::counts moves = (*count)(chain);
+    hmm::counts found{moves.log_likelihood, std::vector<double>(dice.parameters().size())};
+    std::copy(moves.uses.begin() + chain.emit_at(0), moves.uses.end(),
+              &found.uses[dice.emit_at(0)]);
+    std::copy_n(moves.uses.begin(), dice.size(), found.uses.begin());
     for (std::size_t i = 0; i < dice.size(); ++i) {
       for (std::size_t j = 0; j < dice.size(); ++j)
-        found.uses[dice.start_at(j)] += std::exchange(found.uses[dice.next_at(i, j)], 0);
+        found.uses[dice.start_at(j)] += moves.uses[chain.next_at(i, j)];
     }
     return found;
   };
@@ -56,7 +61,7 @@ hmm::counter_maker dice_counting(std::uint64_t window) {
       part->contigs.assign(chains.begin(), chains.end());
     }
     const auto units = std::make_shared<counted_units>(part ? *part : source, window,
-                                                       structure.order, constraints);
+                                                       structure.order(), constraints);
     const arithmetic math{job == chain_job::best_path ? arithmetic::tropical
                                                       : arithmetic::log_probability};
     return [part, units, math](const hmm::model& dice) {
@@ -65,13 +70,13 @@ hmm::counter_maker dice_counting(std::uint64_t window) {
   };
 }
 
-mixture as_dice(hmm::model states, std::uint64_t window) {
-  for (std::size_t i = 0; i < states.size(); ++i) {
-    states.probabilities[states.start_at(i)] = 1.0 / states.size();
-    for (std::size_t j = 0; j <= states.size(); ++j)
-      states.probabilities[states.next_at(i, j)] = i == j;
+mixture as_dice(const hmm::model& states, std::uint64_t window) {
+  hmm::definition dice = states.definition();
+  for (hmm::state_definition& die : dice.states) {
+    die.start = 1.0 / states.size();
+    die.next = {{die.name, 1}};
   }
-  return {std::move(states), window};
+  return {hmm::model(std::move(dice)), window};
 }
 
 void require_identifiable(const mixture& start, const hmm::training_options& settings) {
@@ -82,7 +87,7 @@ void require_identifiable(const mixture& start, const hmm::training_options& set
   const std::size_t in_dice = free.dimension() - in_weights;
   // One unknown die among others of known weight is what is left of the letters' frequencies.
   const auto unknown = [&](std::size_t die) {
-    return std::ranges::any_of(dice.entries(dice.states[die].name + ".emit"),
+    return std::ranges::any_of(dice.entries(dice.states()[die].name + ".emit"),
                                [&](std::size_t at) { return free.is_free(at); });
   };
   const auto unknown_dice =
@@ -93,7 +98,7 @@ void require_identifiable(const mixture& start, const hmm::training_options& set
         "same mean die fits equally well. Keep the dice as they are with --freeze emit, or pick a "
         "die for each window or record");
   }
-  if (dice.order == 0 && !start.by_letter() &&
+  if (dice.order() == 0 && !start.by_letter() &&
       ((start.window == 2 && unknown_dice > 1) ||
        free.dimension() > window_dimension(start.window))) {
     throw error("{} dice cannot be identified from windows of {} letters; take longer windows",
@@ -103,8 +108,8 @@ void require_identifiable(const mixture& start, const hmm::training_options& set
   rational_matrix faces;
   for (const std::size_t die : weighed) {
     faces.emplace_back();
-    for (std::size_t at = dice.emit_at(die, 0); at < dice.emit_at(die + 1, 0); ++at)
-      faces.back().push_back(rational::from_decimal(dice.probabilities[at]));
+    for (const std::size_t at : dice.entries(dice.states()[die].name + ".emit"))
+      faces.back().push_back(rational::from_decimal(dice.parameters()[at]));
   }
   if (rank(faces) < faces.size()) {
     throw error(
@@ -118,14 +123,14 @@ void solve_weights(mixture& start, const genome& source, const hmm::training_opt
   const std::vector<std::size_t> dice = free_dice(start, free);
   const std::size_t possible =
       start.size() -
-      std::count(&start.dice.probabilities[0], &start.dice.probabilities[start.size()], 0.0);
+      std::count(&start.dice.parameters()[0], &start.dice.parameters()[start.size()], 0.0);
   const bool plain = settings.method == hmm::method::accelerated && settings.iterations > 0 &&
                      settings.anchor == 0 && !settings.symmetric;
   if (!start.by_letter() || !plain || dice.size() < std::max<std::size_t>(possible, 2) ||
       free.dimension() >= dice.size())
     return;
 
-  const counted_units units(source, mixture::whole_record, start.dice.order);
+  const counted_units units(source, mixture::whole_record, start.dice.order());
   std::vector<double> counts(units.symbols.size());
   for (const unit_batch& batch : units.batches) {
     for (std::size_t k = 0; k < batch.units.size(); ++k)
@@ -142,7 +147,7 @@ void solve_weights(mixture& start, const genome& source, const hmm::training_opt
   };
   hmm::fitting_emissions fitting;
   for (const symbol& letter : units.symbols) {
-    fitting.find(letter, start.dice.order);
+    fitting.find(letter, start.dice.order());
     add_form([&](std::size_t die) { return fitting.probability(start.dice, die, letter); });
     if (here.forms.back().back() == 0 && counts[here.forms.size() - 1] > 0)
       return;  // EM names the place.
@@ -153,8 +158,10 @@ void solve_weights(mixture& start, const genome& source, const hmm::training_opt
   counts.resize(here.outcomes, settings.pseudocount);
   if (std::ranges::max(counts) == 0) return;
   const position best = climb(here, counts);
+  std::vector<double> rows = start.dice.parameters();
   for (std::size_t k = 0; k < dice.size(); ++k)
-    start.dice.probabilities[dice[k]] = std::max(best.value(best.outcomes + k), 0.0);
+    rows[dice[k]] = std::max(best.value(best.outcomes + k), 0.0);
+  start.dice = start.dice.with_parameters(std::move(rows));
 }
 
 }  // namespace dnadice::counts

@@ -12,7 +12,7 @@ namespace dnadice::counts {
 hmm::counter_maker dice_counting(std::uint64_t window);
 
 /// The states of a hidden Markov model as equally likely dice.
-mixture as_dice(hmm::model states, std::uint64_t window);
+mixture as_dice(const hmm::model& states, std::uint64_t window);
 
 /// Throws if no amount of unlabelled sequence could tell the best parameters from others.
 void require_identifiable(const mixture& start, const hmm::training_options& settings);

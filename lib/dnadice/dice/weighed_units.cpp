@@ -20,7 +20,7 @@ weighed_units::weighed_units(const counted_units& units, const hmm::model& dice,
     logarithms_[0][die] = logarithm(dice.start(die));
   hmm::fitting_emissions fitting;
   for (std::size_t row = first_symbol_row; const symbol& letter : units.symbols) {
-    if (letter.constraint == 0) fitting.find(letter, dice.order);
+    if (letter.constraint == 0) fitting.find(letter, dice.order());
     for (std::size_t die = 0; die < dice.size(); ++die) {
       const double probability = letter.constraint == 0 ? fitting.probability(dice, die, letter)
                                                         : labels[die] + 1 == letter.constraint;
@@ -42,7 +42,7 @@ void weighed_units::for_each(
 }
 
 hmm::counts weighed_units::count() const {
-  hmm::counts total{0, std::vector<double>(dice_.probabilities.size())};
+  hmm::counts total{0, std::vector<double>(dice_.parameters().size())};
   const die_rows none(first_symbol_row + units_.symbols.size(), dice_.size());
   die_rows uses = none;
   parallel_in_order(units_.batches.size(), [&](std::size_t index) {
@@ -61,7 +61,7 @@ hmm::counts weighed_units::count() const {
   hmm::fitting_emissions fitting;
   for (std::size_t k = 0; k < units_.symbols.size(); ++k) {
     if (units_.symbols[k].constraint != 0) continue;
-    fitting.find(units_.symbols[k], dice_.order);
+    fitting.find(units_.symbols[k], dice_.order());
     for (std::size_t die = 0; die < dice_.size(); ++die)
       fitting.share_out(dice_, die, uses[first_symbol_row + k][die], total.uses);
   }

@@ -12,18 +12,15 @@ model read_model(const model_value& file);
 /// Reads a file, or a built-in model such as "durbin".
 model load_model(const std::string& path_or_name);
 
-/// The text of a model file, which reads back bit for bit.
+/// The text of a model file, which reads back bit for bit. It has the oldest format that will do.
 std::string to_toml(const model& hmm);
 
 // Pieces that other kinds of file share.
 
-/// Names go into tab-separated results.
-std::string read_name(const model_value& value);
-void read_emissions(const model_value& emit, std::size_t state, model& hmm);
-/// A list such as `freeze`; see `model::entries`.
-std::vector<std::string> read_references(const model_value& list, const model& hmm,
-                                         bool equal_sizes);
-std::string toml_strings(const std::vector<std::string>& texts);
-std::string emissions_to_toml(const model& hmm, std::size_t state);
+/// A row for each context of exactly this order.
+emission_definition read_emissions(const model_value& emit, std::size_t order);
+std::string emissions_to_toml(const emission_definition& emission, const alphabet& symbols = {});
+/// Builds the model, and reports a fault at its line. `states` is the key of their tables.
+model checked_model(definition defined, const model_value& file, std::string_view states = "state");
 
 }  // namespace dnadice::hmm

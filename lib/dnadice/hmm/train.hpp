@@ -83,9 +83,9 @@ training_run train(const model& start, const genome& source, const training_opti
                    std::vector<constrained_span> constraints = {});
 
 /// The model with the options' frozen and tied entries added to its own.
-model with_constraints(model hmm, const training_options& settings);
+model with_constraints(const model& hmm, const training_options& settings);
 
 /// The model with its tied entries made equal, as the first pass of training takes it.
-model with_ties_met(model hmm, const training_options& settings);
+model with_ties_met(const model& hmm, const training_options& settings);
 
 }  // namespace dnadice::hmm

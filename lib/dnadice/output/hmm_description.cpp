@@ -1,7 +1,9 @@
 #include "dnadice/output/hmm_description.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "dnadice/hmm/describe.hpp"
@@ -9,58 +11,75 @@
 namespace dnadice::output {
 namespace {
 
-double label_share(const hmm::model& model, const std::string& label,
-                   const std::vector<double>& shares) {
-  double sum = 0;
-  for (std::size_t i = 0; i < model.size(); ++i)
-    sum += model.states[i].label == label ? shares[i] : 0;
-  return sum;
+std::string composition_columns(const hmm::state_composition& own) {
+  if (own.letters.empty()) return {};
+  // Adding 0 turns the -0.000 of a tiny skew into 0.000.
+  const auto skew = [](double value) { return std::round(1000 * value) / 1000 + 0.0; };
+  return fmt::format("  {:5.3f}  {:7.3f}  {:5.3f}  {:5.3f}  {:5.3f}  {:5.3f}  {:7.3f}  {:7.3f}",
+                     own.gc, own.cpg_ratio, own.letters[0], own.letters[1], own.letters[2],
+                     own.letters[3], skew(own.gc_skew()), skew(own.at_skew()));
 }
 
 }  // namespace
 
 std::string hmm_description_text(const hmm::model& model) {
-  const std::vector<double> shares = hmm::stationary_shares(model);
+  const auto [states, labels] = hmm::describe(model);
+  const bool dna = model.alphabet().is_dna();
   std::size_t width = 5;
-  for (const hmm::state& each : model.states)
+  bool any_words = false;
+  for (const hmm::state_description& each : states) {
     width = std::max({width, each.name.size(), each.label.size()});
-  std::string text = fmt::format("{1:{0}}  {2:{0}}  {3:>9}  {4:>11}  {5:>5}  {6:>7}\n", width,
-                                 "state", "label", "share", "mean length", "GC", "CpG o/e");
-  for (std::size_t i = 0; i < model.size(); ++i) {
-    const auto [gc, cpg_ratio] = hmm::composition_of(model, i);
-    text += fmt::format("{1:{0}}  {2:{0}}  {3:9.4g}  {4:11.6g}  {5:5.3f}  {6:7.3f}\n", width,
-                        model.states[i].name, model.states[i].label, shares[i],
-                        hmm::mean_length(model, i), gc, cpg_ratio);
+    any_words = any_words || !each.words.empty();
   }
-  const std::vector<std::string> labels = model.labels();
-  if (labels.size() == model.size()) return text;
+  const auto first_columns = [&](std::string_view name, std::string_view label, double share,
+                                 double length) {
+    return fmt::format("{1:{0}}  {2:{0}}  {3:9.4g}  {4:11.6g}", width, name, label, share, length);
+  };
+  std::string text =
+      fmt::format("{1:{0}}  {2:{0}}      share  mean length{3}{4}\n", width, "state", "label",
+                  dna ? "     GC  CpG o/e      A      C      G      T  GC skew  AT skew" : "",
+                  any_words ? "  telling words" : "");
+  for (const hmm::state_description& each : states) {
+    text += first_columns(each.name, each.label, each.share, each.mean_length);
+    if (dna) text += composition_columns(each.composition);
+    for (const auto& [word, enrichment] : each.words)
+      text += fmt::format("  {} x{:.2f}", word, enrichment);
+    text += '\n';
+  }
+  const auto emitting = std::ranges::count_if(
+      states, [](const hmm::state_description& each) { return !each.composition.letters.empty(); });
+  if (std::ssize(labels) == emitting) return text;
   text += '\n';
-  for (std::size_t label = 0; label < labels.size(); ++label) {
-    text += fmt::format("{1:{0}}  {2:{0}}  {3:9.4g}  {4:11.6g}\n", width, "(all)", labels[label],
-                        label_share(model, labels[label], shares),
-                        hmm::mean_label_length(model, label, shares));
-  }
+  for (const hmm::label_description& each : labels)
+    text += first_columns("(all)", each.name, each.share, each.mean_length) + '\n';
   return text;
 }
 
 std::string hmm_description_json(const hmm::model& model) {
-  const std::vector<double> shares = hmm::stationary_shares(model);
-  nlohmann::ordered_json all{{"kind", "hmm"}, {"order", model.order}};
-  for (std::size_t i = 0; i < model.size(); ++i) {
-    const auto [gc, cpg_ratio] = hmm::composition_of(model, i);
-    all["states"].push_back({{"name", model.states[i].name},
-                             {"label", model.states[i].label},
-                             {"stationary_share", shares[i]},
-                             {"mean_length", hmm::mean_length(model, i)},
-                             {"gc", gc},
-                             {"cpg_observed_expected", cpg_ratio}});
+  const auto [states, labels] = hmm::describe(model);
+  nlohmann::ordered_json all{{"kind", "hmm"}, {"order", model.order()}};
+  for (const hmm::state_description& each : states) {
+    nlohmann::ordered_json own{{"name", each.name},
+                               {"label", each.label},
+                               {"stationary_share", each.share},
+                               {"mean_length", each.mean_length}};
+    const hmm::state_composition& emitted = each.composition;
+    if (model.alphabet().is_dna() && !emitted.letters.empty()) {
+      own.update({{"gc", emitted.gc},
+                  {"cpg_observed_expected", emitted.cpg_ratio},
+                  {"gc_skew", emitted.gc_skew()},
+                  {"at_skew", emitted.at_skew()}});
+    }
+    own["letters"] = emitted.letters;
+    for (const auto& [word, enrichment] : each.words)
+      own["telling_words"].push_back({{"word", word}, {"enrichment", enrichment}});
+    all["states"].push_back(std::move(own));
   }
-  const std::vector<std::string> labels = model.labels();
-  for (std::size_t label = 0; label < labels.size(); ++label) {
-    all["labels"].push_back({{"name", labels[label]},
-                             {"stationary_share", label_share(model, labels[label], shares)},
-                             {"mean_length", hmm::mean_label_length(model, label, shares)}});
+  for (const hmm::label_description& each : labels) {
+    all["labels"].push_back(
+        {{"name", each.name}, {"stationary_share", each.share}, {"mean_length", each.mean_length}});
   }
+  all["alphabet"] = model.alphabet().symbols;
   return all.dump(2) + '\n';
 }
 

@@ -1,6 +1,7 @@
 #include "dnadice/support/model_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
@@ -27,7 +28,38 @@ struct model_value::place {
 
 namespace {
 
+/// How far the arithmetic of training may leave a probability, or the sum of a row, from its value.
+constexpr double rounding = 1e-12;
+
+/// Where the TOML string that opens at `at` has its last character.
+std::size_t string_end(std::string_view text, std::size_t at) {
+  const std::string triple(3, text[at]);
+  const std::string_view mark = text.substr(at, text.substr(at, 3) == triple ? 3 : 1);
+  for (at += mark.size(); at < text.size() && !text.substr(at).starts_with(mark); ++at)
+    at += mark[0] == '"' && text[at] == '\\' ? 1 : 0;
+  return mark.size() == 1 ? at : std::min(text.find_first_not_of(mark[0], at), text.size()) - 1;
+}
+
+/// toml++ limits the nesting of brackets, but recurses without limit over the parts of a key.
+void refuse_long_keys(std::string_view text, const std::string& source) {
+  constexpr std::size_t most_parts = 16;
+  std::size_t parts = 1;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '"' || c == '\'') at = string_end(text, at);
+    if (c == '#') at = std::min(text.find('\n', at), text.size()) - 1;
+    if (c == '\n' || c == '=' || c == ',') parts = 1;
+    if (c == '.' && ++parts > most_parts) {
+      throw error(
+          "{}:{}: not a valid model file: expected a key of at most {} dotted parts, or a "
+          "comma between numbers",
+          source, 1 + std::ranges::count(text.substr(0, at), '\n'), most_parts);
+    }
+  }
+}
+
 toml::table parse_toml(std::string_view text, const std::string& source) {
+  refuse_long_keys(text, source);
   try {
     return toml::parse(text, source);
   } catch (const toml::parse_error& failure) {
@@ -102,7 +134,7 @@ std::vector<std::pair<std::string, model_value>> model_value::entries() const {
   return result;
 }
 
-void model_value::allow_only(std::initializer_list<std::string_view> keys) const {
+void model_value::allow_only(const std::vector<std::string_view>& keys) const {
   for (const auto& [key, value] : entries()) {
     if (std::ranges::find(keys, key) == keys.end()) {
       value.fail(fmt::format("unknown key; expected one of {}", fmt::join(keys, ", ")));
@@ -121,6 +153,16 @@ std::vector<model_value> model_value::items() const {
 std::string model_value::text() const {
   if (!is_text()) fail("expected text in quotes");
   return at_->node->as_string()->get();
+}
+
+std::vector<std::string> model_value::texts() const {
+  std::vector<std::string> all;
+  for (const model_value& item : items()) all.push_back(item.text());
+  return all;
+}
+
+std::string model_value::path() const {
+  return std::filesystem::path(at_->source).parent_path() / text();
 }
 
 bool model_value::flag() const {
@@ -146,7 +188,7 @@ std::int64_t model_value::integer(std::int64_t lowest, std::int64_t highest) con
 
 double model_value::probability() const {
   const double value = number();
-  if (value < 0 || value > 1)
+  if (value < 0 || value > 1 + rounding)
     fail(fmt::format("expected a probability from 0 to 1, not {}", value));
   return std::abs(value);  // −0 is 0.
 }
@@ -160,10 +202,9 @@ std::vector<double> model_value::distribution(std::size_t size) const {
 }
 
 void model_value::normalise(std::span<double> row, std::string_view what) const {
-  constexpr double exact = 1e-12;
-  constexpr double rounded = 0.005 + exact;
+  constexpr double rounded = 0.005 + rounding;
   const double sum = std::accumulate(row.begin(), row.end(), 0.0);
-  if (std::abs(sum - 1) <= exact) return;
+  if (std::abs(sum - 1) <= rounding) return;
   if (std::abs(sum - 1) > rounded)
     fail(fmt::format("expected {} to sum to 1, not {:.6g}", what, sum));
   for (double& entry : row) entry /= sum;
@@ -195,6 +236,12 @@ std::string toml_key(std::string_view text) {
 std::string toml_number(double value) {
   const std::string digits = fmt::format("{}", value);
   return digits.find_first_of(".en") == std::string::npos ? digits + ".0" : digits;
+}
+
+std::string toml_strings(const std::vector<std::string>& texts) {
+  std::vector<std::string> quoted(texts.size());
+  std::ranges::transform(texts, quoted.begin(), toml_string);
+  return fmt::format("[{}]", fmt::join(quoted, ", "));
 }
 
 std::string toml_array(std::span<const double> values) {

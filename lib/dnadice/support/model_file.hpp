@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <span>
@@ -12,8 +11,8 @@
 
 namespace dnadice {
 
-/// The newest model format that this release reads, and the one that it writes.
-inline constexpr int model_format = 1;
+/// The newest model format that this release reads. A file is written in the oldest that will do.
+inline constexpr int model_format = 2;
 
 /// A value in a model file. An accessor that meets anything else than it expects throws an
 /// `error` with the file, the line and the key.
@@ -33,10 +32,13 @@ class model_value {
   std::optional<model_value> find(std::string_view key) const;
   /// A table's keys and values, in the order of the file.
   std::vector<std::pair<std::string, model_value>> entries() const;
-  void allow_only(std::initializer_list<std::string_view> keys) const;
+  void allow_only(const std::vector<std::string_view>& keys) const;
   std::vector<model_value> items() const;
 
   std::string text() const;
+  std::vector<std::string> texts() const;
+  /// Text that names a file, which is looked for beside this one.
+  std::string path() const;
   bool flag() const;
   double number() const;
   std::int64_t integer(std::int64_t lowest, std::int64_t highest) const;
@@ -60,6 +62,7 @@ std::string toml_string(std::string_view text);
 std::string toml_key(std::string_view text);
 /// The shortest TOML float that reads back as `value`.
 std::string toml_number(double value);
+std::string toml_strings(const std::vector<std::string>& texts);
 std::string toml_array(std::span<const double> values);
 
 }  // namespace dnadice

@@ -1,9 +1,6 @@
 #include "dnadice/align/pair_hmm/pair_chain.hpp"
 
-#include <fmt/core.h>
-
 #include "dnadice/hmm/describe.hpp"
-#include "dnadice/hmm/model_io.hpp"
 #include "dnadice/hmm/simulate.hpp"
 
 namespace dnadice::align {
@@ -12,27 +9,26 @@ namespace {
 /// The HMM of the kinds of column. What it emits means nothing.
 hmm::model column_chain(const pair_model& model) {
   const double onward = 1 - model.next(grid::match, pair_model::end);
-  std::string text = "format = 1\nkind = 'hmm'\n";
+  hmm::definition columns;
   for (const grid::state from : grid::all_states) {
-    text += fmt::format(
-        "[[state]]\nname = '{0}'\nstart = {1}\nnext = {{ 0 = {2}, 1 = {3}, 2 = {4} }}\n"
-        "emit = [1, 0, 0, 0]\n",
-        static_cast<int>(from), model.next(grid::match, from) / onward, model.next(from, 0),
-        model.next(from, 1), model.next(from, 2));
-    if (model.has_end()) text += fmt::format("end = {}\n", model.next(from, pair_model::end));
+    hmm::state_definition own{std::to_string(from)};
+    own.start = model.next(grid::match, from) / onward;
+    for (const grid::state to : grid::all_states)
+      own.next.emplace_back(std::to_string(to), model.next(from, to));
+    if (model.has_end()) own.end = model.next(from, pair_model::end);
+    columns.states.push_back(std::move(own));
   }
-  return hmm::read_model(model_value::parse(text, "the pair HMM's states"));
+  return hmm::model(std::move(columns));
 }
 
 }  // namespace
 
 pair_description describe(const pair_model& model) {
-  const hmm::model chain = column_chain(model);
-  const std::vector<double> shares = hmm::stationary_shares(chain);
+  const hmm::description chain = hmm::describe(column_chain(model));
   pair_description result{};
   for (const grid::state kind : grid::all_states) {
-    result.share[kind] = shares[kind];
-    result.mean_length[kind] = hmm::mean_length(chain, kind);
+    result.share[kind] = chain.states[kind].share;
+    result.mean_length[kind] = chain.states[kind].mean_length;
   }
   const auto strong = [](unsigned base) { return base == 1 || base == 2 ? 1.0 : 0.0; };
   std::array<double, 3> by_substitution{};

@@ -21,11 +21,18 @@ std::size_t slot_count(const state_lists& alive) {
 
 /// An ambiguous letter would leave more states alive than any base does.
 state_lists live_states(const model& hmm, const genome& source, bool all_states) {
+  const auto plain = [&](const state& each) {
+    return !each.silent() && hmm.tables()[each.table].order == hmm.order() && each.strand == '.';
+  };
+  if (hmm.size() > 256 || !hmm.alphabet().is_dna() || !std::ranges::all_of(hmm.states(), plain) ||
+      hmm.states().back().defined_by + 1 != hmm.size())
+    throw error("the kernel does not run this model");
   state_lists by_base(4);
   for (std::size_t base = 0; base < 4; ++base) {
     for (std::size_t i = 0; i < hmm.size(); ++i) {
       bool emits = false;
-      for (std::size_t context = 0; context < hmm.contexts() && !emits; ++context)
+      for (std::size_t context = 0; context < std::size_t{1} << (2 * hmm.order()) && !emits;
+           ++context)
         emits = hmm.emit(i, context, base) > 0;
       if (emits) by_base[base].push_back(i);
     }
@@ -58,7 +65,7 @@ tape lay_out(const model& hmm, const genome& source, std::span<const contig> cha
              const constraint_classes& classes) {
   const bool by_base = alive.size() > 1;
   const std::size_t slots = slot_count(alive);
-  chain_demand demand{settings.job,   slots, std::max<std::size_t>(hmm.order, by_base ? 1 : 0),
+  chain_demand demand{settings.job,   slots, std::max<std::size_t>(hmm.order(), by_base ? 1 : 0),
                       classes.size(), 0,     0};
   for (const contig& chain : chains) demand.letters += chain.length;
   for (std::size_t i = 0; i < hmm.size(); ++i) {
@@ -66,7 +73,7 @@ tape lay_out(const model& hmm, const genome& source, std::span<const contig> cha
   }
   std::vector<constrained_span> spans(settings.constraints.begin(), settings.constraints.end());
   for (constrained_span& span : spans) span.constraint = class_of(classes, span);
-  return {source, chains, plan_chain(demand), spans, hmm.has_end};
+  return {source, chains, plan_chain(demand), spans, hmm.has_end()};
 }
 
 }  // namespace
@@ -97,7 +104,7 @@ void compiled_model::for_transitions(const model& hmm, const auto& visit) const 
           const std::size_t to = alive_[after][j];
           if (before == lists) {
             visit(at, hmm.start_at(to), SIZE_MAX);
-          } else {
+          } else if (hmm.next_at(alive_[before][i], to) != absent) {
             visit(at, hmm.next_at(alive_[before][i], to), alive_[before][i] * hmm.size() + to);
           }
         }
@@ -119,7 +126,7 @@ automaton compiled_model::to_automaton(const model& hmm, arithmetic math,
                    {},
                    std::vector(tape_.symbols().size() * slots, math.zero())};
   for_transitions(hmm, [&](std::size_t at, std::size_t place, std::size_t pair) {
-    result.transitions[at] = biased(hmm.probabilities[place], bias.next, pair);
+    result.transitions[at] = biased(hmm.parameters()[place], bias.next, pair);
   });
 
   fitting_emissions fitting;
@@ -129,7 +136,7 @@ automaton compiled_model::to_automaton(const model& hmm, arithmetic math,
     };
     double* weights = &result.emissions[result.emission_at(result.transition_of.size(), 0)];
     result.transition_of.push_back((letter.first ? lists : list(1)) * lists + list(0));
-    fitting.find(letter, hmm.order);
+    fitting.find(letter, hmm.order());
     for (const std::size_t state : states_after(letter)) {
       double& weight = *weights++;
       weight = biased(fitting.probability(hmm, state, letter), bias.state, state);
@@ -154,7 +161,7 @@ void compiled_model::add_counts(const model& hmm, const automaton& uses,
   fitting_emissions fitting;
   const double* use = uses.emissions.data();
   for (const symbol& letter : tape_.symbols()) {
-    fitting.find(letter, hmm.order);
+    fitting.find(letter, hmm.order());
     const std::vector<std::size_t>& states = states_after(letter);
     for (std::size_t slot = 0; slot < states.size(); ++slot) {
       if (use[slot] == 0) continue;
@@ -166,7 +173,7 @@ void compiled_model::add_counts(const model& hmm, const automaton& uses,
 }
 
 void compiled_model::slots_to_labels(std::uint64_t first, std::span<std::uint8_t> slots) const {
-  std::array<std::array<std::uint8_t, 4>, most_states> labels;
+  std::array<std::array<std::uint8_t, 4>, 256> labels;
   bool same = true;
   for (unsigned base = 0; base < 4; ++base) {
     for (std::size_t slot = 0; slot < states_after(base).size(); ++slot) {

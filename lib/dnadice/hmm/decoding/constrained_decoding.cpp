@@ -64,8 +64,8 @@ class chain_searches {
 };
 
 bool allows_every_path(const model& hmm) {
-  const auto zeros = std::ranges::count(hmm.probabilities, 0.0);
-  return static_cast<std::size_t>(zeros) == (hmm.has_end ? 0 : hmm.size());
+  return std::ranges::count(hmm.weights(), 0.0) == 0 &&
+         hmm.edges().size() == hmm.size() * (hmm.size() + (hmm.has_end() ? 2 : 1));
 }
 
 /// Sums the rows of states' posteriors into rows of labels'.

@@ -29,8 +29,7 @@ struct fitting_emissions {
   }
   double sum(const model& hmm, std::size_t state) const {
     double total = 0;
-    for (const std::size_t place : places)
-      total += hmm.probabilities[hmm.emit_at(state, 0) + place];
+    for (const std::size_t place : places) total += hmm.parameters()[hmm.emit_at(state, 0) + place];
     return total;
   }
   double probability(const model& hmm, std::size_t state, const symbol& letter) const {
@@ -42,7 +41,7 @@ struct fitting_emissions {
     const double total = sum(hmm, state);
     for (const std::size_t place : places) {
       const std::size_t at = hmm.emit_at(state, 0) + place;
-      counts[at] += uses * (hmm.probabilities[at] / total);
+      counts[at] += uses * (hmm.parameters()[at] / total);
     }
   }
 };

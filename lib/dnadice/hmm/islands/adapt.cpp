@@ -30,15 +30,22 @@ model adapt(model hmm, const genome& source) {
   whole.length -= source.ambiguous.size();
   if (whole.length == 0) return hmm;
   const double factor =
-      gc_odds(whole.gc_share()) / gc_odds(hmm.genome_gc ? *hmm.genome_gc : emitted_gc(hmm));
-  const std::span<double> rows = std::span(hmm.probabilities).subspan(hmm.emit_at(0, 0));
+      gc_odds(whole.gc_share()) /
+      gc_odds(hmm.setting("genome_gc") ? *hmm.setting("genome_gc") : emitted_gc(hmm));
+  std::vector<double> parameters = hmm.parameters();
+  const std::vector<std::size_t> places = hmm.entries("emit");
+  const std::span<double> rows =
+      std::span(parameters).subspan(places.empty() ? 0 : places[0], places.size());
   for (std::size_t at = 0; at < rows.size(); at += 4) {
     rows[at + 1] *= factor;
     rows[at + 2] *= factor;
   }
   em::normalise_rows(rows, std::vector<std::size_t>(rows.size() / 4, 4));
-  if (hmm.genome_gc) hmm.genome_gc = whole.gc_share();
-  return hmm;
+  definition defined = hmm.with_parameters(std::move(parameters)).definition();
+  for (auto& [key, value] : defined.settings) {
+    if (key == "genome_gc") value = whole.gc_share();
+  }
+  return model(std::move(defined));
 }
 
 }  // namespace dnadice::hmm

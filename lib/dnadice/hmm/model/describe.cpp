@@ -1,97 +1,221 @@
 #include "dnadice/hmm/describe.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <map>
+#include <numeric>
 
-#include "dnadice/em/iterate.hpp"
-#include "dnadice/kernel/chain.hpp"
-#include "dnadice/semiring/probability.hpp"
+#include "dnadice/hmm/model/spelling.hpp"
+#include "dnadice/hmm/model/visits.hpp"
 
 namespace dnadice::hmm {
 namespace {
 
-/// The long-run shares of the words of `order` letters, or of single letters at order 0.
-std::vector<double> word_shares(const model& hmm, std::size_t state) {
-  const std::size_t words = std::max<std::size_t>(4, hmm.contexts());
-  std::vector<double> shares(words, 1 / static_cast<double>(words));
+/// The long-run shares of the words of `length` letters, were a state never left. A table that
+/// looks ahead spells them backwards.
+std::vector<double> word_shares(const model& hmm, std::size_t state, std::size_t length) {
+  const emission_table& table = hmm.tables()[hmm.states()[state].table];
+  const std::size_t width = hmm.alphabet().size();
+  const auto count = [&](std::size_t letters) {
+    return static_cast<std::size_t>(std::pow(width, letters));
+  };
+  const std::span<const double> rows =
+      std::span(hmm.weights()).subspan(table.first, count(table.order + 1));
+  const auto extended = [&](const std::vector<double>& shares, std::size_t kept) {
+    std::vector<double> longer(kept);
+    for (std::size_t at = 0; at < shares.size() * width; ++at)
+      longer[at % kept] += shares[at / width] * rows[at % rows.size()];
+    return longer;
+  };
+  std::vector<double> shares(count(table.order), 1 / static_cast<double>(count(table.order)));
   for (std::size_t round = 0; round < 100'000; ++round) {
     // Staying put half of the time changes no share, and lets a periodic chain settle.
-    std::vector<double> after = shares;
-    for (std::size_t at = 0; at < 4 * words; ++at)
-      after[at % words] += shares[at / 4] * hmm.emit(state, at / 4 % hmm.contexts(), at % 4);
-    double change = 0;
-    for (std::size_t word = 0; word < words; ++word)
-      change += std::abs((after[word] /= 2) - shares[word]);
-    shares = after;
-    if (change < 1e-13) break;
+    const std::vector<double> after = extended(shares, shares.size());
+    double moved = 0;
+    for (std::size_t word = 0; word < shares.size(); ++word) {
+      moved += std::abs(after[word] - shares[word]);
+      shares[word] = (shares[word] + after[word]) / 2;
+    }
+    if (moved < 2e-13) break;
   }
+  for (std::size_t letters = table.order + 1; letters <= std::max(length, table.order + 1);
+       ++letters)
+    shares = extended(shares, count(std::min(letters, length)));
   return shares;
 }
 
-std::vector<double> times_matrix(std::span<const double> row, const std::vector<double>& matrix) {
-  return forward<probability<>>(
-      {row.begin(), row.end()}, 1,
-      [&](std::size_t, std::size_t i, std::size_t j) { return matrix[i * row.size() + j]; });
+void add_scaled(std::vector<double>& sum, const std::vector<double>& more, double factor) {
+  sum.resize(more.size());
+  for (std::size_t at = 0; at < more.size(); ++at) sum[at] += factor * more[at];
 }
 
-double leaving(const model& hmm, std::size_t state, const auto& is_outside) {
-  double sum = hmm.end(state);
-  for (std::size_t j = 0; j < hmm.size(); ++j) sum += is_outside(j) ? hmm.next(state, j) : 0;
-  return sum;
+/// `pairs` are the shares of the words of two letters for DNA, and of one for other alphabets.
+state_composition composition_from(const model& hmm, const std::vector<double>& pairs) {
+  state_composition result{.letters = std::vector<double>(hmm.alphabet().size())};
+  for (std::size_t at = 0; at < pairs.size(); ++at)
+    result.letters[at % result.letters.size()] += pairs[at];
+  if (!hmm.alphabet().is_dna()) return result;
+  constexpr std::size_t c = 1;
+  constexpr std::size_t g = 2;
+  const double expected = result.letters[c] * result.letters[g];
+  result.gc = result.letters[c] + result.letters[g];
+  result.cpg_ratio = expected > 1e-12 ? pairs[4 * c + g] / expected : 0;
+  return result;
+}
+
+std::size_t pair_length(const model& hmm) { return hmm.alphabet().is_dna() ? 2 : 1; }
+
+/// The long-run visits to each state, silent ones too, for each letter.
+std::vector<double> visits_per_letter(const model& hmm) {
+  std::vector<weighted_move> moves;
+  const auto node = [&](std::uint32_t state) { return state == outside ? hmm.size() : state; };
+  for (std::size_t k = 0; k < hmm.edges().size(); ++k)
+    moves.push_back({node(hmm.edges()[k].from), node(hmm.edges()[k].to), hmm.weights()[k]});
+  std::vector<double> start(hmm.size() + 1);
+  start.back() = 1;
+  std::vector<double> visits = long_run_shares(moves, start);
+  visits.pop_back();
+  double letters = 0;
+  for (std::size_t i = 0; i < hmm.size(); ++i) letters += hmm.states()[i].silent() ? 0 : visits[i];
+  for (double& each : visits) each = letters > 0 ? each / letters : 0;
+  return visits;
+}
+
+double mean_stay(const state_definition& own, const spelling& letters) {
+  double visit = 1;
+  if (std::holds_alternative<silence>(own.emit)) return 0;
+  if (const auto* columns = std::get_if<motif>(&own.emit))
+    visit = static_cast<double>(columns->rows.size()) / static_cast<double>(letters.size());
+  if (const auto* word = std::get_if<fixed_word>(&own.emit))
+    visit = static_cast<double>(letters.split(word->pattern).size());
+  if (const auto* shaped = std::get_if<shaped_length>(&own.length)) visit = shaped->mean;
+  if (const auto* table = std::get_if<std::vector<double>>(&own.length)) {
+    for (std::size_t k = 1; k < table->size(); ++k) visit += static_cast<double>(k) * (*table)[k];
+  }
+  double leaving = own.end.value_or(0);
+  for (const auto& [target, probability] : own.next)
+    leaving += target == own.name ? 0 : probability;
+  return visit / leaving;
+}
+
+/// A run ends where the next letter has another label, whatever silent states lie between.
+std::vector<label_description> describe_labels(const model& hmm,
+                                               const std::vector<double>& visits) {
+  const std::vector<std::size_t>& label_of = hmm.label_of_states();
+  // For a silent state, the chance of each label at the next letter, with `absent` for the end.
+  std::vector<std::map<std::size_t, double>> onward(hmm.size());
+  const auto for_next_labels = [&](std::uint32_t from, const auto& visit) {
+    for (const edge& out : std::ranges::equal_range(hmm.edges(), from, {}, &edge::from)) {
+      const double weight = hmm.weights()[&out - hmm.edges().data()];
+      if (out.to == outside || label_of[out.to] != absent) {
+        visit(out.to == outside ? absent : label_of[out.to], weight);
+      } else {
+        for (const auto& [label, chance] : onward[out.to]) {
+          if (weight * chance > 1e-30) visit(label, weight * chance);
+        }
+      }
+    }
+  };
+  for (std::size_t k = hmm.silent_states().size(); k-- > 0;) {
+    const std::uint32_t i = hmm.silent_states()[k];
+    for_next_labels(i, [&](std::size_t label, double chance) { onward[i][label] += chance; });
+  }
+  std::vector<label_description> labels;
+  std::vector<double> exits(hmm.labels().size());
+  for (const std::string& name : hmm.labels()) labels.push_back({name, 0, 0});
+  for (std::uint32_t i = 0; i < hmm.size(); ++i) {
+    if (label_of[i] == absent) continue;
+    labels[label_of[i]].share += visits[i];
+    for_next_labels(i, [&](std::size_t label, double chance) {
+      exits[label_of[i]] += label == label_of[i] ? 0 : visits[i] * chance;
+    });
+  }
+  for (std::size_t k = 0; k < labels.size(); ++k)
+    labels[k].mean_length = labels[k].share > 0 ? labels[k].share / exits[k] : 0;
+  return labels;
+}
+
+/// Each defined state's shares of words: the mean over its run of states, on the forward strand.
+std::vector<std::vector<double>> words_by_definition(const model& hmm, std::size_t states,
+                                                     std::size_t length) {
+  std::vector<std::vector<double>> sums(states);
+  std::vector<std::vector<double>> by_table(hmm.tables().size());
+  for (std::size_t i = 0; i < hmm.size(); ++i) {
+    const state& own = hmm.states()[i];
+    if (own.silent() || own.strand == '-') continue;
+    if (by_table[own.table].empty()) by_table[own.table] = word_shares(hmm, i, length);
+    add_scaled(sums[own.defined_by], by_table[own.table], 1);
+  }
+  for (std::vector<double>& shares : sums) {
+    const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
+    for (double& share : shares) share = total > 0 ? share / total : 0;
+  }
+  return sums;
+}
+
+void add_telling_words(const model& hmm, std::vector<state_description>& states) {
+  constexpr std::size_t shown = 3;
+  const bool dna = hmm.alphabet().is_dna();
+  if (dna && hmm.order() == 0) return;
+  const std::size_t length = dna ? std::min<std::size_t>(hmm.order() + 1, 4) : 1;
+  const auto shares = words_by_definition(hmm, states.size(), length);
+  std::vector<double> all;
+  for (std::size_t i = 0; i < states.size(); ++i) {
+    if (!shares[i].empty()) add_scaled(all, shares[i], states[i].share);
+  }
+  const spelling letters(hmm.alphabet());
+  for (std::size_t i = 0; i < states.size(); ++i) {
+    const double rest = 1 - states[i].share;
+    const auto enrichment = [&](std::size_t word) {
+      return shares[i][word] * rest / std::max(all[word] - states[i].share * shares[i][word], 0.0);
+    };
+    std::vector<std::size_t> words;
+    for (std::size_t word = 0; word < shares[i].size() && rest > 1e-9; ++word) {
+      if (enrichment(word) > 1.005) words.push_back(word);
+    }
+    std::ranges::stable_sort(
+        words, {}, [&](std::size_t word) { return -shares[i][word] * std::log(enrichment(word)); });
+    words.resize(std::min(words.size(), shown));
+    for (const std::size_t word : words)
+      states[i].words.push_back({letters.write({length, word}), enrichment(word)});
+  }
 }
 
 }  // namespace
 
 state_composition composition_of(const model& hmm, std::size_t state) {
-  constexpr std::size_t c = 1;
-  constexpr std::size_t g = 2;
-  const std::vector<double> shares = word_shares(hmm, state);
-  std::array<double, 4> bases{};
-  double cpg = 0;
-  for (std::size_t word = 0; word < shares.size(); ++word) {
-    bases[word % 4] += shares[word];
-    if (word % 4 == c) cpg += shares[word] * hmm.emit(state, word % hmm.contexts(), g);
+  if (hmm.states()[state].silent()) return {};
+  std::vector<double> pairs = word_shares(hmm, state, pair_length(hmm));
+  if (hmm.tables()[hmm.states()[state].table].looks_ahead) {
+    for (std::size_t at = 0; at < pairs.size(); ++at) {
+      if (at / 4 < at % 4) std::swap(pairs[at], pairs[at % 4 * 4 + at / 4]);
+    }
   }
-  const double expected = bases[c] * bases[g];
-  return {bases[c] + bases[g], expected > 1e-12 ? cpg / expected : 0};
+  return composition_from(hmm, pairs);
 }
 
 std::vector<double> stationary_shares(const model& hmm) {
-  const std::size_t size = hmm.size();
-  std::vector<double> matrix(size * size);
-  for (std::size_t i = 0; i < size; ++i) {
-    for (std::size_t j = 0; j < size; ++j)
-      matrix[i * size + j] = (hmm.next(i, j) + hmm.end(i) * hmm.start(j) + (i == j ? 1 : 0)) / 2;
-  }
-  // Squares until no entry changes, however small: a rare switch doubles each time.
-  const auto settled = [](double a, double b) { return std::abs(a - b) <= 1e-12 * a; };
-  for (std::size_t squarings = 0; squarings < 1100; ++squarings) {
-    std::vector<double> square;
-    for (std::size_t i = 0; i < size; ++i)
-      std::ranges::copy(times_matrix(std::span(matrix).subspan(i * size, size), matrix),
-                        std::back_inserter(square));
-    em::normalise_rows(square, std::vector(size, size));
-    std::swap(matrix, square);
-    if (std::ranges::equal(matrix, square, settled)) break;
-  }
-  return times_matrix(std::span(hmm.probabilities).first(size), matrix);
+  std::vector<double> shares = visits_per_letter(hmm);
+  for (const std::uint32_t i : hmm.silent_states()) shares[i] = 0;
+  return shares;
 }
 
-double mean_length(const model& hmm, std::size_t state) {
-  return 1 / leaving(hmm, state, [&](std::size_t j) { return j != state; });
-}
-
-double mean_label_length(const model& hmm, std::size_t label, const std::vector<double>& shares) {
-  const std::vector<std::size_t> labels = hmm.label_of_states();
-  double inside = 0;
-  double exits = 0;
+description describe(const model& hmm) {
+  const definition defined = hmm.definition();
+  const std::vector<double> visits = visits_per_letter(hmm);
+  const auto pairs = words_by_definition(hmm, defined.states.size(), pair_length(hmm));
+  const spelling letters(defined.alphabet);
+  description result{{}, describe_labels(hmm, visits)};
+  for (const state_definition& own : defined.states) {
+    const std::vector<double>& shares = pairs[result.states.size()];
+    result.states.push_back({own.name, own.label, 0, mean_stay(own, letters),
+                             shares.empty() ? state_composition{} : composition_from(hmm, shares)});
+  }
   for (std::size_t i = 0; i < hmm.size(); ++i) {
-    if (labels[i] != label) continue;
-    inside += shares[i];
-    exits += shares[i] * leaving(hmm, i, [&](std::size_t j) { return labels[j] != label; });
+    if (!hmm.states()[i].silent()) result.states[hmm.states()[i].defined_by].share += visits[i];
   }
-  return inside > 0 ? inside / exits : 0;
+  add_telling_words(hmm, result.states);
+  return result;
 }
 
 }  // namespace dnadice::hmm

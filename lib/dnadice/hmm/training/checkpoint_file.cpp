@@ -19,8 +19,7 @@ std::uint64_t genome_checksum(const genome& source) {
 }
 
 std::string checkpoint_text(const std::vector<training_run>& runs, std::uint64_t job) {
-  std::string text =
-      fmt::format("format = {}\nkind = \"checkpoint\"\njob = \"{:016x}\"\n", model_format, job);
+  std::string text = fmt::format("format = 1\nkind = \"checkpoint\"\njob = \"{:016x}\"\n", job);
   for (const training_run& run : runs) {
     text += fmt::format("\n[[run]]\nconverged = {}\nobjectives = {}\nstart = {}\nfitted = {}\n",
                         run.converged, toml_array(run.objectives), toml_string(to_toml(run.start)),

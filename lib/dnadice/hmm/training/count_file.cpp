@@ -53,7 +53,7 @@ std::string count_table(std::string_view name, const counts& found, const model&
   const std::span<const double> uses = found.uses;
   return fmt::format("\n[{}]\nlog_likelihood = {}\nstart = {}\nnext = {}\nemit = {}\n", name,
                      toml_number(found.log_likelihood), toml_array(uses.first(states)),
-                     count_rows(uses.subspan(states, states * (states + 1)), states + 1),
+                     count_rows(uses.subspan(states, structure.emit_at(0) - states), 1),
                      count_rows(uses.subspan(structure.emit_at(0, 0)), 4));
 }
 
@@ -71,7 +71,7 @@ counts read_count_table(const model_value& table, std::size_t states, std::size_
     }
   };
   read_row(table["start"], states);
-  for (const model_value& row : items(table["next"], states)) read_row(row, states + 1);
+  for (const model_value& row : table["next"].items()) read_row(row, row.items().size());
   for (const model_value& row : items(table["emit"], states << (2 * order))) read_row(row, 4);
   return found;
 }
@@ -100,7 +100,7 @@ model_value open_count_file(input_file& file) {
 std::string count_file_text(const shard_counts& pass, const model& structure) {
   std::string text = fmt::format(
       "{}format = {}\nmodel = {}\nstates = {}\norder = {}\nmethod = \"{}\"\nsymmetric = {}\n",
-      count_signature, count_format, checksum_text(pass.model), structure.size(), structure.order,
+      count_signature, count_format, checksum_text(pass.model), structure.size(), structure.order(),
       counting_names().at(pass.method), pass.symmetric);
   for (const shard& each : pass.shards) {
     text += fmt::format("\n[[shard]]\nname = {}\nletters = {}\nsequence = {}\nlabels = {}\n",

@@ -34,7 +34,7 @@ counter::counter(const model& structure, const genome& source, std::span<const c
 }
 
 counts counter::operator()(const model& hmm) const {
-  counts total{0, std::vector<double>(hmm.probabilities.size())};
+  counts total{0, std::vector<double>(hmm.parameters().size())};
   for (const compiled_model& part : parts_) {
     const expectation found = part.naming_impossible_letters([&] {
       if (job_ == chain_job::best_path)

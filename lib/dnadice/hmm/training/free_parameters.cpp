@@ -14,18 +14,19 @@ constexpr std::size_t most_sweeps = 100'000;
 
 /// For each entry, one entry that stands for all that are tied to it.
 std::vector<std::size_t> tied_groups(const model& hmm) {
-  std::vector<std::size_t> leaders(hmm.probabilities.size());
+  std::vector<std::size_t> leaders(hmm.parameters().size());
   std::iota(leaders.begin(), leaders.end(), 0);
   const auto leader = [&](std::size_t place) {
     while (leaders[place] != place) place = leaders[place] = leaders[leaders[place]];
     return place;
   };
-  for (const std::vector<std::string>& group : hmm.tie) {
+  for (const std::vector<std::string>& group : hmm.tie()) {
     for (const std::string& reference : group) {
       const std::vector<std::size_t> first = hmm.entries(group.front());
       const std::vector<std::size_t> other = hmm.entries(reference);
       for (std::size_t k = 0; k < std::min(first.size(), other.size()); ++k) {
-        if (hmm.probabilities[first[k]] > 0 && hmm.probabilities[other[k]] > 0)
+        if (first[k] != absent && other[k] != absent && hmm.parameters()[first[k]] > 0 &&
+            hmm.parameters()[other[k]] > 0)
           leaders[leader(other[k])] = leader(first[k]);
       }
     }
@@ -37,15 +38,17 @@ std::vector<std::size_t> tied_groups(const model& hmm) {
 }  // namespace
 
 free_parameters::free_parameters(const model& hmm)
-    : fixed_values_(hmm.probabilities), variable_of_(hmm.probabilities.size(), fixed) {
+    : fixed_values_(hmm.parameters()), variable_of_(hmm.parameters().size(), fixed) {
   const std::vector<std::size_t> leaders = tied_groups(hmm);
   std::vector<bool> frozen(leaders.size());
-  for (const std::string& reference : hmm.freeze) {
-    for (const std::size_t place : hmm.entries(reference)) frozen[leaders[place]] = true;
+  for (const std::string& reference : hmm.freeze()) {
+    for (const std::size_t place : hmm.entries(reference)) {
+      if (place != absent) frozen[leaders[place]] = true;
+    }
   }
   for (std::size_t place = 0; place < leaders.size(); ++place) {
     if (frozen[leaders[place]] &&
-        std::abs(hmm.probabilities[place] - hmm.probabilities[leaders[place]]) > 1e-12)
+        std::abs(hmm.parameters()[place] - hmm.parameters()[leaders[place]]) > 1e-12)
       throw error(
           "a tie joins a frozen entry to one that differs from it; make them equal in the model");
   }
@@ -54,7 +57,7 @@ free_parameters::free_parameters(const model& hmm)
     double free_sum = 0;
     bool whole = true;
     for (const std::size_t end = place + size; place < end; ++place) {
-      if (hmm.probabilities[place] == 0) continue;
+      if (hmm.parameters()[place] == 0) continue;
       if (frozen[leaders[place]]) {
         whole = false;
         continue;
@@ -66,7 +69,7 @@ free_parameters::free_parameters(const model& hmm)
       }
       members_[variable] += 1;
       entries_.push_back({place, variable_of_[place] = variable, budgets_.size()});
-      free_sum += hmm.probabilities[place];
+      free_sum += hmm.parameters()[place];
     }
     if (free_sum > 0) budgets_.push_back(whole ? 1 : free_sum);
   }

@@ -14,11 +14,9 @@ namespace dnadice::hmm {
 namespace {
 
 /// Multiplies each probability by up to e^spread, either way. Switches vary four times as much.
-void perturb(model& hmm, double spread, random_numbers& random) {
-  for (std::size_t at = 0; at < hmm.probabilities.size(); ++at) {
-    hmm.probabilities[at] *=
-        std::exp((at < hmm.emit_at(0, 0) ? 4 : 1) * spread * (2 * random.uniform() - 1));
-  }
+void perturb(std::vector<double>& rows, std::size_t moves, double spread, random_numbers& random) {
+  for (std::size_t at = 0; at < rows.size(); ++at)
+    rows[at] *= std::exp((at < moves ? 4 : 1) * spread * (2 * random.uniform() - 1));
 }
 
 /// Every fifth of at least 50 pieces is held out.
@@ -43,10 +41,9 @@ model starting_model(const genome& source, std::size_t states, std::size_t order
                 labels.size(), states);
   // With one label alone, the unlabelled bases could have no other.
   if (labels.size() == 1) labels = {labels[0], labels[0] == "other" ? "rest" : "other"};
-  model plain({{"all", "all"}}, order);
-  std::ranges::fill(plain.probabilities, 0.25);
-  plain.probabilities[plain.start_at(0)] = plain.probabilities[plain.next_at(0, 0)] = 1;
-  plain.probabilities[plain.end_at(0)] = 0;
+  model plain(definition{
+      .states = {
+          {.name = "all", .start = 1, .next = {{"all", 1}}, .emit = emission_definition{order}}}});
   plain = train(plain, source, {.method = method::baum_welch, .iterations = 1}).fitted;
 
   std::vector<state> names;
@@ -54,25 +51,27 @@ model starting_model(const genome& source, std::size_t states, std::size_t order
     const std::string name = fmt::format("s{}", i + 1);
     names.push_back({name, labels.empty() ? name : labels[i % labels.size()]});
   }
-  model hmm(names, order);
   const double mean_length = std::clamp(
       static_cast<double>(source.bases.size()) / static_cast<double>(source.contigs.size()), 10.0,
       1000.0);
   const auto others = static_cast<double>(std::max<std::size_t>(1, states - 1));
+  std::vector<double> rows(states, 1);
+  std::vector<std::size_t> sizes{states};
   for (std::size_t i = 0; i < states; ++i) {
-    hmm.probabilities[hmm.start_at(i)] = 1;
-    for (std::size_t j = 0; j < states; ++j)
-      hmm.probabilities[hmm.next_at(i, j)] = i == j ? mean_length : 1 / others;
-    const double gc_factor = std::exp(static_cast<double>(i) / others - 0.5);
-    for (std::size_t at = 0; at < 4 * hmm.contexts(); ++at) {
-      hmm.probabilities[hmm.emit_at(i, 0) + at] =
-          plain.emit(0, at / 4, at % 4) * (at % 4 == 1 || at % 4 == 2 ? gc_factor : 1);
-    }
+    for (std::size_t j = 0; j < states; ++j) rows.push_back(i == j ? mean_length : 1 / others);
+    rows.push_back(0);
+    sizes.push_back(states + 1);
   }
+  for (std::size_t i = 0; i < states; ++i) {
+    const double gc_factor = std::exp(static_cast<double>(i) / others - 0.5);
+    for (std::size_t at = 0; at < std::size_t{4} << (2 * order); ++at)
+      rows.push_back(plain.emit(0, at / 4, at % 4) * (at % 4 == 1 || at % 4 == 2 ? gc_factor : 1));
+  }
+  sizes.insert(sizes.end(), states << (2 * order), 4);
   random_numbers random(seed);
-  perturb(hmm, 0.1, random);
-  em::normalise_rows(hmm.probabilities, hmm.row_sizes());
-  return hmm;
+  perturb(rows, states * (states + 2), 0.1, random);
+  em::normalise_rows(rows, sizes);
+  return {names, order, rows};
 }
 
 model ordered_by_gc(const model& hmm) {
@@ -81,12 +80,19 @@ model ordered_by_gc(const model& hmm) {
   std::vector<std::size_t> order(hmm.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](std::size_t i) { return gc[i]; });
-  model result = reordered(hmm, order);
+  const definition given = hmm.definition();
+  definition result = given;
   for (std::size_t i = 0; i < hmm.size(); ++i) {
-    state& own = result.states[i];
-    own = {hmm.states[i].name, own.label == own.name ? hmm.states[i].name : own.label};
+    state_definition& own = result.states[i] = given.states[order[i]];
+    if (own.label == own.name) own.label = given.states[i].name;
+    own.name = given.states[i].name;
+    own.next.clear();
+    for (std::size_t j = 0; j < hmm.size(); ++j) {
+      if (hmm.next_at(order[i], order[j]) != absent)
+        own.next.emplace_back(given.states[j].name, hmm.next(order[i], order[j]));
+    }
   }
-  return result;
+  return model(std::move(result));
 }
 
 std::vector<training_run> plan_runs(const std::vector<model>& starts,
@@ -98,8 +104,10 @@ std::vector<training_run> plan_runs(const std::vector<model>& starts,
     for (std::size_t restart = 0; restart < settings.restarts; ++restart) {
       training_run& run = runs.emplace_back(training_run{start});
       if (restart == 0) continue;
-      perturb(run.fitted, 0.5, random);
-      free.normalise(run.fitted.probabilities);
+      std::vector<double> rows = start.parameters();
+      perturb(rows, start.size() + start.entries("next").size(), 0.5, random);
+      free.normalise(rows);
+      run.fitted = start.with_parameters(std::move(rows));
     }
   }
   return runs;

@@ -42,7 +42,7 @@ method counting_method(const training_options& settings) {
 }
 
 pass_counts no_counts(const model& hmm) {
-  const counts zeros{0, std::vector<double>(hmm.probabilities.size())};
+  const counts zeros{0, std::vector<double>(hmm.parameters().size())};
   return {zeros, zeros};
 }
 
@@ -72,7 +72,7 @@ shard_counts add_up(const model& hmm, std::vector<shard_counts> parts) {
       }
       sum.shards.push_back(each);
     }
-    if (part.found.labelled.uses.size() != hmm.probabilities.size())
+    if (part.found.labelled.uses.size() != sum.found.labelled.uses.size())
       throw error("{}: these counts do not fit the size of their model", part.source);
     sum.found.labelled += part.found.labelled;
     if (sum.method == method::conditional) sum.found.unlabelled += part.found.unlabelled;
@@ -112,9 +112,9 @@ bool shard_counts::is_labelled() const {
 }
 
 std::uint64_t model_checksum(const model& hmm, std::uint64_t window) {
-  std::uint64_t sum = checksum_words({hmm.size(), hmm.order, hmm.has_end ? 1U : 0U, window}, 0);
-  for (const state& each : hmm.states) sum = checksum(each.name + '\n' + each.label + '\n', sum);
-  return checksum(std::as_bytes(std::span(hmm.probabilities)), sum);
+  std::uint64_t sum = checksum_words({hmm.size(), hmm.order(), hmm.has_end() ? 1U : 0U, window}, 0);
+  for (const state& each : hmm.states()) sum = checksum(each.name + '\n' + each.label + '\n', sum);
+  return checksum(std::as_bytes(std::span(hmm.parameters())), sum);
 }
 
 shard_counts count_shard(const model& hmm, const genome& source,

@@ -18,10 +18,10 @@ struct prior {
   std::vector<double> pseudocounts;
 
   prior(const model& start, const free_parameters& free, const training_options& settings)
-      : pseudocounts(start.probabilities.size()) {
+      : pseudocounts(start.parameters().size()) {
     for (std::size_t at = 0; at < pseudocounts.size(); ++at) {
       if (free.is_free(at))
-        pseudocounts[at] = settings.pseudocount + settings.anchor * start.probabilities[at];
+        pseudocounts[at] = settings.pseudocount + settings.anchor * start.parameters()[at];
     }
   }
 
@@ -41,8 +41,8 @@ struct prior {
 
 em::step joint_step(const model& hmm, const counts& found, const free_parameters& free,
                     const prior& belief) {
-  em::step step{found.log_likelihood + belief.log_density(hmm.probabilities),
-                free.maximise(found.uses, belief.pseudocounts, hmm.probabilities),
+  em::step step{found.log_likelihood + belief.log_density(hmm.parameters()),
+                free.maximise(found.uses, belief.pseudocounts, hmm.parameters()),
                 belief.added_to(found.uses)};
   free.average(step.counts);
   return step;
@@ -52,7 +52,7 @@ em::step joint_step(const model& hmm, const counts& found, const free_parameters
 em::step conditional_step(const model& hmm, const counts& labelled, const counts& unlabelled,
                           const free_parameters& free, const prior& belief) {
   em::step step{
-      labelled.log_likelihood - unlabelled.log_likelihood + belief.log_density(hmm.probabilities),
+      labelled.log_likelihood - unlabelled.log_likelihood + belief.log_density(hmm.parameters()),
       {},
       belief.added_to(labelled.uses),
       belief.added_to(labelled.uses)};
@@ -64,8 +64,8 @@ em::step conditional_step(const model& hmm, const counts& labelled, const counts
   // are no stiffer than a rare one's.
   constexpr double cap = 1e5;
   for (std::size_t at = hmm.emit_at(0, 0); at < step.counts.size(); ++at)
-    step.counts[at] = std::min(step.counts[at], cap * hmm.probabilities[at]);
-  free.project(step.gradient, hmm.probabilities);
+    step.counts[at] = std::min(step.counts[at], cap * hmm.parameters()[at]);
+  free.project(step.gradient, hmm.parameters());
   free.average(step.counts);
   return step;
 }
@@ -98,7 +98,7 @@ class training_set::passes {
 
  private:
   static counts total(const std::vector<e_step>& strands, const model& hmm) {
-    counts sum{0, std::vector<double>(hmm.probabilities.size())};
+    counts sum{0, std::vector<double>(hmm.parameters().size())};
     for (const e_step& count : strands) sum += count(hmm);
     return sum;
   }
@@ -133,13 +133,13 @@ void fit_by_passes(training_run& run, const data_pass& pass, const training_opti
   model current = with_ties_met(run.fitted, settings);
 
   const auto update = [&](const em::parameters& probabilities) {
-    current.probabilities = probabilities;
+    current = current.with_parameters(probabilities);
     const auto [labelled, unlabelled] = pass(current);
     if (settings.method != method::conditional) return joint_step(current, labelled, free, belief);
     return conditional_step(current, labelled, unlabelled, free, belief);
   };
   const auto record = [&](const em::fit& so_far) {
-    run.fitted.probabilities = so_far.best;
+    run.fitted = run.fitted.with_parameters(so_far.best);
     run.objectives.push_back(so_far.objectives.back());
     run.converged = so_far.converged;
     if (on_iteration) on_iteration();
@@ -147,7 +147,7 @@ void fit_by_passes(training_run& run, const data_pass& pass, const training_opti
   const bool accelerate =
       settings.method == method::accelerated || settings.method == method::conditional;
   em::iterate({update, [&](em::parameters& weights) { free.normalise(weights); }},
-              current.probabilities,
+              current.parameters(),
               {settings.iterations - done, settings.tolerance, accelerate, record});
 }
 
@@ -178,27 +178,29 @@ training_run train(const model& start, const genome& source, const training_opti
   return run;
 }
 
-model with_constraints(model hmm, const training_options& settings) {
+model with_constraints(const model& hmm, const training_options& settings) {
+  definition defined = hmm.definition();
   for (const std::string& reference : settings.freeze) {
     if (hmm.entries(reference).empty()) {
       throw usage_error("cannot freeze '{}'; expected start, next, end, emit, or one like {}.emit",
-                        reference, hmm.states[0].name);
+                        reference, hmm.states()[0].name);
     }
-    hmm.freeze.push_back(reference);
+    defined.freeze.push_back(reference);
   }
-  if (settings.symmetric && hmm.order == 0) {
-    for (const state& each : hmm.states) {
-      hmm.tie.push_back({each.name + ".emit.A", each.name + ".emit.T"});
-      hmm.tie.push_back({each.name + ".emit.C", each.name + ".emit.G"});
+  if (settings.symmetric && hmm.order() == 0) {
+    for (const state& each : hmm.states()) {
+      defined.tie.push_back({each.name + ".emit.A", each.name + ".emit.T"});
+      defined.tie.push_back({each.name + ".emit.C", each.name + ".emit.G"});
     }
   }
-  return hmm;
+  return model(std::move(defined));
 }
 
-model with_ties_met(model hmm, const training_options& settings) {
+model with_ties_met(const model& hmm, const training_options& settings) {
   const model constrained = with_constraints(hmm, settings);
-  if (!constrained.tie.empty()) free_parameters(constrained).normalise(hmm.probabilities);
-  return hmm;
+  std::vector<double> rows = hmm.parameters();
+  if (!constrained.tie().empty()) free_parameters(constrained).normalise(rows);
+  return hmm.with_parameters(std::move(rows));
 }
 
 }  // namespace dnadice::hmm

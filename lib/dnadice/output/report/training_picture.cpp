@@ -66,21 +66,21 @@ figure likelihood_curves(std::span<const curve> curves) {
 
 /// Longer contexts are averaged down to their last two letters.
 figure emission_map(const hmm::model& fitted, const std::vector<std::string>& names, bool is_dice) {
-  const std::size_t shown = std::min<std::size_t>(fitted.order, 2);
+  const std::size_t shown = std::min<std::size_t>(fitted.order(), 2);
   named_matrix cells{is_dice ? "Die" : "State", shown > 0 ? "Letter, after its context" : "Letter",
                      names, counts::all_words(shown + 1)};
   const std::size_t words = cells.columns.size();
   cells.values.resize(names.size() * words);
   for (std::size_t i = 0; i < names.size(); ++i) {
-    for (std::size_t at = 0; at < 4 * fitted.contexts(); ++at)
+    for (std::size_t at = 0; at < (4U << (2 * fitted.order())); ++at)
       cells.values[i * words + at % words] +=
-          fitted.emit(i, at / 4, at % 4) * words / (4 * fitted.contexts());
+          fitted.emit(i, at / 4, at % 4) * words / ((4U << (2 * fitted.order())));
   }
-  return heat_map("Emissions", cells, shown < fitted.order ? "Mean probability" : "Probability");
+  return heat_map("Emissions", cells, shown < fitted.order() ? "Mean probability" : "Probability");
 }
 
 figure weight_bars(const hmm::model& dice, const std::vector<std::string>& names) {
-  const double largest = std::ranges::max(std::span(dice.probabilities).first(dice.size()));
+  const double largest = std::ranges::max(std::span(dice.parameters()).first(dice.size()));
   chart bars("Weights", category_axis("Die", names), linear_axis("Weight", 0, 1.05 * largest));
   for (std::size_t k = 0; k < dice.size(); ++k)
     bars.shape(bars.at(box{{k + 0.15, 0}, {k + 0.85, dice.start(k)}}.corners()), fill(palette[0]));
@@ -117,14 +117,11 @@ std::string state_table(const hmm::model& fitted, bool is_dice) {
                                     "CpG obs./exp."};
   if (!is_dice) headings.emplace_back("Mean length");
   sortable_table table(headings);
-  const std::vector<double> shares =
-      is_dice ? fitted.probabilities : hmm::stationary_shares(fitted);
-  for (std::size_t i = 0; i < fitted.size(); ++i) {
-    const auto [gc, ratio] = hmm::composition_of(fitted, i);
-    std::vector<std::string> cells{fitted.states[i].name, fitted.states[i].label,
-                                   grouped(100 * shares[i], 2), grouped(100 * gc, 1),
-                                   grouped(ratio, 2)};
-    if (!is_dice) cells.push_back(grouped(hmm::mean_length(fitted, i), 1));
+  for (const hmm::state_description& each : hmm::describe(fitted).states) {
+    std::vector<std::string> cells{each.name, each.label, grouped(100 * each.share, 2),
+                                   grouped(100 * each.composition.gc, 1),
+                                   grouped(each.composition.cpg_ratio, 2)};
+    if (!is_dice) cells.push_back(grouped(each.mean_length, 1));
     table.add(cells);
   }
   return table.element();
@@ -167,8 +164,8 @@ picture draw_training(const hmm::model_search& search, const hmm::search_options
   named_matrix moves{"From", "To"};
   std::vector<std::string> labels;
   for (std::size_t i = 0; i < result.size(); ++i) {
-    moves.rows.push_back(result.states[i].name);
-    labels.push_back(result.states[i].label);
+    moves.rows.push_back(result.states()[i].name);
+    labels.push_back(result.states()[i].label);
     for (std::size_t j = 0; j < result.size(); ++j) moves.values.push_back(result.next(i, j));
   }
   moves.columns = moves.rows;

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <variant>
+
+#include "dnadice/support/model_file.hpp"
+
+namespace dnadice::hmm {
+
+/// A key at the top of a model file that belongs to a user of the model.
+struct setting_key {
+  enum kind { probability, number, flag };
+
+  std::string_view name;
+  kind type;
+  int format;  ///< The first that has it.
+
+  std::variant<double, bool> read(const model_value& value) const {
+    if (type == flag) return value.flag();
+    return type == probability ? value.probability() : value.number();
+  }
+};
+
+inline constexpr std::array setting_keys{
+    setting_key{"threshold", setting_key::probability, 1},
+    setting_key{"genome_gc", setting_key::probability, 1},
+    setting_key{"needs_depletion", setting_key::flag, 1},
+};
+
+}  // namespace dnadice::hmm
