@@ -110,6 +110,34 @@ class InputTest(FilesTest):
         for words in ([], ["-", "-"], ["g.fa", "-r", "20:5-2"]):
             self.failure(*DECODE, *words, status=2)
 
+    def test_features_serve_as_regions(self):
+        self.write("a.gtf", "20\tx\tgene\t1\t8\t.\t+\t.\t.\n20\tx\tCDS\t3\t4\t.\t+\t0\t.\n")
+        chosen = self.output(*DECODE, "g.fa", "-R", "a.gtf", "--feature", "CDS")
+        self.assertEqual(chosen, "20\t2\t4\tamino\n")
+
+    def test_labels_and_exclusions_follow_the_rule_of_regions(self):
+        self.write("wide.bed", "20\t0\t4\tamino\n21\t0\t4\tketo\n")
+        self.write("misspelt.bed", "20\t0\t4\tamino\nchrB\t0\t2\tketo\n")
+        self.write("past.bed", "20\t0\t4\tamino\n20\t80\t90\tketo\n")
+        self.write("sound.bed", "20\t0\t4\tamino\n")
+        train = ("train", "g.fa", "--model", "m.toml", "--labels")
+        for words in [
+            (*DECODE, "g.fa", "-R"),
+            train,
+            (*train, "sound.bed", "--labelled-regions"),
+            ("islands", "g.fa", "--exclude"),
+        ]:
+            with self.subTest(words):
+                self.assertEqual(self.call(*words, "wide.bed")[1].count("left out 1 of 2"), 1)
+                self.assertIn("line 2 of misspelt.bed", self.failure(*words, "misspelt.bed"))
+                self.assertIn("line 2 of past.bed", self.failure(*words, "past.bed"))
+
+    def test_an_option_is_not_the_value_of_another(self):
+        for words in (["-o", "--skip-masked"], ["--output", "-t2"], ["-r", "--quiet"]):
+            self.assertIn("needs a value", self.failure(*DECODE, "g.fa", *words, status=2))
+        self.output(*DECODE, "g.fa", "--output=--quiet")
+        self.assertEqual(self.read("--quiet"), PATH)
+
     def test_a_compressed_model_reads_back(self):
         self.output("train", "g.fa", "--model", "m.toml", "--iterations", "0", "-o", "m.toml.gz")
         self.assertEqual(self.output("decode", "g.fa", "--model", "m.toml.gz"), PATH)

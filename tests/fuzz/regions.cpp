@@ -5,6 +5,7 @@
 
 #include "dnadice/output/output_file.hpp"
 #include "dnadice/sequence/intervals/interval_file.hpp"
+#include "dnadice/sequence/intervals/near_miss.hpp"
 #include "sequence/reading.hpp"
 
 namespace {
@@ -19,7 +20,7 @@ void require(bool holds) {
 std::string bed_outcome(const block_source& blocks) {
   std::string all;
   try {
-    for (const region& each : read_bed(blocks, "in.bed")) {
+    for (const region& each : read_intervals(blocks, "in.bed")) {
       require(each.start <= each.end && !each.name.empty());
       all +=
           fmt::format("{} {} {} {} {}\n", each.name, each.start, each.end, each.label, each.line);

@@ -71,10 +71,14 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     });
     return 0;
   }
-  const auto parser = is_two_bit(bytes)            ? parse_two_bit_stream
-                      : bytes.starts_with('@')     ? parse_fastq
-                      : bytes.starts_with("LOCUS") ? parse_genbank
-                                                   : parse_fasta;
+  const auto parser = is_two_bit(bytes)              ? parse_two_bit_stream
+                      : bytes.starts_with('@')       ? parse_fastq
+                      : bytes.starts_with("LOCUS")   ? parse_genbank
+                      : bytes.starts_with("ID")      ? parse_embl
+                      : bytes.starts_with("##maf")   ? parse_maf
+                      : bytes.starts_with("CLUSTAL") ? parse_clustal
+                      : bytes.starts_with(' ')       ? parse_phylip
+                                                     : parse_fasta;
   same_for_all_cuts([&](const block_source& blocks) {
     const genome found = parse(parser, blocks, options);
     check_layout(found);

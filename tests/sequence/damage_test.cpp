@@ -7,22 +7,12 @@
 namespace dnadice::testing {
 namespace {
 
-/// The genome in `bytes`, or the error after "error: ", without the folder's name.
-std::string outcome_of(std::string_view bytes, const read_options& options = {}) {
-  static const scratch_folder folder;
-  try {
-    return spelled(read_genome({folder.write("in", bytes)}, options));
-  } catch (const error& failure) {
-    return "error: " + std::string(failure.what()).substr((folder / "").size());
-  }
-}
-
 TEST_CASE("what is not DNA is named, with its file and line") {
   using namespace std::string_literals;
   const auto [input, message] = GENERATE(table<std::string, std::string>({
       {">a\nACGT\n\n>sp|P1\r\nMVL",
        "in:5: 'L' is not a nucleotide; record sp|P1 looks like protein"},
-      {">a\rAC\rG*", "in:3: '*' is not a nucleotide"},
+      {">a\rAC\rG$", "in:3: '$' is not a nucleotide"},
       {"MVLSPADK", "in:1: 'L' is not a nucleotide, and no '>' header"},
       {">a\nAC;GT", "in:2: ';' is not a nucleotide"},
       {">a\nAC\0\0GT"s, "in:2: byte 0x00 in record a"},
@@ -128,7 +118,7 @@ TEST_CASE("a bad BED line is an error with its number") {
        {"chr1\t5", "chr1\t-1\t5", "chr1\t1.5\t5", "chr1\t9\t5", "chr1\t1\tnan", "chr1\t\t5\t9",
         "chr1\t0\t1 200", "chr1\t0\t1.000", "chr1\t0\t1,5", "\"1\" \"20\" 100 200"}) {
     const std::string text = fmt::format("chr1\t0\t1\n{}\n", line);
-    CHECK_THROWS_WITH(read_bed(in_one_block(text), "in.bed"), contains("in.bed:2: "));
+    CHECK_THROWS_WITH(read_intervals(in_one_block(text), "in.bed"), contains("in.bed:2: "));
   }
 }
 

@@ -75,6 +75,16 @@ class scratch_folder {
   std::string path_;
 };
 
+/// The genome in `bytes`, or the error after "error: ", without the folder's name.
+inline std::string outcome_of(std::string_view bytes, const read_options& options = {}) {
+  static const scratch_folder folder;
+  try {
+    return spelled(read_genome({folder.write("in", bytes)}, options));
+  } catch (const error& failure) {
+    return "error: " + std::string(failure.what()).substr((folder / "").size());
+  }
+}
+
 inline std::string random_bases(std::size_t count, std::mt19937& random) {
   std::string text(count, 'A');
   for (char& base : text) base = "ACGT"[random() % 4];

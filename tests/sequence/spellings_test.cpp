@@ -199,12 +199,12 @@ TEST_CASE("an index gives the same regions, and one that does not fit is ignored
   CHECK(spelled(read_genome({path}, options)) == expected);
 }
 
-TEST_CASE("a dash far before a region of an indexed alignment takes no coordinate") {
+TEST_CASE("a dash far before a region of an indexed file takes no coordinate") {
   std::mt19937 random(7);
   const std::string row = random_bases(2'000'000, random);
   const std::string dashed = row.substr(0, 500'000) + "-" + row.substr(500'001);
   const scratch_folder folder;
-  const std::string path = folder.write("rows.fa", as_fasta({{"a", dashed}, {"b", row}}));
+  const std::string path = folder.write("rows.fa", as_fasta({{"a", dashed}, {"b", row + "A"}}));
   REQUIRE(fai_build(path.c_str()) == 0);
   CHECK(letters(read_genome({path}, {.regions = {{"a", 900'000, 900'050}}}), 0) ==
         row.substr(900'001, 50));
@@ -309,7 +309,7 @@ TEST_CASE("BED files are read as browsers, editors and R save them") {
       "chr1\t0\t1e+05\tCpG island\t0\t+\r\ntrack 5  1,000 x y \rchr2\t7\t7\n"
       "\"chr3\"\t1.0\t2\t\"a b\"\n\"chr4\"\t\"1\"\t\"2\"\t\t0";
   std::string found;
-  for (const region& each : read_bed(in_blocks(text, 3), "in.bed")) {
+  for (const region& each : read_intervals(in_blocks(text, 3), "in.bed")) {
     found +=
         fmt::format("{}:{} {} {} '{}';", each.line, each.name, each.start, each.end, each.label);
   }

@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <charconv>
-#include <cmath>
 #include <optional>
 #include <ranges>
 
 #include "dnadice/support/error.hpp"
+#include "dnadice/support/numbers.hpp"
 
 namespace dnadice::cli {
 namespace {
@@ -16,13 +15,6 @@ namespace {
 std::map<std::string_view, command>& registry() {
   static std::map<std::string_view, command> all;
   return all;
-}
-
-template <class Number>
-std::optional<Number> parse_number(std::string_view text) {
-  Number value{};
-  const auto [end, failure] = std::from_chars(text.begin(), text.end(), value);
-  return failure == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
 }
 
 }  // namespace
@@ -71,12 +63,8 @@ std::int64_t arguments::integer(std::string_view name, std::int64_t lowest,
 
 std::int64_t whole_number(std::string_view name, std::string_view typed, std::int64_t lowest,
                           std::int64_t highest) {
-  std::optional<std::int64_t> value = parse_number<std::int64_t>(typed);
-  // Lengths are often typed as 1e6.
-  if (const auto real = parse_number<double>(typed);
-      !value && real && std::abs(*real) < 0x1p53 && *real == std::floor(*real)) {
-    value = static_cast<std::int64_t>(*real);
-  }
+  std::optional<std::int64_t> value = parse_length(typed);
+  if (!value && typed.starts_with('-')) value = parse_integer(typed);
   if (value && *value >= lowest && *value <= highest) return *value;
   if (highest == INT64_MAX)
     throw usage_error("--{} takes a whole number, at least {}, not '{}'", name, lowest, typed);
@@ -85,7 +73,7 @@ std::int64_t whole_number(std::string_view name, std::string_view typed, std::in
 }
 
 double arguments::number(std::string_view name, double lowest, double highest) const {
-  const std::optional<double> value = parse_number<double>(text(name));
+  const std::optional<double> value = parse_double(text(name));
   if (value && *value >= lowest && *value <= highest) return *value;
   throw usage_error("--{} takes a number from {:g} to {:g}, not '{}'", name, lowest, highest,
                     text(name));

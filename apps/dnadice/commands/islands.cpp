@@ -4,7 +4,7 @@
 
 #include "cli/messages.hpp"
 #include "dnadice/hmm/islands/adapt.hpp"
-#include "dnadice/sequence/intervals/interval_file.hpp"
+#include "dnadice/sequence/intervals/interval_matcher.hpp"
 #include "dnadice/support/error.hpp"
 #include "options/files.hpp"
 #include "options/models.hpp"
@@ -63,23 +63,12 @@ class island_caller {
   cpg_counts withheld_;
 };
 
-/// Refuses a file that calls `20` `chr20`, as it would exclude nothing.
-bool names_any(const hmm::interval_set& excluded, const genome& batch, const std::string& file) {
-  for (const record& each : batch.records) {
-    const std::string other =
-        each.name.starts_with("chr") ? each.name.substr(3) : "chr" + each.name;
-    if (excluded.mentions(other) && !excluded.mentions(each.name))
-      throw error("{}: has '{}' where the genome has '{}'", file, other, each.name);
-  }
-  return std::ranges::any_of(batch.records,
-                             [&](const record& each) { return excluded.mentions(each.name); });
-}
-
 void run_islands(const arguments& given) {
   island_caller call(given);
   const std::uint64_t shortest = given.integer("min-length", 0);
-  const hmm::interval_set excluded(given.has("exclude") ? read_bed(given.text("exclude"))
-                                                        : std::vector<region>());
+  const std::vector<region> excluded_lines =
+      given.has("exclude") ? read_intervals(given, given.text("exclude")) : std::vector<region>();
+  interval_matcher exclusions(excluded_lines);
   auto out = open_output(given);
   auto fasta = open_optional_output(given, "fasta");
   std::vector<output::island_writer> writers{{out, given.text("format") == "bed"
@@ -88,10 +77,9 @@ void run_islands(const arguments& given) {
   if (fasta) writers.emplace_back(*fasta, output::island_format::fasta);
   track_pictures pictures(given, call.model(), call.label());
 
-  bool exclusions_apply = !given.has("exclude");
   const auto find_and_write = [&](const genome& batch) {
     show_progress(batch.records.front().name);
-    if (given.has("exclude")) exclusions_apply |= names_any(excluded, batch, given.text("exclude"));
+    const hmm::interval_set excluded(exclusions.match(batch));
     std::vector<hmm::island> islands = call(batch);
     std::erase_if(islands, [&](const hmm::island& each) {
       return each.end - each.start < shortest ||
@@ -108,10 +96,8 @@ void run_islands(const arguments& given) {
   } else {
     stream_inputs(given, find_and_write);
   }
+  exclusions.finish(/*each_file_must_match=*/false);
   call.explain();
-  if (!exclusions_apply)
-    note(
-        fmt::format("{} names none of the records, so nothing is excluded", given.text("exclude")));
   if (fasta) fasta->finish();
   pictures.commit_with(out);
   if (fasta) fasta->commit();

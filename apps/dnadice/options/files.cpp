@@ -67,8 +67,12 @@ void refuse_second_use(const std::string& path) {
 
 /// Whether a value of --region is a file. `chr20` and `NC_000020.11` are records even if files are
 /// so named, as results and downloads often are.
-bool names_bed_file(const std::string& text) {
-  if (text.ends_with(".bed") || text.ends_with(".bed.gz")) return true;
+bool names_interval_file(const std::string& text) {
+  const std::string_view plain =
+      std::string_view(text).substr(0, text.size() - (text.ends_with(".gz") ? 3 : 0));
+  for (const std::string_view known : {".bed", ".gff", ".gff3", ".gtf"}) {
+    if (plain.ends_with(known)) return true;
+  }
   const std::string extension = std::filesystem::path(text).extension();
   const bool like_path = text.find('/') != std::string::npos ||
                          extension.find_first_not_of(".0123456789") != std::string::npos;
@@ -106,25 +110,37 @@ void clean_up_at_signals() {
 options genome_options() {
   return {{"region,r",
            "REGION",
-           "read only NAME, NAME:FROM-TO (from 1, inclusive) or a BED file; may repeat",
+           "read only NAME, NAME:FROM-TO (from 1, inclusive) or a file of intervals; may repeat",
            {},
            true},
-          {"regions,R", "FILE", "read only the regions of this BED file", {}, true},
+          {"regions,R",
+           "FILE",
+           "read only the intervals of this BED, GFF3, GTF or UCSC table",
+           {},
+           true},
+          {"feature", "TYPE,...", "take only features of these types from GFF3 and GTF, as in CDS"},
+          {"circular", "", "treat every record as a ring, not only those that are marked so"},
           {"skip-masked", "", "treat lower-case (repeat-masked) letters as gaps"}};
 }
 
+std::vector<region> read_intervals(const arguments& given, const std::string& path) {
+  return dnadice::read_intervals(path, given.list("feature"));
+}
+
 read_options reading_options(const arguments& given) {
-  read_options chosen{.skip_masked = given.has("skip-masked")};
-  std::vector<std::string> bed_files = given.texts("regions");
+  read_options chosen{.skip_masked = given.has("skip-masked"), .circular = given.has("circular")};
+  std::vector<std::string> files = given.texts("regions");
   for (const std::string& text : given.texts("region")) {
-    if (names_bed_file(text)) {
-      bed_files.push_back(text);
+    if (names_interval_file(text)) {
+      files.push_back(text);
     } else {
       chosen.regions.push_back(parse_region(text));
     }
   }
-  for (const std::string& path : bed_files) {
-    const std::vector<region> listed = read_bed(path);
+  if (files.empty() && !given.has("labels") && !given.has("exclude"))
+    given.forbid({"feature"}, "without a file of intervals");
+  for (const std::string& path : files) {
+    const std::vector<region> listed = read_intervals(given, path);
     // No regions at all would mean the whole genome.
     if (listed.empty()) throw error("{}: this BED file holds no regions", display_name(path));
     chosen.regions.insert(chosen.regions.end(), listed.begin(), listed.end());

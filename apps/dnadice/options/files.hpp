@@ -11,11 +11,14 @@
 
 namespace dnadice::cli {
 
-/// -r/--region, --regions and --skip-masked.
+/// -r/--region, --regions, --feature, --circular and --skip-masked.
 options genome_options();
 
 /// What `genome_options()` were given as. A command may change the result before it reads.
 read_options reading_options(const arguments& given);
+
+/// The lines of a file of intervals that any option names, as --feature chooses them.
+std::vector<region> read_intervals(const arguments& given, const std::string& path);
 
 /// The command's inputs: at least one, and each of them there to be read.
 const std::vector<std::string>& input_paths(const arguments& given);

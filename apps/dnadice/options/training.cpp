@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "cli/messages.hpp"
-#include "dnadice/sequence/intervals/interval_file.hpp"
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/input_file.hpp"
+#include "options/files.hpp"
 #include "options/shards.hpp"
 
 namespace dnadice::cli {
@@ -63,7 +63,7 @@ hmm::labelling read_labelling(const arguments& given) {
     return known;
   }
   for (const std::string& path : given.texts("labels")) {
-    known.sources.push_back({display_name(path), read_bed(path)});
+    known.sources.push_back({display_name(path), read_intervals(given, path)});
     if (!given.has("label")) continue;
     for (region& interval : known.sources.back().intervals) interval.label = given.text("label");
   }
@@ -73,7 +73,8 @@ hmm::labelling read_labelling(const arguments& given) {
   known.votes = given.integer("votes", 1, static_cast<std::int64_t>(known.sources.size()));
   if (given.has("label-cost")) known.cost = given.number("label-cost", 1e-6, 700);
   if (given.text("unlabelled") != "unknown") known.unlabelled = given.text("unlabelled");
-  if (given.has("labelled-regions")) known.within = read_bed(given.text("labelled-regions"));
+  if (given.has("labelled-regions"))
+    known.within = read_intervals(given, given.text("labelled-regions"));
   return known;
 }
 

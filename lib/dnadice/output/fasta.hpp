@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "dnadice/output/output_file.hpp"
+#include "dnadice/sequence/alphabet.hpp"
 
 namespace dnadice::output {
 
@@ -14,6 +17,8 @@ class fasta_writer {
   /// `title` is the name, and any description after a space.
   fasta_writer(output_file& out, std::string_view title);
   void write(std::string_view letters);
+  /// Writes codes of any alphabet. Words go twenty to a line, parted by spaces.
+  void write(const alphabet& letters, std::span<const std::uint32_t> codes);
   /// Ends the last line.
   void finish();
 

@@ -8,6 +8,7 @@
 #include <new>
 
 #include "dnadice/sequence/building/genome_builder.hpp"
+#include "dnadice/sequence/building/symbol_table.hpp"
 #include "dnadice/support/error.hpp"
 
 namespace dnadice {
@@ -61,6 +62,22 @@ genome make_genome(const std::vector<std::pair<std::string, std::string>>& seque
   return builder.take();
 }
 
+genome make_genome(const std::vector<std::pair<std::string, std::string>>& sequences,
+                   const alphabet& symbols) {
+  if (symbols.is_dna()) return make_genome(sequences);
+  const symbol_table table(symbols);
+  genome_builder builder;
+  for (const auto& [name, text] : sequences) {
+    builder.begin_record(name);
+    if (const auto foreign = table.add_text(text, builder))
+      throw error("{}", table.not_a_symbol(*foreign, name));
+    builder.end_record();
+  }
+  genome made = builder.take();
+  made.alphabet = symbols;
+  return made;
+}
+
 std::span<const contig> contigs_of(const genome& sequences, std::size_t record, std::uint64_t start,
                                    std::uint64_t end) {
   const auto first = std::ranges::partition_point(sequences.contigs, [&](const contig& each) {
@@ -91,6 +108,11 @@ std::string letters(const genome& sequences, std::size_t record, std::uint64_t s
   start = std::max(start, whole.start);
   end = std::min(end, whole.start + whole.length);
   if (start >= end) return {};
+  if (!sequences.symbols.empty()) {
+    // Only DNA has gaps, so the record is one contig.
+    const contig part = contigs_of(sequences, record).front().within(start, end);
+    return spell(sequences.alphabet, std::span(sequences.symbols).subspan(part.first, part.length));
+  }
   std::string text(end - start, 'N');
   for (const contig& each : contigs_of(sequences, record, start, end)) {
     const contig part = each.within(start, end);

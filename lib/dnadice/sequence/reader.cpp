@@ -10,6 +10,7 @@
 #include "dnadice/sequence/formats/formats.hpp"
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/parallel.hpp"
+#include "dnadice/support/progress.hpp"
 
 namespace dnadice {
 namespace {
@@ -26,6 +27,7 @@ void throw_if_corrupt_soon(input_file& file) {
 void read_through(input_file& file, record_sink& sink, const std::stop_token& stop) {
   const block_source blocks = [&] {
     if (stop.stop_requested()) throw reading_stopped();
+    check_stop();
     return file.next();
   };
   try {
@@ -38,7 +40,7 @@ void read_through(input_file& file, record_sink& sink, const std::stop_token& st
 
 void read_input(input_file& file, record_sink& sink, const std::stop_token& stop) {
   sink.begin_input(file.path());
-  const bool seekable = file.stored().seekable();
+  const bool seekable = file.stored().seekable() && sink.options().alphabet.is_dna();
   if (seekable && !file.compressed() && is_two_bit(file.peek())) {
     parse_two_bit({}, &file.stored(), sink);
   } else if (!seekable || sink.options().regions.empty() || !read_indexed_fasta(file, sink)) {
@@ -108,7 +110,8 @@ void stream_batches(const std::function<void(record_sink&, const std::stop_token
   if (thread_count() == 1) return read_into(visit, {});
   batch_relay relay;
   // A thread of its own, not a task: it blocks on pipes and on the relay.
-  const std::jthread reader([&](const std::stop_token& stop) {
+  const std::jthread reader([&, job = current_job()](const std::stop_token& stop) {
+    const job_scope inherited(job);
     try {
       read_into([&](genome& batch) { relay.put(batch, stop); }, stop);
       relay.close(nullptr);

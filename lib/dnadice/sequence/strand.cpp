@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "dnadice/support/error.hpp"
+
 namespace dnadice {
 
 std::vector<contig> on_reverse_strand(const genome& source, std::span<const contig> chains) {
@@ -16,10 +18,12 @@ std::vector<contig> on_reverse_strand(const genome& source, std::span<const cont
 }
 
 genome reverse_strand(const genome& source) {
+  if (!source.alphabet.is_dna()) throw usage_error("only DNA has a reverse strand");
   const std::uint64_t size = source.bases.size();
   genome result;
   result.records.assign(source.records.rbegin(), source.records.rend());
-  for (record& each : result.records) each = {each.name + " (reverse strand)", 0, each.length};
+  for (record& each : result.records)
+    each = {each.name + " (reverse strand)", 0, each.length, each.circular};
   result.contigs = on_reverse_strand(source, source.contigs);
   result.ambiguous.assign(source.ambiguous.rbegin(), source.ambiguous.rend());
   for (ambiguous_letter& letter : result.ambiguous) {

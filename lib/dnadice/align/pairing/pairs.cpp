@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "dnadice/sequence/intervals/interval_file.hpp"
+#include "dnadice/sequence/intervals/near_miss.hpp"
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/input_file.hpp"
 #include "dnadice/support/parallel.hpp"

@@ -1,17 +1,19 @@
 #include "dnadice/hmm/training/labels.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <set>
 
-#include "dnadice/sequence/intervals/interval_file.hpp"
+#include "dnadice/sequence/intervals/interval_matcher.hpp"
 #include "dnadice/support/error.hpp"
 
 namespace dnadice::hmm {
 namespace {
+
+constexpr remedy one_label_for_all{"label", "gives every line one label"};
 
 /// An interval of a source begins or ends. `within` counts as a source with a label of its own.
 struct edge {
@@ -41,10 +43,9 @@ edges_by_record collect_edges(const labelling& known, const std::vector<std::str
     for (const region& interval : known.sources[source].intervals) {
       const auto label = std::ranges::find(labels, interval.label);
       if (label == labels.end()) {
-        throw error(
-            "{}:{}: expected one of the model's labels ({}) in column 4, not '{}'; --label gives "
-            "every line one",
-            known.sources[source].name, interval.line, fmt::join(labels, ", "), interval.label);
+        throw error(one_label_for_all, "{}:{}: expected one of the model's labels ({}), not '{}'",
+                    known.sources[source].name, interval.line, fmt::join(labels, ", "),
+                    interval.label);
       }
       add(interval, source, label - labels.begin());
     }
@@ -83,18 +84,12 @@ std::vector<stage> count_votes(const labelling& known, std::vector<edge>& edges,
   return stages;
 }
 
-void require_some_record(const labelling::source& labels, const genome& source) {
-  std::set<std::string_view> names;
-  for (const region& interval : labels.intervals) names.insert(interval.name);
-  if (names.empty() || std::ranges::any_of(source.records, [&](const record& each) {
-        return names.contains(each.name);
-      }))
-    return;
-  near_miss guess(labels.intervals.front().name);
-  for (const record& each : source.records) guess.consider(each.name);
-  throw error("{}:{}: neither '{}' nor any other record of this file is in the input; {}",
-              labels.name, labels.intervals.front().line, labels.intervals.front().name,
-              guess.advice());
+/// With only the lines that lie in the genome, under its records' own names.
+labelling placed_in(const genome& source, labelling known) {
+  for (labelling::source& each : known.sources)
+    each.intervals = match_intervals(each.intervals, source);
+  if (known.within) known.within = match_intervals(*known.within, source);
+  return known;
 }
 
 }  // namespace
@@ -105,7 +100,7 @@ std::vector<std::string> labelling::names() const {
   for (const source& each : sources) {
     for (const region& interval : each.intervals) {
       if (interval.label.empty())
-        throw error("{}:{}: expected a label in column 4; --label gives every line one", each.name,
+        throw error(one_label_for_all, "{}:{}: expected a label in column 4", each.name,
                     interval.line);
       distinct.insert(interval.label);
     }
@@ -113,9 +108,9 @@ std::vector<std::string> labelling::names() const {
   return {distinct.begin(), distinct.end()};
 }
 
-std::vector<constrained_span> to_constraints(const labelling& known, const model& hmm,
+std::vector<constrained_span> to_constraints(const labelling& given, const model& hmm,
                                              const genome& source) {
-  for (const labelling::source& labels : known.sources) require_some_record(labels, source);
+  const labelling known = placed_in(source, given);
   const std::vector<std::string> labels = hmm.labels();
   const std::uint16_t unlabelled = known.unlabelled ? hmm.label_index(*known.unlabelled) + 1 : 0;
   std::map<std::string_view, std::vector<stage>> stages;

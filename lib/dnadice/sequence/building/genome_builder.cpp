@@ -1,6 +1,6 @@
 #include "dnadice/sequence/building/genome_builder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -12,8 +12,8 @@ namespace {
 constexpr letter_class bases_of_either_case("ACGTU", true);
 constexpr letter_class unmasked_bases("ACGTU", false);
 constexpr letter_class masked_bases("acgtu", false);
-constexpr letter_class unmasked_unknown("N", false);
-constexpr letter_class masked_unknown("n", false);
+constexpr letter_class unmasked_unknown("NX?", false);
+constexpr letter_class masked_unknown("nx", false);
 
 constexpr byte_code packed_bases_code = [] {
   byte_code code{};
@@ -28,10 +28,14 @@ constexpr byte_code packed_bases_code = [] {
 genome_builder::genome_builder(bool skip_masked, bool keep_dashes)
     : skip_masked_(skip_masked), keep_dashes_(keep_dashes) {}
 
-void genome_builder::begin_record(std::string_view name, std::uint64_t start, interval needed) {
-  built_.records.push_back({std::string(name), start, 0});
+record& genome_builder::begin_record(std::string_view name, std::uint64_t start, interval needed) {
   position_ = start;
   needed_ = needed;
+  dashes_ = dots_ = 0;
+  record& begun = built_.records.emplace_back();
+  begun.name = name;
+  begun.start = start;
+  return begun;
 }
 
 void genome_builder::end_record() {
@@ -64,19 +68,21 @@ scanned_run genome_builder::add_run(std::string_view text) {
   }
   if (first == '\n') return {1, 0, 1};
   if (text.starts_with("\r\n")) return {2, 0, 1};
-  if (first == '-' || first == '.') {
+  if (is_dash(first)) {
     const std::size_t count = std::min(text.find_first_not_of(first), text.size());
     add_dashes(position(), count);
+    dashes_ += count;
+    if (first == '.') dots_ += count;
     return {count, 0, 0};
   }
-  const base_set bases = bases_of(first);
-  if (bases == 0) return {};
   const bool masked = first >= 'a';
-  if (bases == any_base) {
+  if (is_unknown_base(first)) {
     const scanned_run run = scan_run(text, masked ? masked_unknown : unmasked_unknown, stage_end());
     add_unknown(run.letters, masked);
     return run;
   }
+  const base_set bases = bases_of(first);
+  if (bases == 0) return {};
   settle_unknown();
   if (std::has_single_bit(bases)) {
     const scanned_run run = scan_run(text, masked_bases, stage_end());
@@ -113,12 +119,26 @@ void genome_builder::add_unknown(std::uint64_t count, bool masked) {
   unknown_ += count;
 }
 
+void genome_builder::add_symbols(std::span<const std::uint32_t> codes) {
+  if (!codes.empty() && accept(codes.size()))
+    built_.symbols.insert(built_.symbols.end(), codes.begin(), codes.end());
+}
+
 void genome_builder::add_record(const genome& source, std::size_t record, interval part) {
   const auto& whole = source.records[record];
-  begin_record(whole.name, part.start);
+  const std::uint64_t end = whole.start + whole.length;
+  const bool all = part == interval{whole.start, end};
+  auto& added = begin_record(whole.name, part.start);
+  added.circular = whole.circular && all;
+  added.remaining = whole.remaining + (end - part.end);
+  added.alias = whole.alias;
   for (const contig& each : contigs_of(source, record, part.start, part.end)) {
     const contig piece = each.within(part.start, part.end);
     add_gap(piece.start - position_);
+    if (!source.symbols.empty()) {
+      add_symbols(std::span(source.symbols).subspan(piece.first, piece.length));
+      continue;
+    }
     for (const ambiguous_letter& letter : ambiguous_in(source, piece.first, piece.length)) {
       built_.ambiguous.push_back(letter);
       built_.ambiguous.back().index = base_count() + (letter.index - piece.first);
@@ -127,7 +147,8 @@ void genome_builder::add_record(const genome& source, std::size_t record, interv
   }
   add_gap(part.end - position_);
   for (const dash_run& run : dashes_of(source, record)) {
-    if (run.before > part.start && run.before < part.end) add_dashes(run.before, run.length);
+    if (all || (run.before > part.start && run.before < part.end))
+      add_dashes(run.before, run.length);
   }
   end_record();
 }
@@ -172,8 +193,8 @@ void genome_builder::settle_unknown() {
   for (std::uint64_t i = 0; i < count; ++i) add_letter(any_base, unknown_masked_[i]);
 }
 
-/// Makes the `count` bases at `stage_end()` part of the record, unless none of them is needed.
-bool genome_builder::accept_staged(std::size_t count) {
+/// Makes the next `count` letters part of a contig, or of a gap if none of them is needed.
+bool genome_builder::accept(std::size_t count) {
   if (position_ >= needed_.end || position_ + count <= needed_.start) {
     add_gap(count);
     return false;
@@ -182,6 +203,12 @@ bool genome_builder::accept_staged(std::size_t count) {
   in_contig_ = true;
   built_.contigs.back().length += count;
   position_ += count;
+  return true;
+}
+
+/// The same for the bases at `stage_end()`.
+bool genome_builder::accept_staged(std::size_t count) {
+  if (!accept(count)) return false;
   staged_ += count;
   if (staged_ >= longest_run / 2) pack_stage();
   return true;
@@ -203,14 +230,11 @@ std::string not_a_nucleotide(char character, std::string_view name) {
         byte > '~' ? "save the sequence as plain text" : "the file is damaged, or is not text");
   }
   const std::string fact = fmt::format("'{}' is not a nucleotide", character);
-  if (std::toupper(byte) == 'X') {
-    return fmt::format("{}; record {} is protein, or has X where it should have N", fact, name);
-  }
-  if (std::isalpha(byte) != 0 || byte == '*') {
+  if (std::isalpha(byte) != 0) {
     return fmt::format("{}; record {} looks like protein", fact, name);
   }
   if (byte == '<') return fmt::format("{}; record {} holds HTML markup", fact, name);
-  return fmt::format("{}; remove it from record {}", fact, name);
+  return fmt::format("{}; in record {}, write N for an unknown base and - for none", fact, name);
 }
 
 }  // namespace dnadice

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <numeric>
 
 namespace dnadice {
 namespace {
@@ -27,10 +28,13 @@ std::string stem_of(const std::string& path) {
 
 record_sink::record_sink(const read_options& options, std::function<void(genome&)> deliver)
     : options_(options),
-      deliver_(std::move(deliver)),
+      deliver_(options.order_as_asked && !options.regions.empty() ? nullptr : std::move(deliver)),
       selector_(options.regions, options.merge_overlaps),
       batch_(options.skip_masked, options.keep_dashes),
-      uncut_(options.skip_masked, options.keep_dashes) {}
+      uncut_(options.skip_masked, options.keep_dashes) {
+  if (options.skip_masked && !options.alphabet.is_dna())
+    throw usage_error("only DNA has masked letters to skip");
+}
 
 void record_sink::begin_input(const std::string& path) {
   inputs_.push_back({display_name(path), names_.size()});
@@ -84,13 +88,22 @@ void record_sink::check_names() {
   unchecked_lines_.clear();
 }
 
-genome_builder& record_sink::begin_record(std::string_view name, std::uint64_t line) {
+void record_sink::mark(record& begun, const record_header& header) const {
+  begun.circular = header.circular || options_.circular;
+  if (!header.alias.empty()) begun.alias = header.alias;
+}
+
+genome_builder& record_sink::begin_record(const record_header& header, std::uint64_t line) {
   close_batch_if_full();
-  set_name(name, line);
-  const bool whole = options_.regions.empty() || selector_.wants_only_whole(name_);
-  current_ = whole ? &batch_ : &uncut_;
-  current_->begin_record(name_, 0,
-                         whole ? interval{} : selector_.hull(name_).value_or(interval{0, 0}));
+  set_name(header.name, line);
+  current_ = &batch_;
+  interval needed;
+  if (!options_.regions.empty()) {
+    alias_ = header.alias;
+    if (!selector_.wants_only_whole(name_, alias_)) current_ = &uncut_;
+    needed = selector_.hull(name_, alias_).value_or(interval{0, 0});
+  }
+  mark(current_->begin_record(name_, 0, needed), header);
   return *current_;
 }
 
@@ -99,10 +112,11 @@ void record_sink::end_record() {
   const std::uint64_t length = current_->position();
   remember_name(length);
   input_has_letters_ = input_has_letters_ || length > 0;
-  const std::vector<interval> parts = selector_.select(name_, length);
-  if (current_ == &batch_) return;
-  const genome whole = uncut_.take();
-  for (const interval& part : parts) {
+  if (options_.regions.empty()) return;
+  const genome whole = current_ == &uncut_ ? uncut_.take() : genome();
+  for (const auto& [part, asked_by] : selector_.select(name_, alias_, length)) {
+    if (options_.order_as_asked) asked_by_.push_back(asked_by);
+    if (current_ == &batch_) continue;
     close_batch_if_full();
     batch_.add_record(whole, 0, part);
   }
@@ -112,9 +126,9 @@ bool record_sink::wants(std::string_view name) const {
   return options_.regions.empty() || name.empty() || selector_.hull(name);
 }
 
-std::vector<interval> record_sink::parts_of(std::string_view name, std::uint64_t length) {
-  return options_.regions.empty() ? std::vector{interval{0, length}}
-                                  : selector_.select(name, length);
+std::vector<selected_part> record_sink::parts_of(std::string_view name, std::uint64_t length) {
+  if (options_.regions.empty()) return {{.part = {0, length}}};
+  return selector_.select(name, {}, length);
 }
 
 void record_sink::skip_indexed_record(std::string_view name) {
@@ -123,24 +137,30 @@ void record_sink::skip_indexed_record(std::string_view name) {
   input_has_letters_ = true;
 }
 
-void record_sink::add_indexed_record(std::string_view name, std::uint64_t length,
+void record_sink::add_indexed_record(const record_header& header, std::uint64_t length,
                                      const fetcher& fetch) {
-  set_name(name, 0);
+  set_name(header.name, 0);
   remember_name(length);
   input_has_letters_ = input_has_letters_ || length > 0;
-  const auto build = [&](genome_builder& builder, interval part) {
-    builder.begin_record(name_, part.start);
+  const auto build = [&](genome_builder& builder, interval part, bool is_whole) {
+    record& begun = builder.begin_record(name_, part.start);
+    mark(begun, header);
+    begun.circular = begun.circular && is_whole;
+    begun.remaining = length - part.end;
     fetch(builder, part);
     builder.end_record();
   };
-  for (const interval& part : parts_of(name_, length)) {
+  for (const auto& [part, asked_by] : parts_of(name_, length)) {
+    if (options_.order_as_asked) asked_by_.push_back(asked_by);
     close_batch_if_full();
     if (part == interval{0, length}) {
-      build(batch_, part);
+      build(batch_, part, true);
     } else {
       // Whether the N at a region's edge are a gap depends on the letters beyond it.
-      build(uncut_, {part.start - std::min(part.start, shortest_gap),
-                     std::min(part.end + shortest_gap, length)});
+      build(uncut_,
+            {part.start - std::min(part.start, shortest_gap),
+             std::min(part.end + shortest_gap, length)},
+            false);
       batch_.add_record(uncut_.take(), 0, part);
     }
   }
@@ -152,13 +172,30 @@ void record_sink::close_batch_if_full() {
     return;
   }
   check_names();
-  genome batch = batch_.take();
+  genome batch = take_batch();
   deliver_(batch);
 }
 
+genome record_sink::take_batch() {
+  genome batch = batch_.take();
+  batch.alphabet = options_.alphabet;
+  return batch;
+}
+
 genome record_sink::finish() {
-  selector_.check_all_found(names_);
-  return batch_.take();
+  selector_.check_unmatched(names_, /*each_file_must_match=*/true);
+  note_left_out(options_.regions, selector_.matched());
+  if (!std::ranges::is_sorted(asked_by_)) {
+    std::vector<std::size_t> order(asked_by_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::size_t index) { return asked_by_[index]; });
+    const genome as_read = batch_.take();
+    for (const std::size_t index : order) {
+      const record& each = as_read.records[index];
+      batch_.add_record(as_read, index, {each.start, each.start + each.length});
+    }
+  }
+  return take_batch();
 }
 
 }  // namespace dnadice

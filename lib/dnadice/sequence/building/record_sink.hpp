@@ -14,6 +14,13 @@ class format_error : public error {
   using error::error;
 };
 
+/// What a file says of a record before its letters.
+struct record_header {
+  std::string_view name;
+  std::string_view alias = {};
+  bool circular = false;
+};
+
 /// Where the parsers of all formats put their records. It checks names, cuts out regions and
 /// closes batches.
 class record_sink {
@@ -34,7 +41,7 @@ class record_sink {
   [[noreturn]] void fail(std::uint64_t line, std::string_view problem) const;
 
   /// For a format that is read through: the caller adds all the record's letters to the builder.
-  genome_builder& begin_record(std::string_view name, std::uint64_t line);
+  genome_builder& begin_record(const record_header& header, std::uint64_t line);
   void end_record();
   /// The name of the record that was begun last.
   const std::string& record_name() const { return name_; }
@@ -43,12 +50,12 @@ class record_sink {
   /// Whether any letters of such a record are needed.
   bool wants(std::string_view name) const;
   /// The parts of a record that are needed.
-  std::vector<interval> parts_of(std::string_view name, std::uint64_t length);
+  std::vector<selected_part> parts_of(std::string_view name, std::uint64_t length);
 
   /// For a format with an index: notes a record that the sink does not want.
   void skip_indexed_record(std::string_view name);
   /// For a format with an index: `fetch` is called for what is needed of the record.
-  void add_indexed_record(std::string_view name, std::uint64_t length, const fetcher& fetch);
+  void add_indexed_record(const record_header& header, std::uint64_t length, const fetcher& fetch);
 
   /// Checks that every region was found, and returns the last batch.
   genome finish();
@@ -60,6 +67,8 @@ class record_sink {
   };
 
   void set_name(std::string_view name, std::uint64_t line);
+  void mark(record& begun, const record_header& header) const;
+  genome take_batch();
   void remember_name(std::uint64_t length);
   void check_names();
   void close_batch_if_full();
@@ -72,6 +81,8 @@ class record_sink {
   std::vector<input> inputs_;
   std::string stem_;
   std::string name_;
+  std::string alias_;
+  std::vector<std::size_t> asked_by_;  ///< For each record, if they come in the order asked for.
   std::uint64_t line_ = 0;
   std::uint64_t records_in_input_ = 0;
   bool input_has_letters_ = false;

@@ -11,6 +11,7 @@
 #include <memory>
 
 #include "dnadice/sequence/formats/formats.hpp"
+#include "dnadice/support/progress.hpp"
 
 namespace dnadice {
 namespace {
@@ -18,9 +19,6 @@ namespace {
 /// An input with fewer bases is read through in about a millisecond, and then all of it is checked.
 constexpr std::uint64_t fewest_indexed_bases = 4'000'000;
 constexpr std::uint64_t fetched_at_once = 1 << 16;
-/// Of one record. A misfit in a later region is an error, where an earlier one means reading
-/// through.
-constexpr std::size_t most_tried_regions = 64;
 constexpr std::string_view white_space = " \t\r\n";
 
 struct index_entry {
@@ -29,6 +27,7 @@ struct index_entry {
   std::uint64_t offset = 0;
   std::uint64_t line_bases = 0;
   std::uint64_t line_bytes = 0;
+  bool circular = false;  ///< From its header.
 
   std::uint64_t offset_of(std::uint64_t base) const {
     return offset + base / line_bases * line_bytes + base % line_bases;
@@ -126,30 +125,22 @@ class indexed_fasta {
   indexed_fasta(const input_file& file, record_sink& sink)
       : entries_(read_fai(file.path() + ".fai")), text_(file), sink_(sink) {}
 
-  /// Whether the file is large, and is as its index says around all that will be read. samtools
-  /// counts dashes and digits as bases, so a file that has them is not.
+  /// Whether the file is large, and each wanted record is as the index says up to its last region.
+  /// samtools counts dashes and digits as bases, so one anywhere before a region would move it.
   bool is_worth_using() {
     std::uint64_t bases = 0;
     for (const index_entry& entry : entries_) bases += entry.length;
     if (bases < fewest_indexed_bases || !ends_as_indexed(entries_.size() - 1)) return false;
-    // The rows of an alignment are equally long, and a dash anywhere before a region moves it.
-    const bool maybe_aligned =
-        entries_.size() > 1 && std::ranges::all_of(entries_, [&](const index_entry& each) {
-          return each.length == entries_.front().length;
-        });
     genome_builder trial;
     trial.begin_record("", 0, {0, 0});
     for (std::size_t index = 0; index < entries_.size(); ++index) {
       const index_entry& entry = entries_[index];
       if (!sink_.wants(entry.name)) continue;
       if (!begins_as_indexed(index) || !ends_as_indexed(index)) return false;
-      add_letters(entry, {0, std::min(entry.length, fetched_at_once)}, trial);
-      std::vector<interval> parts = sink_.parts_of(entry.name, entry.length);
-      if (maybe_aligned && !parts.empty()) add_letters(entry, {0, parts.back().start}, trial);
-      parts.resize(std::min(parts.size(), most_tried_regions));
-      for (const auto [start, end] : parts) {
-        add_letters(entry, {start, std::min(end, start + fetched_at_once)}, trial);
-      }
+      const std::vector<selected_part> parts = sink_.parts_of(entry.name, entry.length);
+      if (parts.empty()) continue;
+      const auto [start, end] = parts.back().part;
+      add_letters(entry, {0, std::min(end, start + fetched_at_once)}, trial);
     }
     return true;
   }
@@ -160,15 +151,18 @@ class indexed_fasta {
         sink_.skip_indexed_record(entry.name);
         continue;
       }
-      sink_.add_indexed_record(entry.name, entry.length, [&](genome_builder& to, interval part) {
-        try {
-          add_letters(entry, part, to);
-        } catch (const error& failure) {
-          sink_.fail(0, fmt::format("record {} is corrupt or does not fit the index: {}; remove "
-                                    "the .fai file, or make it again with 'samtools faidx'",
-                                    entry.name, failure.what()));
-        }
-      });
+      sink_.add_indexed_record(
+          {.name = entry.name, .circular = entry.circular}, entry.length,
+          [&](genome_builder& to, interval part) {
+            try {
+              add_letters(entry, part, to);
+            } catch (const error& failure) {
+              sink_.fail(0,
+                         fmt::format("record {} is corrupt or does not fit the index: {}; remove "
+                                     "the .fai file",
+                                     entry.name, failure.what()));
+            }
+          });
     }
   }
 
@@ -184,13 +178,16 @@ class indexed_fasta {
       return false;
     }
     header.remove_prefix(1);
+    entries_[index].circular = describes_a_ring(header);
     return take_word(header) == entries_[index].name;
   }
 
   bool ends_as_indexed(std::size_t index) {
     const index_entry& entry = entries_[index];
     std::string_view after = text_.read(entry.end_offset() - 1, 256);
-    if (after.empty() || (entry.length > 0 && bases_of(after.front()) == 0)) return false;
+    if (after.empty() ||
+        (entry.length > 0 && (!is_sequence_character(after.front()) || is_dash(after.front()))))
+      return false;
     const bool file_ends = after.size() < 256;
     after = trimmed(after.substr(1), white_space);
     return index + 1 < entries_.size() ? after.starts_with('>') : after.empty() && file_ends;
@@ -198,6 +195,7 @@ class indexed_fasta {
 
   void add_letters(const index_entry& entry, interval part, genome_builder& to) {
     for (std::uint64_t at = part.start; at < part.end; at += fetched_at_once) {
+      check_stop();
       const std::uint64_t end = std::min(part.end, at + fetched_at_once);
       const std::uint64_t from = entry.offset_of(at);
       const std::string_view text = text_.read(from, entry.offset_of(end - 1) + 1 - from);

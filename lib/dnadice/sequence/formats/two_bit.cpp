@@ -99,9 +99,9 @@ class two_bit_parser {
         read_through(each);
       } else if (sink_.wants(each.name)) {
         const layout record = read_layout(each);
-        sink_.add_indexed_record(each.name, record.length, [&](genome_builder& to, interval part) {
-          add_letters(record, part, to);
-        });
+        sink_.add_indexed_record(
+            {each.name}, record.length,
+            [&](genome_builder& to, interval part) { add_letters(record, part, to); });
       } else {
         sink_.skip_indexed_record(each.name);
       }
@@ -201,7 +201,7 @@ class two_bit_parser {
 
   void read_through(const entry& each) {
     const layout record = read_layout(each);
-    add_letters(record, {0, record.length}, sink_.begin_record(each.name, 0));
+    add_letters(record, {0, record.length}, sink_.begin_record({each.name}, 0));
     if (each.offset == offsets_.back()) check_file_end(record);
     sink_.end_record();
   }

@@ -1,14 +1,13 @@
 // SeqAn3 parses the records. What is here gives it clean lines, keeps count of them, and makes
-// the checks that it lacks. Only a FASTQ record that needs no parsing goes past it.
+// the checks that it lacks. A record of four plain lines needs no parsing, and goes past it.
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <exception>
 #include <streambuf>
 
 #include "dnadice/sequence/formats/formats.hpp"
-#include "dnadice/sequence/formats/seqan_formats.hpp"
+#include "dnadice/sequence/formats/seqan_fastq.hpp"
 
 namespace dnadice {
 namespace {
@@ -21,8 +20,6 @@ class line_buffer : public std::streambuf {
 
   /// Called when a line has been read, before the next is fetched.
   std::function<void(std::string_view)> after_line = [](std::string_view) {};
-  /// GenBank's have a meaning. In FASTQ, SeqAn3 would take one for part of the record before.
-  bool keeps_indents = false;
 
   bool has_text() {
     underflow();
@@ -36,7 +33,6 @@ class line_buffer : public std::streambuf {
   std::string_view rest() const { return {gptr(), std::max(gptr(), egptr() - 1)}; }
   bool at_line_start() const { return gptr() == eback(); }
   void skip_line() { setg(eback(), egptr(), egptr()); }
-  void forget_read_part() { setg(gptr(), gptr(), egptr()); }
   std::uint64_t number() const { return lines_.number(); }
   /// The lines after the current one.
   line_reader& following() { return lines_; }
@@ -58,14 +54,11 @@ class line_buffer : public std::streambuf {
     after_line({eback(), egptr()});
     line_.clear();
     for (std::string_view line; line_.empty() && lines_.next(line);) {
-      line_ = line;
-      // Text copied from a web page has no-break spaces.
-      for (std::size_t at = 0; (at = line_.find(no_break_space, at)) != std::string::npos;) {
-        line_[at] = line_[at + 1] = ' ';
-      }
-      const std::size_t indent = line_.find_first_not_of(" \t\v\f\x1A");
+      line_ = with_plain_blanks(line);
+      // SeqAn3 would take an indent for part of the record before.
+      const std::size_t indent = line_.find_first_not_of(' ');
       line_.push_back('\n');
-      if (indent == std::string::npos || !keeps_indents) line_.erase(0, indent);
+      line_.erase(0, indent);
     }
     setg(line_.data(), line_.data(), line_.data() + line_.size());
   }
@@ -75,28 +68,25 @@ class line_buffer : public std::streambuf {
   std::exception_ptr failure_;
 };
 
-/// Moves letters from SeqAn3 to the builder after every line, so that an error has its line and
-/// a chromosome is never held as text.
+/// Moves letters from SeqAn3 to the builder after every line, so that an error has its line.
 class record_relay {
  public:
   record_relay(const block_source& blocks, record_sink& sink)
       : lines(blocks, sink.source()), sink_(sink) {}
 
-  /// Reads one record, and returns its length.
-  std::uint64_t read(std::string_view name, void (*read_record)(std::istream&, std::string&)) {
+  void read(std::string_view name) {
     const std::uint64_t first_line = lines.number();
-    builder_ = &sink_.begin_record(name, first_line);
+    builder_ = &sink_.begin_record({name}, first_line);
     letters.clear();
     passed_ = 0;
     try {
-      read_record(stream_, letters);
+      read_fastq_record(stream_, letters);
     } catch (const malformed_record& failure) {
       lines.throw_any_failure();
       sink_.fail(first_line, fmt::format("record {}: {}", sink_.record_name(), failure.what()));
     }
     lines.throw_any_failure();
     pass_letters();
-    return builder_->position();
   }
 
   void pass_letters() {
@@ -107,12 +97,6 @@ class record_relay {
       sink_.fail(lines.number(), not_a_nucleotide(fresh[taken], sink_.record_name()));
     }
     passed_ = letters.size();
-  }
-
-  void pass_and_forget_letters() {
-    pass_letters();
-    letters.clear();
-    passed_ = 0;
   }
 
   std::size_t passed() const { return passed_; }
@@ -141,25 +125,16 @@ bool take_plain_fastq(std::string_view name, line_buffer& lines, record_sink& si
   const bool plain = lines.following().next_if(body, [&body] {
     const auto& [letters, separator, qualities] = body;
     return !letters.empty() && letters.size() == qualities.size() && separator.starts_with('+') &&
-           lowest_of(letters) >= 'A' && lowest_of(qualities) > ' ';
+           lowest_of(letters) >= '?' && lowest_of(qualities) > ' ';
   });
   if (!plain) return false;
   const std::string_view letters = body.front();
-  const std::size_t taken = sink.begin_record(name, header_line).add_text(letters).characters;
+  const std::size_t taken = sink.begin_record({name}, header_line).add_text(letters).characters;
   if (taken < letters.size())
     sink.fail(header_line + 1, not_a_nucleotide(letters[taken], sink.record_name()));
   sink.end_record();
   lines.skip_line();
   return true;
-}
-
-/// The number before "bp" in what follows the name on a LOCUS line.
-std::optional<std::uint64_t> stated_length(std::string_view locus) {
-  const std::string_view number = take_word(locus);
-  std::uint64_t length = 0;
-  const auto [end, failure] = std::from_chars(number.begin(), number.end(), length);
-  if (failure != std::errc() || end != number.end() || take_word(locus) != "bp") return {};
-  return length;
 }
 
 }  // namespace
@@ -178,47 +153,11 @@ void parse_fastq(const block_source& blocks, record_sink& sink) {
     header.remove_prefix(1);
     const std::string_view name = take_word(header);
     if (take_plain_fastq(name, relay.lines, sink)) continue;
-    relay.read(name, read_fastq_record);
+    relay.read(name);
     if (!relay.lines.at_line_start()) {
       sink.fail(line,
                 fmt::format("record {} has not as many qualities as bases; the file is damaged",
                             sink.record_name()));
-    }
-    sink.end_record();
-  }
-}
-
-void parse_genbank(const block_source& blocks, record_sink& sink) {
-  record_relay relay(blocks, sink);
-  relay.lines.keeps_indents = true;
-  while (relay.lines.has_text() && !trimmed(relay.lines.rest()).starts_with("LOCUS"))
-    relay.lines.skip_line();
-  bool in_sequence = false;
-  relay.lines.after_line = [&](std::string_view line) {
-    relay.pass_and_forget_letters();
-    // SeqAn3 would go on, and give this record the sequence of the next.
-    if (line.starts_with("//") && !in_sequence) {
-      sink.fail(relay.lines.number(),
-                fmt::format("no sequence (ORIGIN) in record {}; download it as 'GenBank (full)' "
-                            "or as FASTA",
-                            sink.record_name()));
-    }
-    in_sequence = in_sequence || line.starts_with("ORIGIN");
-  };
-  while (relay.lines.has_text()) {
-    std::string_view locus = relay.lines.rest();
-    const std::uint64_t line = relay.lines.number();
-    if (take_word(locus) != "LOCUS") sink.fail(line, "expected LOCUS, to begin a GenBank record");
-    const std::string_view name = take_word(locus);
-    const std::optional<std::uint64_t> stated = stated_length(locus);
-    // Where files were joined without a line end, this line began with the "//" of the last record.
-    relay.lines.forget_read_part();
-    in_sequence = false;
-    const std::uint64_t length = relay.read(name, read_genbank_record);
-    if (stated && *stated != length) {
-      sink.fail(line, fmt::format("record {} has {} bases, but its LOCUS line says {}; the file is "
-                                  "damaged, or was edited",
-                                  sink.record_name(), length, *stated));
     }
     sink.end_record();
   }

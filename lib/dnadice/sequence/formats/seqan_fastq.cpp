@@ -1,22 +1,20 @@
-#include "dnadice/sequence/formats/seqan_formats.hpp"
+#include "dnadice/sequence/formats/seqan_fastq.hpp"
 
 // Clang cannot parse the I/O of SeqAn3 3.2, so clang-tidy is shown none of this file.
 #ifndef __clang_analyzer__
 
 #include <seqan3/io/sequence_file/format_fastq.hpp>
-#include <seqan3/io/sequence_file/format_genbank.hpp>
 
 namespace dnadice {
 namespace {
 
 /// Using a format directly spares `sequence_file_input`'s second guess at format and compression.
-template <class Format>
-struct record_reader : Format {
+struct fastq_reader : seqan3::format_fastq {
   void read(std::istream& stream, std::string& letters) {
     std::streampos position;
     try {
-      this->read_sequence_record(stream, seqan3::sequence_file_input_options<char>(), position,
-                                 letters, std::ignore, std::ignore);
+      read_sequence_record(stream, seqan3::sequence_file_input_options<char>(), position, letters,
+                           std::ignore, std::ignore);
     } catch (const seqan3::parse_error& failure) {
       throw malformed_record(failure.what());
     } catch (const seqan3::unexpected_end_of_input&) {
@@ -28,11 +26,7 @@ struct record_reader : Format {
 }  // namespace
 
 void read_fastq_record(std::istream& stream, std::string& letters) {
-  record_reader<seqan3::format_fastq>().read(stream, letters);
-}
-
-void read_genbank_record(std::istream& stream, std::string& letters) {
-  record_reader<seqan3::format_genbank>().read(stream, letters);
+  fastq_reader().read(stream, letters);
 }
 
 }  // namespace dnadice
