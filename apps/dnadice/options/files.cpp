@@ -127,8 +127,10 @@ std::vector<region> read_intervals(const arguments& given, const std::string& pa
   return dnadice::read_intervals(path, given.list("feature"));
 }
 
-read_options reading_options(const arguments& given) {
-  read_options chosen{.skip_masked = given.has("skip-masked"), .circular = given.has("circular")};
+read_options reading_options(const arguments& given, const alphabet& symbols) {
+  read_options chosen{.skip_masked = given.has("skip-masked"),
+                      .circular = given.has("circular"),
+                      .alphabet = symbols};
   std::vector<std::string> files = given.texts("regions");
   for (const std::string& text : given.texts("region")) {
     if (names_interval_file(text)) {
@@ -157,15 +159,16 @@ const std::vector<std::string>& input_paths(const arguments& given) {
   return given.inputs;
 }
 
-genome read_inputs(const arguments& given) {
-  genome all = read_genome(input_paths(given), reading_options(given));
+genome read_inputs(const arguments& given, const alphabet& symbols) {
+  genome all = read_genome(input_paths(given), reading_options(given, symbols));
   note_if_all_masked(given, !all.contigs.empty());
   return all;
 }
 
-void stream_inputs(const arguments& given, const std::function<void(genome&)>& visit) {
+void stream_inputs(const arguments& given, const std::function<void(genome&)>& visit,
+                   const alphabet& symbols) {
   bool has_bases = false;
-  stream_genome(input_paths(given), reading_options(given), [&](genome& batch) {
+  stream_genome(input_paths(given), reading_options(given, symbols), [&](genome& batch) {
     has_bases = has_bases || !batch.contigs.empty();
     visit(batch);
   });

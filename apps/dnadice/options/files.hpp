@@ -15,7 +15,7 @@ namespace dnadice::cli {
 options genome_options();
 
 /// What `genome_options()` were given as. A command may change the result before it reads.
-read_options reading_options(const arguments& given);
+read_options reading_options(const arguments& given, const alphabet& symbols = {});
 
 /// The lines of a file of intervals that any option names, as --feature chooses them.
 std::vector<region> read_intervals(const arguments& given, const std::string& path);
@@ -24,8 +24,9 @@ std::vector<region> read_intervals(const arguments& given, const std::string& pa
 const std::vector<std::string>& input_paths(const arguments& given);
 
 /// Reads the inputs as one genome, whole or batch by batch, as `genome_options()` say.
-genome read_inputs(const arguments& given);
-void stream_inputs(const arguments& given, const std::function<void(genome&)>& visit);
+genome read_inputs(const arguments& given, const alphabet& symbols = {});
+void stream_inputs(const arguments& given, const std::function<void(genome&)>& visit,
+                   const alphabet& symbols = {});
 
 /// Opens the file of an output option, or standard output if it was not given. Call this before
 /// the work, and `commit()` after it. A file that any other argument names is refused.
