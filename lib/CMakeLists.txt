@@ -1,18 +1,21 @@
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
+include(cmake/public_headers.cmake)
 include(cmake/sanitized_kernels.cmake)
 include(cmake/unity.cmake)
 
 # These serve the build alone.
 find_package(Eigen3 REQUIRED CONFIG)
 find_package(nlohmann_json REQUIRED)
-# SeqAn3's CMake package would pass its flags, and zlib and bzip2, on to every user of the library.
-find_path(DNADICE_SEQAN3_HEADERS seqan3/version.hpp REQUIRED)
-find_path(DNADICE_SDSL_HEADERS sdsl/version.hpp REQUIRED
-          HINTS ${DNADICE_SEQAN3_HEADERS}/seqan3/submodules/sdsl-lite/include)
+include(cmake/seqan3.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS dnadice/*.cpp)
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS dnadice/*.hpp)
+# Those that docs/library.md names.
+dnadice_public_headers(
+  headers align/aligner.hpp align/parametric.hpp hmm/describe.hpp hmm/islands.hpp hmm/model_io.hpp
+  hmm/posterior.hpp hmm/shards.hpp hmm/simulate.hpp hmm/train.hpp hmm/viterbi.hpp kernel/chain.hpp
+  kernel/grid.hpp output/output_file.hpp semiring/log_probability.hpp semiring/probability.hpp
+  sequence/reader.hpp support/error.hpp support/progress.hpp)
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/dnadice
      dnadice/*.toml dnadice/*.html dnadice/*.css dnadice/*.js)
 dnadice_embed(${CMAKE_CURRENT_BINARY_DIR}/resources.cpp ${CMAKE_CURRENT_SOURCE_DIR}/dnadice ${resources})
@@ -28,7 +31,7 @@ target_sources(dnadice PUBLIC FILE_SET HEADERS FILES ${headers})
 target_compile_features(dnadice PUBLIC cxx_std_20)
 # A project that names no build type would otherwise get kernels that are not optimised at all.
 target_compile_options(dnadice PRIVATE $<$<CONFIG:>:-O3>)
-target_include_directories(dnadice SYSTEM PRIVATE ${DNADICE_SEQAN3_HEADERS} ${DNADICE_SDSL_HEADERS})
+dnadice_use_seqan3(dnadice)
 target_link_libraries(
   dnadice PUBLIC Boost::headers $<BUILD_INTERFACE:Eigen3::Eigen> fmt::fmt hwy::hwy
                  $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> TBB::tbb tomlplusplus::tomlplusplus
