@@ -34,10 +34,15 @@ std::string percent_encoded(std::string_view text, bool (*plain)(unsigned char))
 
 void write_gff3_header(output_file& out) { out.write("##gff-version 3\n"); }
 
+void write_gff3_extent(output_file& out, std::string_view record, std::uint64_t length) {
+  out.print("##sequence-region {} 1 {}\n", percent_encoded(record, plain_in_seqid), length);
+}
+
 void write_gff3(output_file& out, const gff3_feature& feature) {
-  out.print("{}\tdnadice\t{}\t{}\t{}\t{}\t.\t.\t", percent_encoded(feature.record, plain_in_seqid),
-            percent_encoded(feature.type, plain_in_value), feature.start + 1, feature.end,
-            feature.score ? fmt::format("{:.6g}", *feature.score) : ".");
+  out.print(
+      "{}\tdnadice\t{}\t{}\t{}\t{}\t{}\t{}\t", percent_encoded(feature.record, plain_in_seqid),
+      percent_encoded(feature.type, plain_in_value), feature.start + 1, feature.end,
+      feature.score ? fmt::format("{:.6g}", *feature.score) : ".", feature.strand, feature.phase);
   std::string_view separator;
   for (const auto& [tag, value] : feature.attributes) {
     out.print("{}{}={}", std::exchange(separator, ";"), tag,

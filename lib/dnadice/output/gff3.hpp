@@ -19,10 +19,14 @@ struct gff3_feature {
   std::optional<double> score = {};
   /// Tags and unescaped values. Tags that begin with a capital are reserved, as `ID` and `Name`.
   std::vector<std::pair<std::string_view, std::string>> attributes = {};
+  char strand = '.';
+  char phase = '.';  ///< Of a CDS: the letters before its first whole codon.
 };
 
 /// The first line of a GFF3 file.
 void write_gff3_header(output_file& out);
+/// The directive that gives a record's length, which goes before its features.
+void write_gff3_extent(output_file& out, std::string_view record, std::uint64_t length);
 void write_gff3(output_file& out, const gff3_feature& feature);
 
 }  // namespace dnadice::output

@@ -26,6 +26,7 @@ inline constexpr std::array setting_keys{
     setting_key{"threshold", setting_key::probability, 1},
     setting_key{"genome_gc", setting_key::probability, 1},
     setting_key{"needs_depletion", setting_key::flag, 1},
+    setting_key{"self_train", setting_key::flag, 2},
 };
 
 }  // namespace dnadice::hmm
