@@ -3,6 +3,9 @@
 #include "align/reference.hpp"
 #include "align/seqan3_aligner.hpp"
 #include "catch.hpp"
+#include "dnadice/align/optimal/pair_solver.hpp"
+#include "dnadice/align/optimal/similar_pair.hpp"
+#include "dnadice/align/ties.hpp"
 #include "targets.hpp"
 
 using namespace dnadice;
@@ -11,7 +14,7 @@ using testing::random_pair;
 
 namespace {
 
-constexpr std::array all_modes{mode::global, mode::semiglobal, mode::local};
+constexpr std::array all_modes{mode::global, mode::semiglobal, mode::local, mode::overlap};
 
 /// Small scores, so that ties and free gaps are common, times `scale`.
 scores random_scores(std::mt19937& random, std::int64_t scale = 1) {
@@ -28,11 +31,33 @@ scores random_scores(std::mt19937& random, std::int64_t scale = 1) {
   return weights;
 }
 
+/// With scores of their own for ambiguous letters, some of them rewards.
+scores random_iupac_scores(std::mt19937& random, std::int64_t scale = 1) {
+  scores weights = random_scores(random, scale);
+  for (std::size_t a = 0; a < scored_letters.size(); ++a) {
+    for (std::size_t b = a < 4 ? 4 : 0; b < scored_letters.size(); ++b)
+      weights.pair[a][b] = scale * (static_cast<std::int64_t>(random() % 7) - 4);
+  }
+  return weights;
+}
+
+/// By tiles alone, whatever the pair's shape.
+alignment on_tiles(letter_pair pair, const scoring& rules) {
+  const grid_rules prepared(rules);
+  path_tracer walker;
+  solve_pair(pair, prepared, walker);
+  return walker.finish(prepared);
+}
+
 /// Whether the alignment is one that the mode allows, earns its score, and is as good as any.
 bool is_best(const alignment& path, letter_pair pair, const scoring& rules) {
   const bool whole_query = path.query_start == 0 && path.query_end() == pair.query.size();
   const bool whole_target = path.target_start == 0 && path.target_end() == pair.target.size();
-  return (whole_query || rules.ends == mode::local) &&
+  const bool overlaps =
+      (path.query_start == 0 || path.target_start == 0) &&
+      (path.query_end() == pair.query.size() || path.target_end() == pair.target.size());
+  return (rules.ends == mode::overlap ? overlaps || path.runs.empty()
+                                      : whole_query || rules.ends == mode::local) &&
          (whole_target || rules.ends != mode::global) &&
          path.score == score_of(path, pair, rules.weights) &&
          path.score == testing::textbook_score(pair, rules.weights, rules.ends);
@@ -48,6 +73,15 @@ std::size_t count_by_brute_force(letter_pair pair, const scoring& rules) {
     if (path.runs.empty()) return false;
     const auto ends = {path.runs.front().kind, path.runs.back().kind};
     if (rules.ends == mode::local) return best > 0 && std::ranges::count(ends, grid::match) == 2;
+    if (rules.ends == mode::overlap) {
+      const auto is_inner = [](grid::state kind, bool query_ends, bool target_ends) {
+        return (query_ends || target_ends) && !(query_ends && kind == grid::deletion) &&
+               !(target_ends && kind == grid::insertion);
+      };
+      return best > 0 &&
+             is_inner(path.runs.front().kind, path.query_start == 0, path.target_start == 0) &&
+             is_inner(path.runs.back().kind, path.query_end() == n, path.target_end() == m);
+    }
     return path.query_end() - path.query_start == n &&
            std::ranges::count(ends, grid::deletion) == 0;
   };
@@ -80,24 +114,99 @@ TEST_CASE("best scores equal SeqAn3's") {
 
 TEST_CASE("alignments are best, and the same alone, in lanes and on every processor") {
   std::mt19937 random(2);
-  for (unsigned round = 0; round < 36; ++round) {
+  for (unsigned round = 0; round < 48; ++round) {
+    const std::int64_t scale = std::array<std::int64_t, 3>{1, 1000, 1LL << 33}[round % 3];
     scoring rules{
-        random_scores(random, std::array<std::int64_t, 3>{1, 1000, 1LL << 33}[round / 3 % 3]),
-        all_modes[round % 3]};
-    if (rules.ends == mode::global && round >= 18)
-      (round % 2 == 0 ? rules.weights.gap : rules.weights.space) -= rules.weights.best_pair() + 3;
+        round % 5 == 0 ? random_iupac_scores(random, scale) : random_scores(random, scale),
+        all_modes[round % 4]};
+    if (rules.ends == mode::global && round >= 24)
+      (round % 8 == 0 ? rules.weights.gap : rules.weights.space) -= rules.weights.best_pair() + 3;
     std::vector<random_pair> owned;
     while (owned.size() < 40)
       owned.emplace_back(random, random() % (owned.size() < 8 ? 3 : 90), 1 + random() % 9,
-                         round % 4 == 0 ? "AACN" : "ACGT");
+                         round % 5 < 2 ? "AAACCGTNRYB" : "ACGT");
     const std::vector<letter_pair> pairs(owned.begin(), owned.end());
     const std::vector<alignment> found = best_alignments(pairs, rules);
     CAPTURE(round);
     for (std::size_t k = 0; k < pairs.size(); ++k) REQUIRE(is_best(found[k], pairs[k], rules));
     for_all_targets([&] {
       REQUIRE((best_alignments(pairs, rules) == found));
-      for (std::size_t k = 0; k < pairs.size(); ++k)
+      const std::vector<std::int64_t> alone = best_scores(pairs, rules);
+      for (std::size_t k = 0; k < pairs.size(); ++k) {
         REQUIRE((best_alignment(pairs[k], rules) == found[k]));
+        REQUIRE(alone[k] == found[k].score);
+      }
+    });
+  }
+}
+
+TEST_CASE("one query against many targets gives what each pair gives alone") {
+  std::mt19937 random(5);
+  for (unsigned round = 0; round < 24; ++round) {
+    const std::int64_t scale = round % 3 == 2 ? 1000 : 1;
+    const scoring rules{
+        round % 3 == 1 ? random_iupac_scores(random, scale) : random_scores(random, scale),
+        all_modes[round % 4]};
+    const std::string_view letters = round < 12 ? "ACGT" : "AACCGGTTNR";
+    const random_pair source(random, 120, 6, letters);
+    const std::string_view query = std::string_view(source.query).substr(40, 1 + random() % 40);
+    std::vector<letter_pair> pairs;
+    std::vector<alignment> expected;
+    while (pairs.size() < 140) {
+      pairs.push_back(
+          {query, std::string_view(source.target).substr(random() % 60, random() % 60)});
+      expected.push_back(on_tiles(pairs.back(), rules));
+    }
+    CAPTURE(round);
+    for_all_targets([&] {
+      REQUIRE((best_alignments(pairs, rules) == expected));
+      REQUIRE(std::ranges::equal(best_scores(pairs, rules), expected, {}, {}, &alignment::score));
+    });
+  }
+}
+
+TEST_CASE("similar pairs get the grid's own alignment without the grid") {
+  std::mt19937 random(6);
+  unsigned solved = 0;
+  for (unsigned round = 0; round < 1500; ++round) {
+    const std::size_t length = round % 50 == 0 ? 1500 : random() % (round % 2 == 0 ? 12 : 150);
+    const random_pair pair(random, length, 2 + length / (1 + random() % 8),
+                           std::array{"ACGT", "AC", "AAAAAAC", "AAAACCGTacgtUN"}[round % 4]);
+    const auto up_to = [&](unsigned most) { return static_cast<int>(random() % (most + 1)); };
+    const int mismatch = up_to(round % 7 == 0 ? 20 : 4);
+    const scoring rules{scores::of(up_to(3), mismatch, mismatch, up_to(3), up_to(3) * up_to(2))};
+    const alignment expected = on_tiles(pair, rules);
+    CAPTURE(round);
+    bool found = false;
+    for_all_targets([&] {
+      const std::optional<alignment> path = align_if_similar(pair, grid_rules(rules));
+      found = path.has_value();
+      if (path) REQUIRE((*path == expected));
+    });
+    solved += found ? 1 : 0;
+  }
+  CHECK(solved > 700);
+}
+
+TEST_CASE("a short query in a long target gets the tiles' own alignment") {
+  std::mt19937 random(7);
+  for (unsigned round = 0; round < 60; ++round) {
+    const std::int64_t scale = round % 5 == 4 ? 1000 : 1;
+    const scoring rules{round < 8        ? scores::of(2, 3, 3, 2, 5)
+                        : round % 3 == 0 ? random_iupac_scores(random, scale)
+                                         : random_scores(random, scale),
+                        all_modes[round % 4]};
+    const random_pair source(random, 9000, 9, round % 3 == 0 ? "AACCGGTTNY" : "ACGT");
+    // Some queries lie across the border of two scans.
+    const std::size_t start = round % 7 < 3 ? 2048 * (round % 7) + 2030 : random() % 8000;
+    const std::string query = source.target.substr(start, 1 + random() % 20) +
+                              source.target.substr(start + 20 + random() % 150, random() % 20);
+    const letter_pair pair{query, source.target};
+    const alignment expected = on_tiles(pair, rules);
+    CAPTURE(round);
+    for_all_targets([&] {
+      REQUIRE((best_alignment(pair, rules) == expected));
+      REQUIRE(best_scores({&pair, 1}, rules)[0] == expected.score);
     });
   }
 }
@@ -111,7 +220,7 @@ TEST_CASE("pairs of many tiles and blocks align as one") {
        {letter_pair(square), {piece, stretched.target}, {stretched.target, piece}}) {
     for (const mode ends : all_modes) {
       const scoring rules{scores::of(ends == mode::semiglobal ? 200 : 2, 3, 3, 2, 5), ends};
-      const alignment path = best_alignment(pair, rules);
+      const alignment path = on_tiles(pair, rules);
       REQUIRE(is_best(path, pair, rules));
       for_all_targets([&] { REQUIRE((best_alignment(pair, rules) == path)); });
     }
@@ -139,8 +248,9 @@ TEST_CASE("pruning changes neither the alignment nor its ties") {
       for (std::int64_t& score : row) score += 2 * shift;
     }
     CAPTURE(round);
-    const alignment path = best_alignment(pair, rules);
-    REQUIRE((path.runs == best_alignment(pair, unpruned).runs));
+    const alignment path = on_tiles(pair, rules);
+    REQUIRE((path.runs == on_tiles(pair, unpruned).runs));
+    REQUIRE((path == best_alignment(pair, rules)));
     REQUIRE(path.score == score_of(path, pair, rules.weights));
     if (round < 6)
       REQUIRE((trace_ties(pair, rules).query_faces == trace_ties(pair, unpruned).query_faces));
@@ -171,10 +281,10 @@ TEST_CASE("cases that have broken other aligners") {
 
 TEST_CASE("the number of best alignments equals brute force") {
   std::mt19937 random(4);
-  for (unsigned round = 0; round < 240; ++round) {
+  for (unsigned round = 0; round < 320; ++round) {
     const random_pair pair(random, 1 + random() % 4, 1, "AAC");
-    scoring rules{random_scores(random), all_modes[round % 3]};
-    if (round % 6 == 0) rules.weights.gap -= 3;
+    scoring rules{random_scores(random), all_modes[round % 4]};
+    if (round % 8 == 0) rules.weights.gap -= 3;
     CAPTURE(round);
     REQUIRE(count_best_alignments(pair, rules) ==
             std::to_string(count_by_brute_force(pair, rules)));
@@ -185,4 +295,14 @@ TEST_CASE("the number of best alignments equals brute force") {
         "100891344545564193334812497256");
   CHECK(count_best_alignments({std::string(2198, 'A'), std::string(2200, 'A')}, free_gaps) ==
         "2418900");
+}
+
+TEST_CASE("a letter that some best alignment leaves out varies") {
+  const scoring local{scores::of(2, 3, 3, 2, 5), mode::local};
+  constexpr std::int64_t varies = ties::varies;
+  CHECK(trace_ties({"TACGT", "CCACGA"}, local).query_faces ==
+        std::vector<std::int64_t>{varies, 2, 3, 4, varies});
+  CHECK(trace_ties({"ACG", "ACGTTACG"}, local).target_faces == std::vector(8, varies));
+  CHECK(trace_ties({"TTACG", "ACGCC"}, {local.weights, mode::overlap}).target_faces ==
+        std::vector<std::int64_t>{2, 3, 4, varies, varies});
 }

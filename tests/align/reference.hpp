@@ -68,9 +68,11 @@ inline std::int64_t textbook_score(align::letter_pair pair, const align::scores&
         deleted =
             std::max(std::max(row[j - 1][0], row[j - 1][1]) - open, row[j - 1][2] - weights.space);
       const bool local = ends == align::mode::local;
-      const bool free = ends == align::mode::semiglobal;
-      if (local || (i == 0 && (free || j == 0))) paired = std::max<std::int64_t>(paired, 0);
-      if (local || (i == pair.query.size() && (free || j == m)))
+      const bool overlap = ends == align::mode::overlap;
+      const bool free = ends == align::mode::semiglobal || overlap;
+      if (local || (i == 0 && (free || j == 0)) || (overlap && j == 0))
+        paired = std::max<std::int64_t>(paired, 0);
+      if (local || (i == pair.query.size() && (free || j == m)) || (overlap && j == m))
         best = std::max(best, std::ranges::max(row[j]));
     }
   }

@@ -96,15 +96,22 @@ class Matrices(CommandTest):
         self.write("m.txt", self.output("align", "--print-scores", *options_of(APART)))
         self.assertEqual(self.output("align", RRNA, "--matrix", "m.txt"), expected)
 
-    def test_rows_are_the_query(self):
-        self.write("m.txt", "A C G T\n1 7 0 0\n-2 1 0 0\n0 0 1 0\n0 0 0 1\n")
-        rows = self.rows("align", "-", "--matrix", "m.txt", stdin=fasta(["AC", "CA"]))
-        self.assertEqual([tags(row)["AS"] for row in rows], ["7", "-2"])
+    def test_an_asymmetric_matrix_says_whose_its_rows_are(self):
+        def found(settings, *words):
+            self.write("m.txt", settings + "A C G T\n1 7 0 0\n-2 1 0 0\n0 0 1 0\n0 0 0 1\n")
+            rows = self.rows("align", "-", "--matrix", "m.txt", *words, stdin=fasta(["AC", "CA"]))
+            return [tags(row)["AS"] for row in rows]
+
+        self.assertEqual(found("rows = query\n"), ["7", "-2"])
+        self.assertEqual(found("fill_score = -9\nseed = 12of19,transition\n"), ["-2", "7"])
+        self.assertEqual(found("rows = query\n", "--matrix-rows", "target"), ["-2", "7"])
+        self.assertEqual(found("", "--matrix-rows", "query"), ["7", "-2"])
+        self.assertIn("--matrix-rows", self.failure("align", TRNA, "--matrix", "m.txt", status=2))
 
     def test_faults_name_their_line(self):
         for text, message in [
             ("A C G T\n1 2 3\n", "m.txt:2: expected 4 scores, not 3"),
-            ("A C G T\n1 2 3 0.5\n", "m.txt:2: expected a whole number"),
+            ("A C G T\n1 2 3 x\n", "m.txt:2: expected a number"),
             ("A C G T\n1 2 3 4\n", "expected a row for C"),
             ("A R N D C Q E G T\n", "m.txt:1: this is a matrix for protein"),
         ]:
@@ -161,7 +168,7 @@ class Refusals(CommandTest):
     def test_bad_usage(self):
         for words in [
             ["--mode", "local", "--gap=-1"],
-            ["--match", "1.5"],
+            ["--match", "1/3"],
             ["--format", "columns"],
             ["--method", "accuracy"],
             ["--model", "pair", "--gap", 3],

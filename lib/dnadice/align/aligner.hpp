@@ -1,26 +1,21 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
-#include <string>
 #include <vector>
 
-#include "dnadice/align/optimal/traceback.hpp"
-#include "dnadice/support/progress.hpp"
+#include "dnadice/align/alignment.hpp"
 
 namespace dnadice::align {
 
-/// A best alignment, in memory linear in the lengths; `path_tracer` says which of equals.
-/// Scores that could overflow are an `error`. Only global mode allows rewards for gaps.
-alignment best_alignment(letter_pair pair, const scoring& rules, const progress& on_progress = {});
+/// A best alignment. Of equals, it ends earliest in the target, then in the query, and has its
+/// gaps leftmost. Scores that could overflow are an `error`. Only global mode may reward gaps.
+alignment best_alignment(letter_pair pair, const scoring& rules);
 
-/// The same alignments for many pairs, the short ones side by side in lanes.
-std::vector<alignment> best_alignments(std::span<const letter_pair> pairs, const scoring& rules,
-                                       const progress& on_progress = {});
+/// The same alignments for many pairs, on all threads, the short ones side by side in lanes.
+std::vector<alignment> best_alignments(std::span<const letter_pair> pairs, const scoring& rules);
 
-ties trace_ties(letter_pair pair, const scoring& rules);
-
-/// The number of best alignments, in decimal digits. A local one begins and ends with a pair and
-/// scores above 0; a semiglobal one neither begins nor ends with a deletion.
-std::string count_best_alignments(letter_pair pair, const scoring& rules);
+/// Their scores alone. It is quickest if pairs with the same query come together.
+std::vector<std::int64_t> best_scores(std::span<const letter_pair> pairs, const scoring& rules);
 
 }  // namespace dnadice::align

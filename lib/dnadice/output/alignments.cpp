@@ -1,53 +1,18 @@
 #include "dnadice/output/alignments.hpp"
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <unordered_map>
 
+#include "dnadice/output/alignments/placed_alignment.hpp"
+#include "dnadice/output/alignments/sam.hpp"
 #include "dnadice/output/fasta.hpp"
-#include "dnadice/support/error.hpp"
 
 namespace dnadice::output {
 namespace {
-
-/// An alignment in its records' coordinates, which count on the forward strand from 0.
-class placed_alignment {
- public:
-  placed_alignment(const align::sequence_pair& pair, const align::aligned_pair& result)
-      : query(pair.query),
-        target(pair.target),
-        path(result.path),
-        reverse(result.reverse),
-        complement_(reverse ? align::reverse_complement(query.letters) : std::string()) {}
-
-  const align::sequence& query;
-  const align::sequence& target;
-  const align::alignment& path;
-  bool reverse;
-
-  align::letter_pair letters() const {
-    return {reverse ? complement_ : query.letters, target.letters};
-  }
-  /// Of the point with `before` letters of the aligned strand before it.
-  std::uint64_t query_at(std::size_t before) const {
-    return query.start + (reverse ? query.letters.size() - before : before);
-  }
-  std::uint64_t query_start() const {
-    return query_at(reverse ? path.query_end() : path.query_start);
-  }
-  std::uint64_t query_end() const {
-    return query_at(reverse ? path.query_start : path.query_end());
-  }
-  std::uint64_t target_start() const { return target.start + path.target_start; }
-  std::uint64_t target_end() const { return target.start + path.target_end(); }
-  char strand() const { return reverse ? '-' : '+'; }
-
- private:
-  std::string complement_;
-};
 
 double mean_posterior(const align::support& belief) {
   const std::vector<double>& each = belief.columns;
@@ -56,88 +21,37 @@ double mean_posterior(const align::support& belief) {
              : std::accumulate(each.begin(), each.end(), 0.0) / static_cast<double>(each.size());
 }
 
-std::string optional_tags(const align::aligned_pair& result) {
-  std::string tags = result.best_count.empty() ? "" : "\tnb:Z:" + result.best_count;
-  if (!result.belief) return tags;
-  return tags + fmt::format("\tll:f:{:.12g}\tpp:f:{:.6f}", result.belief->log_likelihood,
-                            mean_posterior(*result.belief));
-}
-
-std::string paf_line(const placed_alignment& at, const align::aligned_pair& result) {
+std::string paf_line(const placed_alignment& at, const align::aligned_pair& result,
+                     const align::scores& weights) {
   const align::column_counts counts = count_columns(at.path, at.letters());
   return fmt::format(
-      "{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t255\tNM:i:{}\tAS:i:{}{}\tcg:Z:{}\n",
+      FMT_COMPILE(
+          "{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t255\tNM:i:{}\tAS:{}:{}{}\tcg:Z:{}\n"),
       at.query.name, at.query.record_length, at.query_start(), at.query_end(), at.strand(),
       at.target.name, at.target.record_length, at.target_start(), at.target_end(), counts.matches,
-      counts.columns(), counts.columns() - counts.matches, at.path.score, optional_tags(result),
-      cigar(at.path, at.letters()));
+      counts.columns(), counts.columns() - counts.matches, weights.denominator == 1 ? 'i' : 'f',
+      format_score(at.path.score, weights), optional_tags(result), cigar(at.path, at.letters()));
 }
 
-std::string sam_cigar(const placed_alignment& at) {
-  const auto clip = [](std::uint64_t length, char kind) {
-    return length > 0 ? fmt::format("{}{}", length, kind) : "";
-  };
-  std::array unread{at.query.start,
-                    at.query.record_length - at.query.start - at.query.letters.size()};
-  if (at.reverse) std::swap(unread[0], unread[1]);
-  return clip(unread[0], 'H') + clip(at.path.query_start, 'S') + cigar(at.path, at.letters()) +
-         clip(at.query.letters.size() - at.path.query_end(), 'S') + clip(unread[1], 'H');
-}
-
-std::string sam_line(const placed_alignment& at, const align::aligned_pair& result) {
-  constexpr std::size_t longest_query_name = 254;
-  const std::string_view name = at.query.name.empty() ? std::string_view("*") : at.query.name;
-  if (name.size() > longest_query_name || name.starts_with('@'))
-    throw error("SAM does not allow the query name '{:.60}'; rename it or write PAF", name);
-  const auto or_star = [](std::string_view letters) { return letters.empty() ? "*" : letters; };
-  // SAM's integers have 32 bits.
-  const bool fits = at.path.score >= INT32_MIN && at.path.score <= INT32_MAX;
-  const std::string tags =
-      fmt::format("{}:{}{}", fits ? "AS:i" : "as:Z", at.path.score, optional_tags(result));
-  if (at.target_start() == at.target_end() || at.query.letters.empty())
-    return fmt::format("{}\t4\t*\t0\t0\t*\t*\t0\t0\t{}\t*\t{}\n", name, or_star(at.query.letters),
-                       tags);
-  const align::column_counts counts = count_columns(at.path, at.letters());
-  return fmt::format("{}\t{}\t{}\t{}\t255\t{}\t*\t0\t0\t{}\t*\tNM:i:{}\t{}\n", name,
-                     at.reverse ? 16 : 0, at.target.name, at.target_start() + 1, sam_cigar(at),
-                     at.letters().query, counts.columns() - counts.matches, tags);
-}
-
-void write_sam_header(output_file& out, const align::pair_list& pairs) {
-  out.write("@HD\tVN:1.6\tSO:unsorted\n");
-  std::unordered_map<std::string, std::uint64_t> lengths;
-  for (std::size_t k = 0; k < pairs.size(); ++k) {
-    const align::sequence target = pairs.target_of(k);
-    if (target.record_length == 0) continue;
-    if (target.name.empty() || target.name.starts_with('*') || target.name.starts_with('='))
-      throw error("SAM does not allow the target name '{:.60}'; rename it or write PAF",
-                  target.name);
-    const auto [known, added] = lengths.emplace(target.name, target.record_length);
-    if (added) out.print("@SQ\tSN:{}\tLN:{}\n", target.name, target.record_length);
-    if (known->second != target.record_length)
-      throw error("two different targets are named '{}'; for SAM, give each its own name",
-                  target.name);
-  }
-  out.write("@PG\tID:dnadice\tPN:dnadice\n");
-}
-
-std::string aligned_fasta(const placed_alignment& at) {
+std::string aligned_fasta(const placed_alignment& at, const align::scores& weights) {
   const auto [query, target] = gapped_rows(at.path, at.letters());
-  return fasta_record(fmt::format("{} {}-{} {} score={}", at.query.name, at.query_start() + 1,
-                                  at.query_end(), at.strand(), at.path.score),
-                      query) +
+  return fasta_record(
+             fmt::format("{} {}-{} {} score={}", at.query.name, at.query_start() + 1,
+                         at.query_end(), at.strand(), format_score(at.path.score, weights)),
+             query) +
          fasta_record(
              fmt::format("{} {}-{} +", at.target.name, at.target_start() + 1, at.target_end()),
              target);
 }
 
-std::string text_report(const align::sequence_pair& pair, const align::aligned_pair& result) {
+std::string text_report(const align::sequence_pair& pair, const align::aligned_pair& result,
+                        const align::scores& weights) {
   const placed_alignment at(pair, result);
   const align::column_counts counts = count_columns(at.path, at.letters());
   std::string text = fmt::format(
       "# query {} ({}), target {}\n# score {}: matches {}, mismatches {}, spaces {}, gaps {}\n",
-      at.query.name, at.strand(), at.target.name, at.path.score, counts.matches,
-      counts.transitions + counts.transversions, counts.spaces, counts.gaps);
+      at.query.name, at.strand(), at.target.name, format_score(at.path.score, weights),
+      counts.matches, counts.transitions + counts.transversions, counts.spaces, counts.gaps);
   if (!result.best_count.empty()) text += fmt::format("# best alignments: {}\n", result.best_count);
   std::string tenths;
   if (result.belief) {
@@ -167,29 +81,44 @@ std::string column_rows(const placed_alignment& at, std::size_t pair,
   return text;
 }
 
-std::string formatted(alignment_format format, const align::sequence_pair& pair,
-                      const align::aligned_pair& result) {
-  if (format == alignment_format::text) return text_report(pair, result);
+std::string formatted(alignment_format format, const align::scores& weights,
+                      const align::sequence_pair& pair, const align::aligned_pair& result) {
+  if (format == alignment_format::scores) {
+    return fmt::format(FMT_COMPILE("{}\t{}\t{}\t{}\n"), pair.query.name, pair.target.name,
+                       result.reverse ? '-' : '+', format_score(result.path.score, weights));
+  }
+  if (format == alignment_format::text) return text_report(pair, result, weights);
+  if (format == alignment_format::sam) return sam_line(pair, result, weights);
   const placed_alignment at(pair, result);
-  if (format == alignment_format::fasta) return aligned_fasta(at);
+  if (format == alignment_format::fasta) return aligned_fasta(at, weights);
   if (format == alignment_format::columns)
     return column_rows(at, pair.number, result.belief.value());
-  return format == alignment_format::sam ? sam_line(at, result) : paf_line(at, result);
+  return paf_line(at, result, weights);
 }
 
 }  // namespace
 
-void write_alignment_header(output_file& out, alignment_format format,
-                            const align::pair_list& pairs) {
-  if (format == alignment_format::sam) write_sam_header(out, pairs);
-  if (format == alignment_format::columns)
-    out.write("pair\tquery_position\tquery\ttarget_position\ttarget\tposterior\n");
+std::string optional_tags(const align::aligned_pair& result) {
+  std::string tags = result.best_count.empty() ? "" : "\tnb:Z:" + result.best_count;
+  if (!result.belief) return tags;
+  return tags + fmt::format("\tll:f:{:.12g}\tpp:f:{:.6f}", result.belief->log_likelihood,
+                            mean_posterior(*result.belief));
 }
 
-std::string format_alignments(alignment_format format, std::span<const align::sequence_pair> pairs,
+std::string alignment_header(alignment_format format, align::pair_source& pairs) {
+  if (format == alignment_format::sam) return sam_header(pairs);
+  if (format == alignment_format::scores) return "query\ttarget\tstrand\tscore\n";
+  if (format == alignment_format::columns)
+    return "pair\tquery_position\tquery\ttarget_position\ttarget\tposterior\n";
+  return {};
+}
+
+std::string format_alignments(alignment_format format, const align::scores& weights,
+                              std::span<const align::sequence_pair> pairs,
                               std::span<const align::aligned_pair> results) {
   std::string text;
-  for (std::size_t k = 0; k < pairs.size(); ++k) text += formatted(format, pairs[k], results[k]);
+  for (std::size_t k = 0; k < pairs.size(); ++k)
+    text += formatted(format, weights, pairs[k], results[k]);
   return text;
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "dnadice/support/parallel.hpp"
+#include "dnadice/support/progress.hpp"
 
 namespace dnadice {
 
@@ -18,8 +19,10 @@ void parallel_wavefront(std::size_t rows, std::size_t columns,
       work(place / columns, place % columns);
     return;
   }
+  const job_control* const job = current_job();
   std::vector<std::atomic<bool>> half_ready(rows * columns);
   const auto run = [&](std::size_t place, tbb::feeder<std::size_t>& ready) {
+    const job_scope inner(job);
     const std::size_t row = place / columns;
     const std::size_t column = place % columns;
     work(row, column);

@@ -1,37 +1,100 @@
+#include <fmt/core.h>
 #include <gmpxx.h>
 
-#include "dnadice/align/aligner.hpp"
+#include <cmath>
+
+#include "dnadice/align/optimal/pair_solver.hpp"
+#include "dnadice/align/optimal/tie_tracer.hpp"
 #include "dnadice/semiring/counting.hpp"
+#include "dnadice/support/error.hpp"
+#include "dnadice/support/progress.hpp"
 
 namespace dnadice::align {
+namespace {
 
-// Big integers are slow, so the counting semiring sweeps only the corridor of the best alignments.
-std::string count_best_alignments(letter_pair pair, const scoring& rules) {
-  using tally = counting<std::int64_t, mpz_class>;
+/// Rows of each column that hold every best alignment: all, if tracing them would take longer.
+std::vector<grid::rows> corridor_of(letter_pair pair, const grid_rules& rules) {
+  constexpr std::size_t most_waypoints = 1 << 21;
+  tie_tracer walker(pair, most_waypoints + 16 * (pair.query.size() + pair.target.size()));
+  solve_pair(pair, rules, walker);
+  if (!walker.gave_up()) return walker.finish(rules).corridor;
+  return std::vector(pair.target.size() + 1, grid::rows{0, pair.query.size() + 1});
+}
+
+template <class Count>
+Count count_paths(letter_pair pair, const grid_rules& rules, std::span<const grid::rows> corridor) {
+  using tally = counting<std::int64_t, Count>;
+  using value = typename tally::value;
   const std::size_t n = pair.query.size();
-  if (n == 0) return rules.ends == mode::local ? "0" : "1";
+  const std::size_t m = pair.target.size();
   const scores& weights = rules.weights;
   const grid::affine_gaps<tally> gaps{{-weights.gap - weights.space, 1}, {-weights.space, 1}};
-  const std::vector<grid::rows> corridor = trace_ties(pair, rules).corridor;
-
-  tally::value ended = tally::zero();
+  const mode ends = rules.ends;
+  value ended = tally::zero();
+  const auto end_with = [&](const value& last) {
+    if (last.score > 0 || ends == mode::semiglobal) ended = tally::plus(ended, last);
+  };
   const auto free_ends = [&](std::size_t i, std::size_t j, const auto& last, auto& next) {
-    if (rules.ends == mode::semiglobal) {
-      if (i == 0) next = {tally::one(), gaps.open, tally::zero()};
-      if (i == n) ended = tally::plus(ended, tally::plus(last[grid::match], last[grid::insertion]));
-    } else if (rules.ends == mode::local) {
+    if (ends == mode::local) {
       if (i == 0 || j == 0) next = {tally::zero(), tally::zero(), tally::zero()};
       next[grid::match] = tally::plus(next[grid::match], tally::one());
-      if (last[grid::match].score > 0) ended = tally::plus(ended, last[grid::match]);
+      end_with(last[grid::match]);
+    } else if (ends != mode::global) {
+      const bool overlap = ends == mode::overlap;
+      if (i == 0)
+        next = {tally::one(), overlap && j == 0 ? tally::zero() : gaps.open, tally::zero()};
+      if (overlap && i > 0 && j == 0) next = {tally::one(), tally::zero(), gaps.open};
+      const bool last_column = overlap && j == m;
+      if (i == n || last_column) end_with(last[grid::match]);
+      if (i == n && !last_column) end_with(last[grid::insertion]);
+      if (i != n && last_column) end_with(last[grid::deletion]);
     }
   };
-  const tally::value whole = grid::forward<tally>(
-      n, pair.target.size(), gaps,
+  const value whole = grid::forward<tally>(
+      n, m, gaps,
       [&](std::size_t i, std::size_t j) {
-        return tally::value{i > 0 && j > 0 ? weights(pair.query[i - 1], pair.target[j - 1]) : 0, 1};
+        return value{i > 0 && j > 0 ? weights(pair.query[i - 1], pair.target[j - 1]) : 0, 1};
       },
-      [&](std::size_t j) { return corridor[j]; }, free_ends);
-  return (rules.ends == mode::global ? whole : ended).paths.get_str();
+      [&](std::size_t j) {
+        check_stop();
+        return corridor[j];
+      },
+      free_ends);
+  return (ends == mode::global ? whole : ended).paths;
+}
+
+void announce_or_refuse(letter_pair pair, double seconds) {
+  if (seconds > most_counting_seconds) {
+    throw error(remedy{"region", "chooses parts of them"},
+                "sequences of {} x {} letters have so many best alignments that counting them "
+                "would take about {:.0f} s, and the limit is {} s",
+                pair.query.size(), pair.target.size(), seconds, most_counting_seconds);
+  }
+  if (seconds > 2)
+    report_note(fmt::format("counting the best alignments will take about {:.0f} s", seconds));
+}
+
+}  // namespace
+
+// Doubles count exactly up to 2⁵³, and tell how long the far slower big integers will be.
+std::string count_best_alignments(letter_pair pair, const scoring& rules) {
+  constexpr double seconds_in_doubles = 1e-8;  // For each cell, as are the next.
+  constexpr double seconds_in_big_integers = 4e-7;
+  constexpr double seconds_per_bit = 2e-10;
+  const grid_rules prepared(rules);
+  if (pair.query.empty()) return prepared.frees_query() ? "0" : "1";
+  const std::vector<grid::rows> corridor = corridor_of(pair, prepared);
+  double cells = 0;
+  for (const grid::rows& rows : corridor)
+    cells += static_cast<double>(std::max(rows.end, rows.first) - rows.first);
+  announce_or_refuse(pair, cells * seconds_in_doubles);
+  const auto rough = count_paths<double>(pair, prepared, corridor);
+  if (rough < 0x1p53) return fmt::format("{:.0f}", rough);
+  const double bits = std::isfinite(rough)
+                          ? std::log2(rough)
+                          : static_cast<double>(pair.query.size() + pair.target.size()) / 2;
+  announce_or_refuse(pair, cells * (seconds_in_big_integers + bits * seconds_per_bit));
+  return count_paths<mpz_class>(pair, prepared, corridor).get_str();
 }
 
 }  // namespace dnadice::align

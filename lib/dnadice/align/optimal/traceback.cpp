@@ -1,16 +1,23 @@
 #include "dnadice/align/optimal/traceback.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 namespace dnadice::align {
+
 namespace {
+
+/// A deletion of at most this cost leads from each cell to the next checkpoint, whose score
+/// therefore bounds the cell's.
+std::int64_t step_deletion(const scores& weights) {
+  return weights.gap + weights.space * static_cast<std::int64_t>(step_columns - 1);
+}
+
+}  // namespace
 
 using grid::deletion;
 using grid::insertion;
 using grid::match;
 
-/// Whether a best alignment reaches the waypoint by a column of this kind.
 bool arrives_by(grid::state kind, const waypoint& at, const patch& near, const scores& weights) {
   const std::int64_t cost =
       at.onward == match ? 0 : weights.space + (kind == at.onward ? 0 : weights.gap);
@@ -27,13 +34,11 @@ waypoint before(grid::state kind, const waypoint& at, const patch& near,
           score - cells.rules().weights(pair.query[at.i - 1], pair.target[at.j - 1])};
 }
 
-}  // namespace
-
-best_ends best_ends::on_border(const scoring& rules, letter_pair pair) {
+best_ends best_ends::on_border(const grid_rules& rules, letter_pair pair) {
   const std::size_t n = pair.query.size();
   const std::size_t m = pair.target.size();
   best_ends ends;
-  if (rules.ends == mode::local) {
+  if (rules.frees_query()) {
     ends.add({0, 0, match, 0});
   } else if (rules.ends == mode::semiglobal || m == 0) {
     ends.add({n, 0, match, rules.border(n, 0).diagonal});
@@ -43,10 +48,19 @@ best_ends best_ends::on_border(const scoring& rules, letter_pair pair) {
   return ends;
 }
 
-bool best_ends::possible_in(const rectangle& area, const scoring& rules, letter_pair pair) {
-  return rules.ends == mode::local ||
-         (area.bottom() == pair.query.size() &&
-          (rules.ends == mode::semiglobal || area.right() == pair.target.size()));
+bool best_ends::possible_in(const rectangle& area, const grid_rules& rules, letter_pair pair) {
+  const bool last_row = area.bottom() == pair.query.size();
+  const bool last_column = area.right() == pair.target.size();
+  switch (rules.ends) {
+    case mode::global:
+      return last_row && last_column;
+    case mode::semiglobal:
+      return last_row;
+    case mode::overlap:
+      return last_row || last_column;
+    default:
+      return true;
+  }
 }
 
 void best_ends::add(const waypoint& end) {
@@ -59,30 +73,45 @@ void best_ends::add(const waypoint& end) {
 void best_ends::add(const tile::pair_view& cells_of_tile) {
   const mode ends = cells_of_tile.rules().ends;
   if (ends == mode::local) return add_peaks(cells_of_tile);
-  if (ends == mode::semiglobal) return add_last_row(cells_of_tile);
   const rectangle& area = cells_of_tile.area();
+  if (ends != mode::global) {
+    const letter_pair pair = cells_of_tile.letters();
+    if (area.bottom() == pair.query.size()) add_last_row(cells_of_tile);
+    if (ends == mode::overlap && area.right() == pair.target.size()) add_last_column(cells_of_tile);
+    return;
+  }
   patch near;
   cells_of_tile.recompute(area.bottom(), area.right(), near);
   add({area.bottom(), area.right(), match, std::ranges::max(near.at(area.bottom(), area.right()))});
 }
 
-// A deletion leads from each cell to the next checkpoint, whose score therefore bounds the cell's.
 void best_ends::add_last_row(const tile::pair_view& cells_of_tile) {
   const rectangle& area = cells_of_tile.area();
-  const scores& weights = cells_of_tile.rules().weights;
   const std::size_t i = area.bottom();
   std::vector<std::int64_t> checkpoints;
   std::int64_t reached = score;
   for (std::size_t j = area.left + step_columns; j < area.right(); j += step_columns)
     reached = std::max(reached, checkpoints.emplace_back(cells_of_tile.checkpoint(i, j)));
-  const std::int64_t deleting =
-      weights.gap + weights.space * static_cast<std::int64_t>(step_columns - 1);
+  const std::int64_t deleting = step_deletion(cells_of_tile.rules().weights);
   patch near;
   for (std::size_t step = 0; step <= checkpoints.size(); ++step) {
     if (step < checkpoints.size() && checkpoints[step] + deleting < reached) continue;
     cells_of_tile.recompute(i, area.left + step * step_columns + 1, near);
     for (std::size_t j = near.area.left + 1; j <= near.area.right(); ++j)
       add({i, j, match, std::ranges::max(near.at(i, j))});
+  }
+}
+
+void best_ends::add_last_column(const tile::pair_view& cells_of_tile) {
+  const rectangle& area = cells_of_tile.area();
+  const std::size_t j = area.right();
+  const std::size_t checkpoint = (j + step_columns - 1) / step_columns * step_columns;
+  const std::int64_t deleting = step_deletion(cells_of_tile.rules().weights);
+  patch near;
+  for (std::size_t i = area.bottom(); i > area.top; --i) {
+    if (cells_of_tile.checkpoint(i, checkpoint) + deleting < score) continue;
+    if (!near.area.contains(i, j)) cells_of_tile.recompute(i, j, near);
+    add({i, j, match, std::ranges::max(near.at(i, j))});
   }
 }
 
@@ -148,89 +177,13 @@ bool path_tracer::skip_diagonal(const tile::pair_view& cells) {
   return true;
 }
 
-alignment path_tracer::finish(mode ends) {
-  if (ends != mode::local) backwards_.append(insertion, std::exchange(at_.i, 0));
-  if (ends == mode::global) backwards_.append(deletion, std::exchange(at_.j, 0));
+alignment path_tracer::finish(const grid_rules& rules) {
+  if (!rules.frees_query()) backwards_.append(insertion, std::exchange(at_.i, 0));
+  if (rules.ends == mode::global) backwards_.append(deletion, std::exchange(at_.j, 0));
   backwards_.query_start = at_.i;
   backwards_.target_start = at_.j;
   std::ranges::reverse(backwards_.runs);
   return std::move(backwards_);
-}
-
-tie_tracer::tie_tracer(letter_pair pair)
-    : found_{std::vector(pair.query.size(), ties::unseen),
-             std::vector(pair.target.size(), ties::unseen),
-             std::vector(pair.target.size() + 1, grid::rows{pair.query.size(), 0})} {}
-
-std::optional<rectangle> tie_tracer::wanted(const rectangle& area) const {
-  rectangle part{area.top, area.left, 0, 0};
-  for (const waypoint& at : pending_) {
-    if (!area.contains(at.i, at.j)) continue;
-    part.height = std::max(part.height, at.i - area.top);
-    part.width = std::max(part.width, at.j - area.left);
-  }
-  return part.height > 0 ? std::optional(part) : std::nullopt;
-}
-
-// Takes the waypoints strip by strip from the right, and upwards in a strip, so that each patch is
-// recomputed once and copies of a waypoint meet.
-void tie_tracer::walk(const tile::pair_view& cells) {
-  const auto order = [](const waypoint& at) {
-    return std::tuple((at.j - 1) / step_columns, at.i, at.j, at.onward);
-  };
-  std::vector<waypoint> heap;
-  const auto enqueue = [&](const waypoint& at) {
-    if (!cells.area().contains(at.i, at.j)) return pending_.push_back(at);
-    heap.push_back(at);
-    std::ranges::push_heap(heap, {}, order);
-  };
-  std::ranges::for_each(std::exchange(pending_, {}), enqueue);
-  patch near;
-  for (waypoint last{}; !heap.empty();) {
-    std::ranges::pop_heap(heap, {}, order);
-    const waypoint at = heap.back();
-    heap.pop_back();
-    if (order(std::exchange(last, at)) == order(at)) continue;
-    note_cell(at.i, at.j);
-    if (!near.area.contains(at.i, at.j)) cells.recompute(at.i, at.j, near);
-    for (const grid::state kind : grid::all_states) {
-      if (!arrives_by(kind, at, near, cells.rules().weights)) continue;
-      note_column(at.i, at.j, kind);
-      enqueue(before(kind, at, near, cells));
-    }
-  }
-}
-
-void tie_tracer::note_cell(std::size_t i, std::size_t j) {
-  grid::rows& rows = found_.corridor[j];
-  rows = {std::min(rows.first, i), std::max(rows.end, i + 1)};
-}
-
-void tie_tracer::note_column(std::size_t i, std::size_t j, grid::state kind) {
-  const auto faced = [&](std::size_t letter) {
-    return kind == match ? static_cast<std::int64_t>(letter) - 1 : ties::with_space;
-  };
-  if (kind != deletion) ties::merge(found_.query_faces[i - 1], faced(j));
-  if (kind != insertion) ties::merge(found_.target_faces[j - 1], faced(i));
-}
-
-ties tie_tracer::finish(mode ends) {
-  std::size_t leading_insertion = 0;
-  std::size_t leading_deletion = 0;
-  for (const waypoint& at : pending_) {
-    note_cell(at.i, at.j);
-    if (ends != mode::local) leading_insertion = std::max(leading_insertion, at.i);
-    if (ends == mode::global) leading_deletion = std::max(leading_deletion, at.j);
-  }
-  for (std::size_t i = 1; i <= leading_insertion; ++i) note_column(i, 0, insertion);
-  for (std::size_t j = 1; j <= leading_deletion; ++j) note_column(0, j, deletion);
-  if (ends == mode::global || leading_insertion > 0) note_cell(0, 0);
-  std::vector<grid::rows>& corridor = found_.corridor;
-  for (std::size_t j = corridor.size() - 1; j > 0; --j)
-    corridor[j - 1].first = std::min(corridor[j - 1].first, corridor[j].first);
-  for (std::size_t j = 1; j < corridor.size(); ++j)
-    corridor[j].end = std::max(corridor[j].end, corridor[j - 1].end);
-  return std::move(found_);
 }
 
 }  // namespace dnadice::align

@@ -16,21 +16,28 @@ struct waypoint {
   std::int64_t score;
 };
 
+/// Whether a best alignment reaches the waypoint by a column of this kind.
+bool arrives_by(grid::state kind, const waypoint& at, const patch& near, const scores& weights);
+/// The waypoint before that column.
+waypoint before(grid::state kind, const waypoint& at, const patch& near,
+                const tile::pair_view& cells);
+
 /// The cells where the best alignments seen so far end.
 struct best_ends {
   std::int64_t score = INT64_MIN;
   std::vector<waypoint> cells = {};
 
   /// Starts with those in row or column 0.
-  static best_ends on_border(const scoring& rules, letter_pair pair);
+  static best_ends on_border(const grid_rules& rules, letter_pair pair);
   /// Whether any alignment may end in the area.
-  static bool possible_in(const rectangle& area, const scoring& rules, letter_pair pair);
+  static bool possible_in(const rectangle& area, const grid_rules& rules, letter_pair pair);
 
   void add(const waypoint& end);
   void add(const tile::pair_view& cells_of_tile);
 
  private:
   void add_last_row(const tile::pair_view& cells_of_tile);
+  void add_last_column(const tile::pair_view& cells_of_tile);
   void add_peaks(const tile::pair_view& cells_of_tile);
 };
 
@@ -43,6 +50,15 @@ class tracer {
   virtual void walk(const tile::pair_view& cells) = 0;
 };
 
+/// Walks nowhere.
+struct score_tracer final : tracer {
+  std::int64_t score = 0;
+
+  void start(const best_ends& ends) override { score = ends.score; }
+  std::optional<rectangle> wanted(const rectangle&) const override { return std::nullopt; }
+  void walk(const tile::pair_view&) override {}
+};
+
 /// One best alignment. It ends earliest in the target, then in the query. Read backwards, it
 /// takes a pair before an insertion, and that before a deletion, so its gaps lie leftmost.
 class path_tracer final : public tracer {
@@ -50,7 +66,16 @@ class path_tracer final : public tracer {
   void start(const best_ends& ends) override;
   std::optional<rectangle> wanted(const rectangle& area) const override;
   void walk(const tile::pair_view& cells) override;
-  alignment finish(mode ends);
+  /// Follows a deletion back to the left of `area`, if it is in one that opened before.
+  /// `opened(i)` tells whether the best deletion out of row i may have opened in the area.
+  void skip_deletion(const rectangle& area, const scores& weights, const auto& opened) {
+    if (at_.onward != grid::deletion || !wanted(area) || opened(at_.i)) return;
+    const std::size_t length = at_.j - area.left;
+    backwards_.append(grid::deletion, length);
+    at_.j = area.left;
+    at_.score += weights.space * static_cast<std::int64_t>(length);
+  }
+  alignment finish(const grid_rules& rules);
 
  private:
   bool skip_diagonal(const tile::pair_view& cells);
@@ -58,39 +83,6 @@ class path_tracer final : public tracer {
   waypoint at_{};
   bool started_afresh_ = false;
   alignment backwards_;
-};
-
-/// What all the best alignments of a pair have in common.
-struct ties {
-  static constexpr std::int64_t with_space = -1;
-  static constexpr std::int64_t varies = -2;
-  static constexpr std::int64_t unseen = -3;
-
-  /// For each letter: the index of the other sequence's letter that it faces, or one of the above.
-  std::vector<std::int64_t> query_faces;
-  std::vector<std::int64_t> target_faces;
-  /// For each column of the grid, rows that hold every best alignment. They never move up.
-  std::vector<grid::rows> corridor;
-
-  static void merge(std::int64_t& known, std::int64_t seen) {
-    known = known == unseen || known == seen ? seen : varies;
-  }
-};
-
-class tie_tracer final : public tracer {
- public:
-  explicit tie_tracer(letter_pair pair);
-  void start(const best_ends& ends) override { pending_ = ends.cells; }
-  std::optional<rectangle> wanted(const rectangle& area) const override;
-  void walk(const tile::pair_view& cells) override;
-  ties finish(mode ends);
-
- private:
-  void note_cell(std::size_t i, std::size_t j);
-  void note_column(std::size_t i, std::size_t j, grid::state kind);
-
-  std::vector<waypoint> pending_;
-  ties found_;
 };
 
 }  // namespace dnadice::align

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "dnadice/align/optimal/traceback.hpp"
 #include "dnadice/align/parametric.hpp"
+#include "dnadice/align/ties.hpp"
 
 namespace dnadice::align {
 

@@ -1,15 +1,25 @@
 #include "dnadice/align/alignment.hpp"
 
-#include <algorithm>
-#include <charconv>
+#include <fmt/format.h>
 
+#include "dnadice/align/scoring/coded_pair.hpp"
 #include "dnadice/sequence/alphabet.hpp"
 
 namespace dnadice::align {
 namespace {
 
-substitution substitution_at(const column& at, letter_pair letters) {
-  return substitution_of(code_of(letters.query[at.query]), code_of(letters.target[at.target]));
+/// Calls `visit(run, query, target)` with the codes from the start of each run.
+void for_each_coded_run(const alignment& path, letter_pair letters, const auto& visit) {
+  const coded_pair codes(
+      {letters.query.substr(path.query_start, path.query_end() - path.query_start),
+       letters.target.substr(path.target_start, path.target_end() - path.target_start)});
+  const std::uint8_t* query = codes.query();
+  const std::uint8_t* target = codes.target();
+  for (const run& each : path.runs) {
+    visit(each, query, target);
+    query += each.kind != grid::deletion ? each.length : 0;
+    target += each.kind != grid::insertion ? each.length : 0;
+  }
 }
 
 }  // namespace
@@ -22,17 +32,23 @@ std::size_t alignment::columns_other_than(grid::state kind) const {
 
 column_counts count_columns(const alignment& path, letter_pair letters) {
   column_counts counts;
-  path.for_each_column([&](const column& at) {
-    if (at.kind != grid::match) {
-      ++counts.spaces;
+  for_each_coded_run(path, letters, [&](run each, const auto* query, const auto* target) {
+    const auto length = static_cast<std::int64_t>(each.length);
+    if (each.kind != grid::match) {
+      counts.spaces += length;
+      ++counts.gaps;
       return;
     }
-    const substitution kind = substitution_at(at, letters);
-    counts.matches += kind == substitution::match ? 1 : 0;
-    counts.transitions += kind == substitution::transition ? 1 : 0;
-    counts.transversions += kind == substitution::transversion ? 1 : 0;
+    std::int64_t matches = 0;
+    std::int64_t transitions = 0;
+    for (std::int64_t k = 0; k < length; ++k) {
+      matches += query[k] == target[k] ? 1 : 0;
+      transitions += (query[k] ^ target[k]) == 2 ? 1 : 0;
+    }
+    counts.matches += matches;
+    counts.transitions += transitions;
+    counts.transversions += length - matches - transitions;
   });
-  counts.gaps = std::ranges::count_if(path.runs, [](run each) { return each.kind != grid::match; });
   return counts;
 }
 
@@ -46,29 +62,28 @@ std::int64_t score_of(const alignment& path, letter_pair letters, const scores& 
 }
 
 std::string cigar(const alignment& path, letter_pair letters) {
-  // Each column's operation first: finding the runs in that is quicker than branching on letters.
-  std::string operations(
-      path.query_end() - path.query_start + path.target_end() - path.target_start, '\0');
-  char* next = operations.data();
-  path.for_each_column([&](const column& at) {
-    *next++ = at.kind == grid::match ? "X="[substitution_at(at, letters) == substitution::match]
-                                     : "MID"[at.kind];
+  fmt::memory_buffer text;
+  const auto write = [&](std::size_t length, char operation) {
+    if (length == 0) return;
+    if (length < 10) {
+      text.push_back(static_cast<char>('0' + length));
+    } else {
+      const fmt::format_int digits(length);
+      text.append(digits.data(), digits.data() + digits.size());
+    }
+    text.push_back(operation);
+  };
+  for_each_coded_run(path, letters, [&](run each, const auto* query, const auto* target) {
+    if (each.kind != grid::match) return write(each.length, "MID"[each.kind]);
+    for (std::size_t k = 0; k < each.length;) {
+      const std::size_t equal = coded_pair::matches(query + k, target + k, each.length - k);
+      const std::size_t first_unequal = k += equal;
+      while (k < each.length && query[k] != target[k]) ++k;
+      write(equal, '=');
+      write(k - first_unequal, 'X');
+    }
   });
-  operations.resize(next - operations.data());
-  std::vector<std::size_t> ends(operations.size() + 1);
-  std::size_t count = 0;
-  for (std::size_t k = 1; k <= operations.size(); ++k) {
-    ends[count] = k;
-    count += operations[k] != operations[k - 1] ? 1 : 0;
-  }
-  std::string text(2 * operations.size(), '\0');
-  next = text.data();
-  for (std::size_t k = 0; k < count; ++k) {
-    next = std::to_chars(next, text.data() + text.size(), ends[k] - (k > 0 ? ends[k - 1] : 0)).ptr;
-    *next++ = operations[ends[k] - 1];
-  }
-  text.resize(next - text.data());
-  return text;
+  return fmt::to_string(text);
 }
 
 std::array<std::string, 2> gapped_rows(const alignment& path, letter_pair letters) {

@@ -8,7 +8,7 @@
 #define HWY_TARGET_INCLUDE "dnadice/align/sweep/lane_sweep.cpp"
 #include <hwy/foreach_target.h>
 
-#include "dnadice/align/sweep/lanes-inl.hpp"
+#include "dnadice/align/sweep/lane_scores-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace dnadice::HWY_NAMESPACE {
@@ -16,44 +16,6 @@ namespace {
 
 using align::lane_sweep;
 using align::step_columns;
-
-/// Scores lanes of query letters against one step's columns. `Plain` is match or mismatch.
-template <class T, bool Plain>
-class column_scores {
- public:
-  using lanes = pack<T>;
-
-  explicit column_scores(const align::scores& weights)
-      : weights_(weights), match_(weights.pair[0][0]), other_(weights.pair[align::ambiguous][0]) {}
-
-  void set(std::size_t column, const lanes& letters) {
-    if constexpr (Plain) {
-      columns_[column][0] = letters;
-    } else {
-      for (T base = 0; base < 4; ++base)
-        columns_[column][base] = pick(letters, [&](T b) { return lanes(weights_.pair[base][b]); });
-    }
-  }
-
-  lanes operator()(const lanes& letters, std::size_t column) const {
-    if constexpr (Plain) return where_equal(letters, columns_[column][0], match_, other_);
-    return pick(letters, [&](T base) { return columns_[column][base]; });
-  }
-
- private:
-  lanes pick(const lanes& letters, const auto& of_base) const {
-    lanes score = other_;
-#pragma GCC unroll 4
-    for (T base = 0; base < 4; ++base)
-      score = where_equal(letters, lanes(base), of_base(base), score);
-    return score;
-  }
-
-  const align::scores& weights_;
-  lanes match_;
-  lanes other_;
-  lanes columns_[step_columns][Plain ? 1 : 4];
-};
 
 template <class T>
 pack<T> lane_numbers() {
@@ -78,23 +40,22 @@ pack<T> handed_down(const pack<T>& first, const pack<T>& below) {
                      pack<T>::load(reinterpret_cast<const T*>(&below) - 1));
 }
 
-template <class T, bool Plain, bool Local>
+template <class T, class Scores, bool Local>
 HWY_FLATTEN void sweep_grid(const lane_sweep& given) {
   using lanes = pack<T>;
   using best = tropical<lanes>;
   using edge = grid::edge<lanes>;
   const lane_sweep job = given;
   const grid::affine_gaps<best, lanes, lanes, sizeof(T) == 2> gaps{
-      lanes(-job.weights->gap - job.weights->space), lanes(-job.weights->space)};
+      lanes(-job.rules->weights.gap - job.rules->weights.space), lanes(-job.rules->weights.space)};
   const lanes floor(job.floor);
   const std::size_t bands = job.bands();
-  const auto* query = static_cast<const lanes*>(job.query);
   const auto* target = static_cast<const T*>(job.target);
   const auto* top = static_cast<const grid::edge<T>*>(job.top);
   auto* left = static_cast<edge*>(job.sides);
   auto* tops = static_cast<edge*>(job.tops);
   auto* peaks = static_cast<lanes*>(job.peaks);
-  column_scores<T, Plain> pair_score(*job.weights);
+  Scores pair_score(job);
   std::copy_n(static_cast<const edge*>(job.first_side), job.rows + 1, left);
 
   for (std::size_t step = 0; step < job.steps; ++step) {
@@ -122,8 +83,7 @@ HWY_FLATTEN void sweep_grid(const lane_sweep& given) {
       lanes peak(job.floor);
       grid::descend<best>(
           {1 + band * job.band_rows, 1 + std::min(job.rows, (band + 1) * job.band_rows)}, above,
-          corner, left, right, gaps,
-          [&](std::size_t r, std::size_t c) { return pair_score(query[r], c); },
+          corner, left, right, gaps, pair_score,
           [&](std::size_t, std::size_t, [[maybe_unused]] const auto& last,
               [[maybe_unused]] auto& next) {
             if constexpr (Local) {
@@ -140,20 +100,25 @@ HWY_FLATTEN void sweep_grid(const lane_sweep& given) {
   }
 }
 
-template <class T, bool Plain>
+template <class T, class Scores = profile_scores<T, false>>
 void sweep_in_mode(const lane_sweep& job) {
-  job.local ? sweep_grid<T, Plain, true>(job) : sweep_grid<T, Plain, false>(job);
+  job.rules->ends == align::mode::local ? sweep_grid<T, Scores, true>(job)
+                                        : sweep_grid<T, Scores, false>(job);
+}
+
+template <class T>
+void sweep_by_profile(const lane_sweep& job) {
+  job.one_query ? sweep_in_mode<T, profile_scores<T, true>>(job) : sweep_in_mode<T>(job);
 }
 
 }  // namespace
 
 void run_lane_sweep(const lane_sweep& job) {
-  if (job.score_bytes == 8) return sweep_in_mode<std::int64_t, false>(job);
-  if (job.score_bytes == 4) return sweep_in_mode<std::int32_t, false>(job);
-  const auto& pair = job.weights->pair;
-  if (pair == align::scores::of(pair[0][0], -pair[0][1], -pair[0][1], 0, 0).pair)
-    return sweep_in_mode<std::int16_t, true>(job);
-  sweep_in_mode<std::int16_t, false>(job);
+  if (job.score_bytes == 8) return sweep_in_mode<std::int64_t>(job);
+  if (job.score_bytes == 4) return sweep_by_profile<std::int32_t>(job);
+  if (!job.one_query && job.rules->is_plain(job.query_letters | job.target_letters))
+    return sweep_in_mode<std::int16_t, plain_scores<std::int16_t>>(job);
+  sweep_by_profile<std::int16_t>(job);
 }
 
 std::size_t lanes_of_width(std::size_t bytes) {

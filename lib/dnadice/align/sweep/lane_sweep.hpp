@@ -5,26 +5,31 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "dnadice/align/scores.hpp"
+#include "dnadice/align/sweep/grid_rules.hpp"
 
 namespace dnadice::align {
 
 inline constexpr std::size_t step_columns = 4;
 
+/// A letter's code is its `letter_index`. This one fills lanes past a sequence's end.
+inline constexpr std::uint8_t filling_code = scored_letters.size();
+
 /// Arrays hold integers of `score_bytes`. Those said to be in lanes are aligned to a register.
 struct lane_sweep {
-  const scores* weights;
+  const grid_rules* rules;
   std::size_t score_bytes;  ///< 2, 4 or 8. With 2, gaps must not be rewarded.
-  bool local;
-  std::int64_t floor;  ///< The score of starting afresh, if local.
+  std::int64_t floor;       ///< The score of starting afresh, if local.
   bool wavefront;
+  bool one_query;    ///< Whether it serves all lanes. The target's filling then scores 0.
   bool keeps_sides;  ///< Otherwise one side is updated in place.
   std::size_t rows;
   std::size_t band_rows;
   std::size_t steps;
 
-  const void* query;   ///< [rows + 1] codes in lanes, from 1.
-  const void* target;  ///< The codes of each step's columns, at these strides. Ambiguous is 5.
+  letter_set query_letters;
+  letter_set target_letters;
+  const void* query;   ///< [rows + 1] codes, from 1; in lanes unless there is one query.
+  const void* target;  ///< The codes of each step's columns, at these strides.
   std::ptrdiff_t target_step;
   std::ptrdiff_t target_column;
   const void* top;         ///< [steps][step_columns] edges into the first lane, or into every lane.

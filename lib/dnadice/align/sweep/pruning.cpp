@@ -11,14 +11,14 @@ constexpr std::int64_t tile_overhang = 1024;  // What a row of tiles sweeps beyo
 
 }  // namespace
 
-pruning::pruning(const scoring& rules, letter_pair pair)
+pruning::pruning(const grid_rules& rules, letter_pair pair)
     : height_(std::ssize(pair.query)),
       width_(std::ssize(pair.target)),
-      pair_(std::max<std::int64_t>(rules.weights.best_pair(), 0)),
+      pair_(std::max<std::int64_t>(rules.best_pair, 0)),
       space_(rules.weights.space),
       gap_(rules.weights.gap),
       most_spaces_(std::abs(height_ - width_) + first_spare_spaces),
-      active_(rules.ends == mode::global && gap_ >= 0 && space_ >= 0 && pair_ + space_ > 0 &&
+      active_(rules.ends == mode::global && rules.penalises_gaps() && pair_ + space_ > 0 &&
               4 * (most_spaces_ + tile_overhang) <= width_) {}
 
 bool pruning::keeps(std::size_t i, std::size_t j, const score_edge& edge) const {

@@ -15,7 +15,7 @@ inline constexpr score_edge pruned_edge{INT64_MIN / 2, INT64_MIN / 2};
 /// so far (Fickett 1984). Scores on a best alignment are then exact, and no other is too high.
 class pruning {
  public:
-  pruning(const scoring& rules, letter_pair pair);
+  pruning(const grid_rules& rules, letter_pair pair);
 
   /// False if the mode or the scores allow none, or the first band would save too little.
   bool active() const { return active_; }

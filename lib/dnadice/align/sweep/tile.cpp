@@ -1,7 +1,6 @@
 #include "dnadice/align/sweep/tile.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
 #include "dnadice/semiring/tropical.hpp"
@@ -13,59 +12,40 @@ constexpr std::size_t steps_for(std::size_t columns) {
   return (columns + step_columns - 1) / step_columns;
 }
 
-/// Letters past the end are ambiguous: no alignment gains by them.
 std::uint8_t code_at(std::string_view letters, std::size_t index) {
-  return index < letters.size() ? code_of(letters[index]) : ambiguous;
+  return index < letters.size() ? letter_index(letters[index]) : filling_code;
 }
 
-/// Differs from every code of the query, so that two ambiguous letters are unequal.
-std::uint8_t target_code_at(std::string_view letters, std::size_t index) {
-  const std::uint8_t code = code_at(letters, index);
-  return code + code / ambiguous;
+std::string_view part_of(std::string_view letters, std::size_t first, std::size_t count) {
+  return letters.substr(std::min(first, letters.size()), count);
 }
 
 }  // namespace
 
-score_edge scoring::border(std::size_t i, std::size_t j) const {
-  const bool free = ends == mode::local || (ends == mode::semiglobal && i == 0) || i + j == 0;
-  const std::int64_t score =
-      free ? 0 : -weights.gap - weights.space * static_cast<std::int64_t>(i + j);
-  return {score, score - weights.gap - weights.space};
-}
-
-// One more letter changes the best score by at most a pair and a space, or by a few gaps too if
-// those are rewarded. That bounds every score in the tile against the one at its corner.
-std::size_t scoring::score_bytes(std::size_t height, std::size_t width) const {
-  const auto size = [](std::int64_t value) { return std::abs(static_cast<double>(value)); };
-  const auto letters = static_cast<double>(height + width + tile::row_multiple + step_columns);
-  const double column = size(weights.best_pair()) + size(weights.worst_pair()) +
-                        size(weights.space) + size(weights.gap);
-  const double climb = size(weights.best_pair()) + size(weights.space);
-  if (weights.gap >= 0 && weights.space >= 0 && letters * climb + 4 * column < INT16_MAX) return 2;
-  return 4 * letters * column < INT32_MAX ? 4 : 8;
-}
-
-void tile::sweep(const scoring& rules, letter_pair pair, rectangle area, borders entering,
+void tile::sweep(const grid_rules& rules, letter_pair pair, rectangle area, borders entering,
                  bool checkpoints) {
   plan(rules, area, entering.top[0].diagonal, true, checkpoints);
   run({&pair, 1}, entering);
 }
 
-void tile::sweep(const scoring& rules, std::span<const letter_pair> pairs, rectangle area,
-                 borders entering) {
-  plan(rules, area, entering.top[0].diagonal, false, true);
+void tile::sweep(const grid_rules& rules, std::span<const letter_pair> pairs, rectangle area,
+                 borders entering, bool checkpoints) {
+  plan(rules, area, entering.top[0].diagonal, false, checkpoints);
+  job_.one_query =
+      job_.score_bytes < 8 &&
+      std::ranges::all_of(pairs, [&](letter_pair each) { return each.query == pairs[0].query; });
   run(pairs, entering);
 }
 
-void tile::plan(const scoring& rules, rectangle area, std::int64_t corner, bool wavefront,
+void tile::plan(const grid_rules& rules, rectangle area, std::int64_t corner, bool wavefront,
                 bool checkpoints) {
   rules_ = &rules;
   area_ = area;
   base_ = corner;
-  job_.weights = &rules.weights;
+  job_.rules = &rules;
   job_.score_bytes = rules.score_bytes(area.height, area.width);
   lanes_ = lane_count(job_.score_bytes);
-  job_.local = rules.ends == mode::local;
+  job_.one_query = false;
   job_.wavefront = wavefront;
   job_.keeps_sides = checkpoints;
   job_.rows = wavefront ? (area.height + lanes_ - 1) / lanes_ : area.height;
@@ -77,6 +57,42 @@ void tile::run(std::span<const letter_pair> pairs, borders entering) {
   if (job_.score_bytes == 2) return load_and_run<std::int16_t>(pairs, entering);
   if (job_.score_bytes == 4) return load_and_run<std::int32_t>(pairs, entering);
   load_and_run<std::int64_t>(pairs, entering);
+}
+
+template <class T>
+void tile::load_queries(std::span<const letter_pair> pairs, T* codes) {
+  const std::size_t rows = job_.rows;
+  const std::size_t stride = job_.one_query ? 1 : lanes_;
+  const std::size_t filled = job_.wavefront ? lanes_ : job_.one_query ? 1 : pairs.size();
+  job_.query = codes;
+  job_.query_letters = four_bases;
+  for (std::size_t lane = 0; lane < filled; ++lane) {
+    const std::string_view letters =
+        job_.wavefront ? part_of(pairs[0].query, area_.top + lane * rows, rows) : pairs[lane].query;
+    for (std::size_t row = 0; row < rows; ++row)
+      codes[(row + 1) * stride + lane] = code_at(letters, row);
+    if (!job_.wavefront) job_.query_letters |= letters_in(letters);
+  }
+  if (job_.wavefront)
+    job_.query_letters = letters_in(part_of(pairs[0].query, area_.top, rows * lanes_));
+}
+
+template <class T>
+void tile::load_targets(std::span<const letter_pair> pairs, T* codes) {
+  const std::size_t steps = job_.steps;
+  const std::ptrdiff_t stride = job_.target_step;
+  const std::ptrdiff_t column = job_.target_column;
+  job_.target = codes;
+  job_.target_letters = four_bases;
+  for (std::size_t lane = 0; lane < pairs.size(); ++lane) {
+    const std::string_view letters = part_of(pairs[lane].target, area_.left, steps * step_columns);
+    T* place = codes + lane;
+    for (std::size_t step = 0; step < steps; ++step, place += stride) {
+      for (std::ptrdiff_t c = 0; c < std::ptrdiff_t{step_columns}; ++c)
+        place[c * column] = code_at(letters, step * step_columns + c);
+    }
+    job_.target_letters |= letters_in(letters);
+  }
 }
 
 template <class T>
@@ -119,29 +135,12 @@ void tile::load_and_run(std::span<const letter_pair> pairs, borders entering) {
       std::fill_n(first_side + (2 * row + 1) * lanes + lane, span, relative(left.gap));
     }
   }
-  for (std::size_t lane = 0; lane < (wavefront ? lanes : pairs.size()); ++lane) {
-    const std::string_view letters = pairs[wavefront ? 0 : lane].query;
-    const std::size_t first = area_.top + (wavefront ? lane * job_.rows : 0);
-    for (std::size_t row = 1; row < side; ++row)
-      query[row * lanes + lane] = code_at(letters, first + row - 1);
-  }
-  const std::ptrdiff_t target_step = wavefront ? -1 : static_cast<std::ptrdiff_t>(lanes);
-  T* const first_target = target + (wavefront ? steps - 1 : 0);
-  for (std::size_t lane = 0; lane < pairs.size(); ++lane) {
-    const std::string_view letters = pairs[lane].target;
-    for (std::size_t c = 0; c < step_columns; ++c) {
-      T* const codes = first_target + c * column_registers * lanes + lane;
-      for (std::size_t step = 0; step < steps; ++step)
-        codes[static_cast<std::ptrdiff_t>(step) * target_step] =
-            target_code_at(letters, area_.left + step * step_columns + c);
-    }
-  }
+  job_.target_step = wavefront ? -1 : static_cast<std::ptrdiff_t>(lanes);
+  job_.target_column = static_cast<std::ptrdiff_t>(column_registers * lanes);
+  load_queries(pairs, query);
+  load_targets(pairs, target + (wavefront ? steps - 1 : 0));
 
   job_.floor = std::max<std::int64_t>(-base_, std::numeric_limits<T>::lowest());
-  job_.query = query;
-  job_.target = first_target;
-  job_.target_step = target_step;
-  job_.target_column = static_cast<std::ptrdiff_t>(column_registers * lanes);
   job_.top = top;
   job_.first_side = first_side;
   job_.sides = sides;
@@ -156,6 +155,30 @@ std::int64_t tile::score(const void* array, std::size_t index, std::size_t lane)
   if (job_.score_bytes == 2) return base_ + static_cast<const std::int16_t*>(array)[index];
   if (job_.score_bytes == 4) return base_ + static_cast<const std::int32_t*>(array)[index];
   return base_ + static_cast<const std::int64_t*>(array)[index];
+}
+
+// Filling scores 0, so an overlap that ends in a lane's last column keeps its score to the tile's
+// last row or column.
+std::int64_t tile::best_score(std::size_t lane, std::size_t width) const {
+  const auto bottom = [&](std::size_t column) {
+    const std::size_t place = (2 * (column / step_columns) + 1) * step_columns;
+    return score(job_.tops, 2 * (place + column % step_columns), lane);
+  };
+  const mode ends = rules_->ends;
+  if (ends == mode::global) return bottom(width - 1);
+  std::int64_t best = rules_->border(area_.height, 0).diagonal;
+  if (ends == mode::local) {
+    for (std::size_t step = 0; step < job_.steps; ++step)
+      best = std::max(best, score(job_.peaks, step, lane));
+    return best;
+  }
+  if (ends == mode::overlap) {
+    width = job_.steps * step_columns;
+    for (std::size_t row = 1; row < job_.rows; ++row)
+      best = std::max(best, score(job_.sides, 2 * row, lane));
+  }
+  for (std::size_t column = 0; column < width; ++column) best = std::max(best, bottom(column));
+  return best;
 }
 
 void tile::copy_bottom(std::span<score_edge> out) const {
@@ -207,7 +230,7 @@ void tile::pair_view::recompute(std::size_t i, std::size_t j, patch& out) const 
   std::array<std::uint8_t, step_columns> target{};
   for (std::size_t c = 0; c < step_columns; ++c) {
     above[c] = swept_.edge(job.tops, (at.step * (bands + 1) + band) * step_columns + c, at.lane);
-    target[c] = code_at(pair_.target, left_column + c);
+    target[c] = letter_index(pair_.target[std::min(left_column + c, pair_.target.size() - 1)]);
   }
   const std::size_t corner_index = at.step * (job.rows + 1) + band * patch::most_rows;
   std::int64_t corner = swept_.score(job.sides, 2 * corner_index, at.lane);
@@ -216,12 +239,12 @@ void tile::pair_view::recompute(std::size_t i, std::size_t j, patch& out) const 
     side[r] = swept_.edge(job.sides, corner_index + r + 1, at.lane);
 
   const scores& weights = rules().weights;
-  const std::int64_t floor = job.local ? 0 : INT64_MIN;
+  const std::int64_t floor = rules().ends == mode::local ? 0 : INT64_MIN;
   const char* const query = pair_.query.data() + out.area.top;
   grid::descend<best>(
       {0, height}, above, corner, side.data(), side.data(),
       grid::affine_gaps<best>{-weights.gap - weights.space, -weights.space},
-      [&](std::size_t r, std::size_t c) { return weights.pair[code_of(query[r])][target[c]]; },
+      [&](std::size_t r, std::size_t c) { return weights.pair[letter_index(query[r])][target[c]]; },
       [&](std::size_t r, std::size_t c, const auto& last, auto& next) {
         for (const grid::state kind : grid::all_states) out.cells[r][c][kind] = last[kind];
         next[grid::match] = best::plus(next[grid::match], floor);

@@ -2,26 +2,14 @@
 // narrow integers hold them. It keeps checkpoints, from which any patch of cells is recomputed.
 #pragma once
 
-#include <boost/align/aligned_allocator.hpp>
 #include <span>
 #include <vector>
 
 #include "dnadice/align/alignment.hpp"
 #include "dnadice/align/sweep/lane_sweep.hpp"
+#include "dnadice/support/simd/aligned.hpp"
 
 namespace dnadice::align {
-
-using score_edge = grid::edge<std::int64_t>;
-
-struct scoring {
-  scores weights;
-  mode ends = mode::global;
-
-  /// What cell (i, j) of row or column 0 hands into the grid.
-  score_edge border(std::size_t i, std::size_t j) const;
-  /// The narrowest integers for a tile of these sides.
-  std::size_t score_bytes(std::size_t height, std::size_t width) const;
-};
 
 /// The cells (i, j) with top < i ≤ top + height and left < j ≤ left + width.
 struct rectangle {
@@ -61,11 +49,15 @@ class tile {
   static constexpr std::size_t row_multiple = 64;
 
   /// Sweeps part of one pair. `pair_view` needs the `checkpoints`.
-  void sweep(const scoring& rules, letter_pair pair, rectangle area, borders entering,
+  void sweep(const grid_rules& rules, letter_pair pair, rectangle area, borders entering,
              bool checkpoints);
   /// Sweeps whole pairs, one to a lane; `area` and `entering` fit the largest.
-  void sweep(const scoring& rules, std::span<const letter_pair> pairs, rectangle area,
-             borders entering);
+  void sweep(const grid_rules& rules, std::span<const letter_pair> pairs, rectangle area,
+             borders entering, bool checkpoints);
+
+  /// The best score in a lane, whose target has `width` letters. All lanes must have had one query,
+  /// and scores narrower than 64 bits. It needs no checkpoints.
+  std::int64_t best_score(std::size_t lane, std::size_t width) const;
 
   /// The edges out of a tile of one pair, without the corner. Its width is a multiple of a step.
   void copy_bottom(std::span<score_edge> out) const;
@@ -76,11 +68,11 @@ class tile {
    public:
     pair_view(const tile& swept, letter_pair pair, std::size_t lane = 0);
 
-    const scoring& rules() const { return *swept_.rules_; }
+    const grid_rules& rules() const { return *swept_.rules_; }
     letter_pair letters() const { return pair_; }
     const rectangle& area() const { return area_; }
 
-    /// The best score at (i, j), where j is a multiple of `step_columns` left of the last column.
+    /// The best score at (i, j), where j is a multiple of `step_columns`.
     std::int64_t checkpoint(std::size_t i, std::size_t j) const;
     /// Recomputes the patch that holds (i, j), down to row i.
     void recompute(std::size_t i, std::size_t j, patch& out) const;
@@ -104,10 +96,14 @@ class tile {
   };
 
  private:
-  void plan(const scoring& rules, rectangle area, std::int64_t corner, bool wavefront,
+  void plan(const grid_rules& rules, rectangle area, std::int64_t corner, bool wavefront,
             bool checkpoints);
   template <class T>
   void load_and_run(std::span<const letter_pair> pairs, borders entering);
+  template <class T>
+  void load_queries(std::span<const letter_pair> pairs, T* codes);
+  template <class T>
+  void load_targets(std::span<const letter_pair> pairs, T* codes);
   void run(std::span<const letter_pair> pairs, borders entering);
 
   std::int64_t score(const void* array, std::size_t index, std::size_t lane) const;
@@ -115,12 +111,12 @@ class tile {
     return {score(array, 2 * index, lane), score(array, 2 * index + 1, lane)};
   }
 
-  const scoring* rules_ = nullptr;
+  const grid_rules* rules_ = nullptr;
   rectangle area_{};
   std::int64_t base_ = 0;
   std::size_t lanes_ = 0;
   lane_sweep job_{};
-  std::vector<unsigned char, boost::alignment::aligned_allocator<unsigned char, 64>> memory_;
+  aligned_vector<unsigned char> memory_;
 };
 
 }  // namespace dnadice::align

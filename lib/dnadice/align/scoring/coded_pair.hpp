@@ -1,0 +1,59 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <vector>
+
+#include "dnadice/align/alignment.hpp"
+
+namespace dnadice::align {
+
+/// A pair in codes that are equal just where the bases are, to be compared eight at a time.
+/// Eight codes that equal nothing lie before and after each sequence.
+class coded_pair {
+ public:
+  static constexpr std::size_t word = sizeof(std::uint64_t);
+
+  coded_pair() = default;
+  explicit coded_pair(letter_pair pair) { assign(pair); }
+  void assign(letter_pair pair);
+
+  const std::uint8_t* query() const { return codes_.data() + word; }
+  const std::uint8_t* target() const { return codes_.data() + target_start_; }
+
+  /// Has a byte other than 0 for each of eight codes that differ, the first in the lowest bits.
+  static std::uint64_t differences(const std::uint8_t* a, const std::uint8_t* b) {
+    static_assert(std::endian::native == std::endian::little);
+    std::uint64_t first = 0;
+    std::uint64_t second = 0;
+    std::memcpy(&first, a, word);
+    std::memcpy(&second, b, word);
+    return first ^ second;
+  }
+
+  /// The number of equal codes in a row from `a` and `b` on, up to `most`.
+  static std::size_t matches(const std::uint8_t* a, const std::uint8_t* b,
+                             std::size_t most = SIZE_MAX) {
+    for (std::size_t count = 0; count < most; count += word) {
+      if (const std::uint64_t differ = differences(a + count, b + count); differ != 0)
+        return std::min<std::size_t>(most, count + std::countr_zero(differ) / word);
+    }
+    return most;
+  }
+
+  /// The number of equal codes in a row before `a` and `b`.
+  static std::size_t matches_before(const std::uint8_t* a, const std::uint8_t* b) {
+    for (std::size_t count = word;; count += word) {
+      if (const std::uint64_t differ = differences(a - count, b - count); differ != 0)
+        return count - word + std::countl_zero(differ) / word;
+    }
+  }
+
+ private:
+  std::vector<std::uint8_t> codes_;
+  std::size_t target_start_ = 0;
+};
+
+}  // namespace dnadice::align

@@ -1,0 +1,39 @@
+// All the best alignments of a pair together.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "dnadice/align/alignment.hpp"
+
+namespace dnadice::align {
+
+/// What all the best alignments of a pair have in common.
+struct ties {
+  static constexpr std::int64_t with_space = -1;
+  static constexpr std::int64_t varies = -2;
+  static constexpr std::int64_t unseen = -3;
+
+  /// For each letter: the index of the other sequence's letter that it faces, or one of the above.
+  /// It `varies` too if some best alignment leaves it out.
+  std::vector<std::int64_t> query_faces;
+  std::vector<std::int64_t> target_faces;
+  /// For each column of the grid, rows that hold every best alignment. They never move up.
+  std::vector<grid::rows> corridor;
+
+  static void merge(std::int64_t& known, std::int64_t seen) {
+    known = known == unseen || known == seen ? seen : varies;
+  }
+};
+
+ties trace_ties(letter_pair pair, const scoring& rules);
+
+/// Counting that is forecast to take longer, on one core, is refused.
+inline constexpr double most_counting_seconds = 60;
+
+/// The number of best alignments, in decimal digits. None has a gap that the mode leaves out for
+/// free, and a local one or an overlap scores above 0.
+std::string count_best_alignments(letter_pair pair, const scoring& rules);
+
+}  // namespace dnadice::align
