@@ -31,7 +31,7 @@ genome_builder::genome_builder(bool skip_masked, bool keep_dashes)
 record& genome_builder::begin_record(std::string_view name, std::uint64_t start, interval needed) {
   position_ = start;
   needed_ = needed;
-  dashes_ = dots_ = 0;
+  dashes_ = dots_ = ambiguous_ = 0;
   record& begun = built_.records.emplace_back();
   begun.name = name;
   begun.start = start;
@@ -90,6 +90,7 @@ scanned_run genome_builder::add_run(std::string_view text) {
     return run;
   }
   add_letter(bases, masked);
+  ++ambiguous_;
   return {1, 1, 0};
 }
 

@@ -41,6 +41,8 @@ class genome_builder {
   /// Of the current record. Dots count among the dashes too.
   std::uint64_t dash_count() const { return dashes_; }
   std::uint64_t dot_count() const { return dots_; }
+  /// Of the current record: the letters that stand for two or three bases.
+  std::uint64_t ambiguous_count() const { return ambiguous_; }
   std::size_t record_count() const { return built_.records.size(); }
 
   /// The records ended so far. The builder starts afresh.
@@ -67,6 +69,7 @@ class genome_builder {
   std::uint64_t position_ = 0;
   std::uint64_t dashes_ = 0;
   std::uint64_t dots_ = 0;
+  std::uint64_t ambiguous_ = 0;
   bool in_contig_ = false;
   // A run of N waits here until it is known whether it is long enough to be a gap.
   std::uint64_t unknown_ = 0;

@@ -43,7 +43,7 @@ class headerless_parser {
     if (has_digits_ && builder_->position() == 0)
       sink_.fail(0, "no sequence found; the input holds only digits");
     if (doubt_line_ != 0) refuse(doubt_line_, doubt_);
-    if (3 * ambiguous_ > builder_->position())
+    if (3 * builder_->ambiguous_count() > builder_->position())
       refuse(first_line_, "so many ambiguous letters look like protein or other text");
     sink_.end_record();
   }
@@ -56,7 +56,9 @@ class headerless_parser {
     }
     std::size_t width = 0;
     even_widths groups;
-    for (std::string_view word; !(word = take_word(line)).empty();) {
+    while (!line.empty()) {
+      const std::string_view word = line.substr(0, line.find(' '));
+      line = trimmed(line.substr(word.size()));
       if (is_digits(word)) {
         take_number(word, width);
         continue;
@@ -81,10 +83,6 @@ class headerless_parser {
   }
 
   void take_letters(std::string_view word) {
-    for (const char each : word) {
-      const base_set bases = bases_of(each);
-      if (bases != any_base && (bases & (bases - 1)) != 0) ++ambiguous_;
-    }
     while (!(word = word.substr(builder_->add_text(word).characters)).empty()) {
       if (!is_digits(word.substr(0, 1))) refuse_character(word.front());
       has_digits_ = true;
@@ -125,7 +123,6 @@ class headerless_parser {
   std::uint64_t first_line_ = 0;
   even_widths line_widths_;
   std::optional<std::int64_t> offset_;  ///< Of the numbers, as in an excerpt of a longer record.
-  std::uint64_t ambiguous_ = 0;
   bool has_digits_ = false;
   std::uint64_t doubt_line_ = 0;
   std::string_view doubt_;

@@ -2,6 +2,7 @@
 
 // What the parsers of formats made of lines share.
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 
@@ -18,7 +19,8 @@ std::string with_plain_blanks(std::string_view line);
 std::string in_lower_case(std::string_view text);
 
 inline bool is_digits(std::string_view word) {
-  return !word.empty() && word.find_first_not_of(decimal_digits) == std::string_view::npos;
+  return !word.empty() &&
+         std::ranges::all_of(word, [](char each) { return each >= '0' && each <= '9'; });
 }
 
 /// The lines of an input, with plain blanks and none at their ends.

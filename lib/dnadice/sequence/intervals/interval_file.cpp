@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <charconv>
 #include <optional>
 #include <set>
@@ -36,11 +37,12 @@ bool is_quoted(std::string_view cell) {
 
 /// Tabs part the cells, so that a label may hold spaces and an empty cell shifts no other. Spaces
 /// also part the first `loose` cells, and all of a line without tabs.
-line_cells split_cells(std::string_view line, std::size_t loose) {
+line_cells split_cells(std::string_view line, std::size_t loose,
+                       std::size_t count = std::tuple_size_v<line_cells>) {
   const bool has_tabs = trimmed(line).find('\t') != std::string_view::npos;
   line_cells cells;
   bool after_tab = true;
-  for (std::size_t index = 0; index < cells.size() && !line.empty(); ++index) {
+  for (std::size_t index = 0; index < count && !line.empty(); ++index) {
     line = trimmed(line, has_tabs ? " " : " \t");
     const bool to_tab = has_tabs && after_tab && index >= loose;
     const std::size_t size =
@@ -66,7 +68,8 @@ bool fits(const line_cells& cells, const interval_columns& columns) {
 }
 
 line_cells cells_of(std::string_view line, const interval_columns& columns) {
-  const line_cells by_tabs = split_cells(line, 0);
+  const std::size_t count = std::max({columns.name, columns.start, columns.end, columns.label}) + 1;
+  const line_cells by_tabs = split_cells(line, 0, count);
   // In "1 200", the space may part thousands.
   const auto is_number = [](std::string_view cell) {
     return is_digits(cell) || without_thousands_marks(cell, " ");
@@ -74,7 +77,7 @@ line_cells cells_of(std::string_view line, const interval_columns& columns) {
   if (fits(by_tabs, columns) ||
       (is_number(by_tabs[columns.start]) && is_number(by_tabs[columns.end])))
     return by_tabs;
-  return split_cells(line, columns.end + 1);
+  return split_cells(line, columns.end + 1, count);
 }
 
 /// From a heading with the names of UCSC's Table Browser, whose tables all count from 0.
@@ -116,14 +119,14 @@ interval_columns columns_shown(std::string_view line) {
     const interval_columns genes{first + 1, first + 3, first + 4, first};
     if (is_strand(first + 2) && fits(cells, genes)) return genes;
   }
-  const line_cells feature = cells_of(line, feature_columns);
-  if (!coordinate(feature[2]) && feature[6].size() == 1 && fits(feature, feature_columns))
+  const bool has_strand = cells[6].size() == 1 || split_cells(line, SIZE_MAX)[6].size() == 1;
+  if (has_strand && fits(cells_of(line, feature_columns), feature_columns) && !coordinate(cells[2]))
     return feature_columns;
   constexpr interval_columns binned{1, 2, 3, 4};
-  return has_bin && !is_quoted(cells[1]) && !is_digits(cells[1].substr(0, 1)) &&
-                 cells[1].size() > 2 && fits(cells, binned)
-             ? binned
-             : interval_columns{};
+  if (has_bin && cells[1].size() > 2 &&
+      std::isalpha(static_cast<unsigned char>(cells[1].front())) != 0 && fits(cells, binned))
+    return binned;
+  return {};
 }
 
 /// Says why a line is no interval.
