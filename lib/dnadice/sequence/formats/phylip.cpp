@@ -139,8 +139,10 @@ class phylip_parser {
 }  // namespace
 
 bool is_phylip_header(std::string_view line) {
-  if (!is_digits(take_word(line)) || !is_digits(take_word(line))) return false;
-  return line.find_first_not_of(" \tISis") == std::string_view::npos;
+  const std::string_view rows = take_word(line);
+  const std::string_view columns = take_word(line);
+  return is_digits(rows) && is_digits(columns) &&
+         line.find_first_not_of(" \tISis") == std::string_view::npos;
 }
 
 void parse_phylip(const block_source& blocks, record_sink& sink) {
