@@ -7,6 +7,7 @@
 
 #include "dnadice/align/scores.hpp"
 #include "dnadice/kernel/grid.hpp"
+#include "dnadice/sequence/strand.hpp"
 
 namespace dnadice::align {
 
@@ -86,6 +87,6 @@ std::array<std::string, 2> gapped_rows(const alignment& path, letter_pair letter
 /// The alignment that two rows of equal length show. Columns of two spaces are dropped.
 alignment from_gapped_rows(std::string_view query, std::string_view target);
 
-std::string reverse_complement(std::string_view letters);
+using dnadice::reverse_complement;
 
 }  // namespace dnadice::align

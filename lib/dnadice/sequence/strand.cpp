@@ -5,6 +5,19 @@
 #include "dnadice/support/error.hpp"
 
 namespace dnadice {
+namespace {
+
+unsigned complements_of(unsigned bases) {
+  return (bases & 1U) << 3 | (bases & 2U) << 1 | (bases & 4U) >> 1 | (bases & 8U) >> 3;
+}
+
+}  // namespace
+
+std::string reverse_complement(std::string_view letters) {
+  std::string result(letters.rbegin(), letters.rend());
+  for (char& letter : result) letter = letter_of(complements_of(bases_of(letter)));
+  return result;
+}
 
 std::vector<contig> on_reverse_strand(const genome& source, std::span<const contig> chains) {
   std::vector<contig> mirrored(chains.rbegin(), chains.rend());
@@ -26,11 +39,8 @@ genome reverse_strand(const genome& source) {
     each = {each.name + " (reverse strand)", 0, each.length, each.circular};
   result.contigs = on_reverse_strand(source, source.contigs);
   result.ambiguous.assign(source.ambiguous.rbegin(), source.ambiguous.rend());
-  for (ambiguous_letter& letter : result.ambiguous) {
-    const unsigned set = letter.bases;
-    letter = {size - 1 - letter.index,
-              (set & 1) << 3 | (set & 2) << 1 | (set & 4) >> 1 | (set & 8) >> 3};
-  }
+  for (ambiguous_letter& letter : result.ambiguous)
+    letter = {size - 1 - letter.index, complements_of(letter.bases)};
   std::uint8_t* bytes = result.bases.extend(size);
   for (std::uint64_t done = 0; done < size; done += 4) {
     const std::uint64_t count = std::min<std::uint64_t>(4, size - done);

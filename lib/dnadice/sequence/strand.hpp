@@ -4,6 +4,9 @@
 
 namespace dnadice {
 
+/// Of IUPAC letters, in upper case.
+std::string reverse_complement(std::string_view letters);
+
 /// The other strand of a whole genome. Letter i of its `bases` pairs with letter `size() - 1 - i`
 /// of the original, so its records come in the opposite order.
 genome reverse_strand(const genome& source);

@@ -107,13 +107,4 @@ alignment from_gapped_rows(std::string_view query, std::string_view target) {
   return path;
 }
 
-std::string reverse_complement(std::string_view letters) {
-  std::string result(letters.rbegin(), letters.rend());
-  for (char& letter : result) {
-    const unsigned set = bases_of(letter);
-    letter = letter_of((set & 1U) << 3 | (set & 2U) << 1 | (set & 4U) >> 1 | (set & 8U) >> 3);
-  }
-  return result;
-}
-
 }  // namespace dnadice::align
