@@ -14,7 +14,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS dnadice/*.cpp)
 dnadice_public_headers(
   headers align/aligner.hpp align/parametric.hpp hmm/describe.hpp hmm/islands.hpp hmm/model_io.hpp
   hmm/posterior.hpp hmm/shards.hpp hmm/simulate.hpp hmm/train.hpp hmm/viterbi.hpp kernel/chain.hpp
-  kernel/grid.hpp output/output_file.hpp semiring/log_probability.hpp semiring/probability.hpp
+  kernel/grid.hpp model/kinds.hpp model/training.hpp output/output_file.hpp
+  semiring/log_probability.hpp semiring/probability.hpp
   sequence/reader.hpp support/error.hpp support/progress.hpp)
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/dnadice
      dnadice/*.toml dnadice/*.html dnadice/*.css dnadice/*.js)

@@ -141,9 +141,9 @@ class Training(CommandTest):
 
     def test_threads_change_no_byte_and_states_rise_in_gc(self):
         words = ("train", SAMPLE, "--states", 3, "--iterations", 8, "--restarts", 2, "--symmetric")
-        model, notes = self.call(*words, "-t", 1)
+        model = self.output(*words, "-t", 1)
         self.assertEqual(self.output(*words, "-t", 2), model)
-        self.assertIn("stopped without converging", notes)
+        self.assertIn("stopped without converging", self.call(*words, "--scale", 0)[1])
         states = json.loads(self.output("describe", self.write("m.toml", model), "--json"))[
             "states"
         ]
@@ -158,7 +158,16 @@ class Training(CommandTest):
         self.call("simulate", "-m", self.write("m.toml", sticky), "--length", 100000, "-o", "s.fa")
         for way, states in (("bic", "1-4"), ("held-out", "1-2")):
             model, notes = self.call(
-                "train", "s.fa", "--states", states, "--choose", way, "--iterations", 40
+                "train",
+                "s.fa",
+                "--states",
+                states,
+                "--scale",
+                0,
+                "--choose",
+                way,
+                "--iterations",
+                40,
             )
             self.assertEqual(len(tomllib.loads(model)["state"]), 2)
             self.assertRegex(notes, r"\n +2 +9 .*chosen")

@@ -127,6 +127,7 @@ class CountFileTest(ShardsTest):
         self.write("one.toml", ONE_STATE)
         written = self.count(self.write("x.fa", ">x\nAACGTTTT\n"), model="one.toml")
         file, old = tomllib.loads(written), tomllib.loads(FORMAT_1)
+        self.assertEqual(file["shard"][0].pop("parts")[0][:4], ["x", 8, 0, 8])
         self.assertEqual(file["shard"], old["shard"])
         for found, expected in zip(file["counts"]["emit"][0], (2, 1, 1, 4), strict=True):
             self.assertAlmostEqual(found, expected, delta=1e-12)
@@ -152,14 +153,14 @@ class CountFileTest(ShardsTest):
         self.count("a.fa", "--method", "viterbi", "-o", "best")
         self.count("a.fa", "--symmetric", "-o", "both")
         self.count(self.write("copy.fa", self.read("a.fa").lower()), "-o", "copy")
-        self.write("later", self.read("a").replace("format = 1", "format = 2"))
+        self.write("later", self.read("a").replace("format = 2", "format = 3"))
         for words, message in [
             (["next-a"], "next-a: these counts were taken under another model"),
             (["a", "next-a"], "next-a: these counts were taken under another model"),
             (["a", "next-a", "--to-counts"], "next-a: these counts were taken under another"),
             (["a", "b", "next-a"], "next-a: this pass lacks b.fa"),
-            (["b", "best"], "best: these counts were taken with another --method"),
-            (["b", "both"], "both: these counts were taken with --symmetric"),
+            (["b", "best"], "best: these counts were taken with another method, viterbi; --method"),
+            (["b", "both"], "both: these counts were taken on both strands; --symmetric"),
             (["a", "b", "a"], "already counted in a"),
             (["a", "copy"], "copy: the sequence of copy.fa is already counted in a"),
             (["sum", "c", "b"], "b.fa is already counted"),

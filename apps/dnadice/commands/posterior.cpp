@@ -1,6 +1,5 @@
-#include "dnadice/hmm/posterior.hpp"
-
 #include "cli/messages.hpp"
+#include "dnadice/model/kinds.hpp"
 #include "dnadice/output/segments.hpp"
 #include "options/files.hpp"
 #include "options/models.hpp"
@@ -9,16 +8,16 @@ namespace dnadice::cli {
 namespace {
 
 void run_posterior(const arguments& given) {
-  const sequence_model model(given.text("model"));
-  const std::size_t label = chosen_label(given, model.chain);
+  const model_ptr model = open_model(given.text("model"));
+  const std::size_t label = model->label_index(given.text("label"));
   const std::uint64_t bin = given.integer("bin", 1);
   auto out = open_output(given);
-  stream_inputs(given, [&](const genome& batch) {
+  const auto visit = [&](const genome& batch) {
     show_progress(batch.records.front().name);
-    const auto write = [&](auto bins) { output::write_posteriors(out, batch, bins); };
-    if (model.by_window()) return counts::binned_posteriors(*model.dice, batch, label, bin, write);
-    hmm::binned_posteriors(model.chain, batch, label, bin, write);
-  });
+    model->binned_posteriors(batch, label, bin,
+                             [&](auto bins) { output::write_posteriors(out, batch, bins); });
+  };
+  stream_inputs(given, visit, model->alphabet());
   out.commit();
 }
 

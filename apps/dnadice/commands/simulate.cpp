@@ -1,6 +1,5 @@
-#include "dnadice/hmm/simulate.hpp"
-
 #include "cli/messages.hpp"
+#include "dnadice/model/kinds.hpp"
 #include "dnadice/output/fasta.hpp"
 #include "dnadice/output/segments.hpp"
 #include "dnadice/support/error.hpp"
@@ -13,10 +12,10 @@ namespace {
 void run_simulate(const arguments& given) {
   if (!given.inputs.empty())
     throw usage_error("simulate reads no input, but '{}' was given", given.inputs[0]);
-  const sequence_model model(given.text("model"));
-  const std::vector<std::string> labels = model.chain.labels();
+  const model_ptr model = open_model(given.text("model"));
+  const std::vector<std::string> labels = model->labels();
   const auto length =
-      given.has("length") || model.dice
+      given.has("length")
           ? std::optional<std::uint64_t>(given.integer("length", 1, std::int64_t{1} << 53))
           : std::nullopt;
   const std::int64_t records = given.integer("records", 1);
@@ -27,22 +26,22 @@ void run_simulate(const arguments& given) {
   genome named;
   std::uint64_t written = 0;
   for (std::int64_t k = 1; k <= records; ++k) {
-    named.records = {{records == 1 ? "simulated" : fmt::format("simulated_{}", k)}};
-    output::fasta_writer fasta(out, named.records[0].name);
+    const std::string name = records == 1 ? "simulated" : fmt::format("simulated_{}", k);
+    std::optional<output::fasta_writer> fasta;
+    const auto begin_record = [&](std::string_view role) {
+      if (fasta) fasta->finish();
+      named.records = {{role.empty() ? name : fmt::format("{}_{}", name, role)}};
+      fasta.emplace(out, named.records[0].name);
+    };
     const auto write_letters = [&](std::string_view letters) {
-      fasta.write(letters);
+      fasta->write(letters);
       show_progress(fmt::format("{} bases", written += letters.size()));
     };
     const auto write_path = [&](auto runs) {
       if (path) output::write_segments(*path, named, runs, labels);
     };
-    if (model.dice) {
-      hmm::simulate_windows(model.chain, *length, model.dice->window, random, write_letters,
-                            write_path);
-    } else {
-      hmm::simulate(model.chain, length, random, write_letters, write_path);
-    }
-    fasta.finish();
+    model->simulate(length, random, {begin_record, write_letters, write_path});
+    if (fasta) fasta->finish();
   }
   out.finish();
   if (path) path->commit();
@@ -53,10 +52,12 @@ const registration simulate_command({
     .name = "simulate",
     .usage = "--model MODEL --length N",
     .summary = "Draw sequence from a model",
-    .details = "Writes FASTA. A model with 'end' draws its own length if none is given.",
+    .details = "Writes FASTA, with two records for each draw from a pair HMM. A model with 'end' "
+               "draws its\n"
+               "own length if none is given.",
     .example = "dnadice simulate --model durbin --length 1000000 --path truth.bed -o random.fa",
     .own_options = {model_option,
-                    {"length", "N", "bases in a record"},
+                    {"length", "N", "bases in a record, or columns in a pair's alignment"},
                     {"records", "N", "records to draw", "1"},
                     {"path", "FILE", "write the true path here, as BED"},
                     seed_option},

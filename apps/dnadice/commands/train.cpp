@@ -1,12 +1,12 @@
+#include <filesystem>
+
 #include "cli/messages.hpp"
-#include "dnadice/hmm/islands/adapt.hpp"
-#include "dnadice/output/report/training_picture.hpp"
+#include "dnadice/dice/mixture.hpp"
+#include "dnadice/model/kinds.hpp"
 #include "dnadice/support/error.hpp"
-#include "options/checkpoint.hpp"
-#include "options/dice.hpp"
+#include "dnadice/support/numbers.hpp"
 #include "options/files.hpp"
 #include "options/models.hpp"
-#include "options/pair_models.hpp"
 #include "options/pictures.hpp"
 #include "options/shards.hpp"
 #include "options/training.hpp"
@@ -14,85 +14,128 @@
 namespace dnadice::cli {
 namespace {
 
-/// From "4", or from "2-8".
-std::pair<std::size_t, std::size_t> state_range(const arguments& given, std::string_view option) {
-  const std::string text = given.text(option);
-  const std::size_t dash = text.find('-', 1);
-  const std::int64_t fewest = whole_number(option, text.substr(0, dash), 1, 256);
-  return {fewest, dash == std::string::npos
-                      ? fewest
-                      : whole_number(option, text.substr(dash + 1), fewest, 256)};
+std::uint64_t chosen_window(const arguments& given) {
+  const std::string pick = given.has("pick")     ? given.text("pick")
+                           : given.has("window") ? "window"
+                                                 : "record";
+  if (pick == "window") return given.integer("window", 1);
+  given.forbid({"window"}, "with this --pick");
+  return pick == "letter" ? 1 : dice::mixture::whole_record;
 }
 
-void summarise(const hmm::model_search& search, const hmm::search_options& settings) {
-  if (!search.candidates.empty()) {
-    std::string table = fmt::format("model choice\n{:>7} {:>10} {:>18} {:>18}{}", "states",
-                                    "parameters", "log-likelihood", "BIC",
-                                    settings.hold_out ? fmt::format(" {:>18}", "held-out") : "");
-    for (const hmm::candidate& each : search.candidates) {
-      table += fmt::format("\n{:7} {:10} {:18.2f} {:18.2f}", search.runs[each.run].fitted.size(),
-                           each.parameters, each.log_likelihood, each.bic);
-      if (settings.hold_out) table += fmt::format(" {:18.2f}", each.held_out);
-      if (&each == &search.candidates[search.chosen]) table += "  chosen";
-      if (!search.runs[each.run].converged) table += "  not converged";
-    }
-    note(table);
+std::uint64_t chosen_scale(const arguments& given) {
+  const auto scale = parse_length(given.text("scale"));
+  if (!scale || (*scale > 0 && *scale < 10)) {
+    throw usage_error(
+        "--scale: expected 0, or a length of at least 10 such as 5000 or 300k, not '{}'",
+        given.text("scale"));
   }
-  const hmm::training_run& run = search.runs[search.result];
-  note_convergence(run.converged, run.objectives);
+  return *scale;
+}
+
+/// The size is one like "4", or a range like "2-8".
+fresh_start read_fresh_start(const arguments& given) {
+  const std::string_view option = given.has("dice") ? "dice" : "states";
+  const std::string text = given.text(option);
+  const std::size_t dash = text.find('-', 1);
+  const std::int64_t fewest = whole_number(option, text.substr(0, dash), 1, em::most_dense_states);
+  fresh_start start{static_cast<std::size_t>(fewest)};
+  if (dash != std::string::npos)
+    start.most = whole_number(option, text.substr(dash + 1), fewest, em::most_dense_states);
+  start.order = given.integer("order", 0, hmm::highest_order);
+  if (given.has("dice")) start.window = chosen_window(given);
+  if (given.has("scale")) start.scale = chosen_scale(given);
+  return start;
+}
+
+checkpoint_options read_checkpoint_options(const arguments& given) {
+  checkpoint_options chosen{.resume = given.has("resume")};
+  if (given.has("checkpoint")) {
+    open_output(given, "checkpoint");
+    chosen.path = given.text("checkpoint");
+    if (chosen.path == "-") throw usage_error("--checkpoint takes a file");
+  } else if (const std::string result = given.has("output") ? given.text("output") : "-";
+             result != "-" && !result.starts_with("/dev/") && !std::filesystem::is_other(result)) {
+    chosen.path = result + ".checkpoint";
+    chosen.delay = 5;
+  }
+  if (chosen.resume && chosen.path.empty()) throw usage_error("--resume needs --checkpoint or -o");
+  return chosen;
+}
+
+void note_choice(const em::search_result& search) {
+  std::string table = fmt::format("model choice\n{:>7} {:>10} {:>18} {:>18}{}", "states",
+                                  "parameters", "log-likelihood", "BIC",
+                                  search.hold_out ? fmt::format(" {:>18}", "held-out") : "");
+  for (const em::finalist& each : search.finalists) {
+    table += fmt::format("\n{:7} {:10} {:18.2f} {:18.2f}", search.runs[each.run].size,
+                         each.parameters, each.log_likelihood, each.bic);
+    if (search.hold_out) table += fmt::format(" {:18.2f}", each.held_out);
+    if (&each == &search.finalists[search.chosen]) table += "  chosen";
+    if (!search.runs[each.run].converged) table += "  not converged";
+  }
+  note(table);
+}
+
+void summarise(const arguments& given, const trained_model& result) {
+  if (!result.search.finalists.empty()) note_choice(result.search);
+  note_convergence(result.run());
+  if (!result.mean_length) return;
+  const double ratio = given.has("scale") ? *result.mean_length / chosen_scale(given) : 1;
+  note(fmt::format("the switches are set for segments of {:.0f} bases on average{}",
+                   *result.mean_length,
+                   !given.has("scale")        ? "; --scale asks for another length"
+                   : ratio < 0.5 || ratio > 2 ? ", which is as near --scale as this sequence allows"
+                                              : ""));
 }
 
 void run_train(const arguments& given) {
   if (trains_in_shards(given)) return train_in_shards(given);
   if (given.has("model") + given.has("states") + given.has("dice") != 1)
     throw usage_error("give one of --model, --states and --dice");
-  std::vector<hmm::model> starts;
-  std::optional<std::uint64_t> window = chosen_window(given);
-  if (given.has("model")) {
-    given.forbid({"order"}, "with --model");
-    const model_value file = model_value::open(given.text("model"));
-    if (align::is_pair_model(file)) return train_pair_model(given, file);
-    const sequence_model start(file);
-    starts.push_back(start.dice ? start.dice->dice : start.chain);
-    if (start.dice) window = start.dice->window;
-  } else {
-    given.forbid({"adapt"}, "without --model");
-  }
-  const auto [fewest, most] = given.has("model")
-                                  ? std::pair<std::size_t, std::size_t>(1, 0)
-                                  : state_range(given, given.has("dice") ? "dice" : "states");
-  const std::size_t order = given.integer("order", 0, hmm::highest_order);
-  hmm::search_options settings = read_search_options(given);
-  const hmm::labelling known = read_labelling(given);
-  read_options reading = reading_options(given);
-  reading.unique_names = given.has("labels");
+  if (!given.has("dice")) given.forbid({"pick", "window"}, "without --dice");
+  if (!given.has("model")) given.forbid({"adapt"}, "without --model");
+  if (given.has("model")) given.forbid({"order"}, "with --model");
+  if (given.has("model") && given.has("scale") && chosen_scale(given) > 0)
+    given.forbid({"scale"}, "with --model");
+  const model_ptr start = given.has("model") ? open_model(given.text("model")) : nullptr;
+  const fresh_start fresh = start ? fresh_start{} : read_fresh_start(given);
+  training_job job{read_search_options(given), read_labelling(given)};
   auto out = open_output(given);
   picture_files pictures(given);
-  checkpoint saved(given);
+  job.checkpoint = read_checkpoint_options(given);
 
   show_progress("reading");
-  const genome source = read_genome(input_paths(given), reading);
-  if (given.has("adapt")) starts.front() = hmm::adapt(starts.front(), source);
-  for (std::size_t states = fewest; states <= most; ++states)
-    starts.push_back(hmm::starting_model(source, states, order, known.names(), settings.seed));
-  if (window) prepare_dice(given, *window, source, starts, settings.training);
-  const auto on_iteration = [&](const std::vector<hmm::training_run>& runs, std::size_t k) {
-    show_progress(fmt::format("run {} of {}, pass {}: objective {:.3f}", k + 1, runs.size(),
-                              runs[k].objectives.size(), runs[k].objectives.back()));
-    saved.save(runs);
-  };
-  const hmm::model_search search =
-      hmm::search_models(saved.begin(hmm::plan_runs(starts, settings), source), starts.size(),
-                         source, known, settings, on_iteration);
-  summarise(search, settings);
-  const hmm::model& fitted = search.runs[search.result].fitted;
-  const hmm::model result = given.has("model") ? fitted : hmm::ordered_by_gc(fitted);
-  const std::string file = window ? counts::to_toml({result, *window}) : hmm::to_toml(result);
-  out.write(file);
-  pictures.commit_with(out, [&] {
-    return output::report::draw_training(search, settings, result, window.has_value(), file);
-  });
-  saved.remove();
+  const dataset data = start ? start->read(input_paths(given), training_input(given))
+                             : read_genome(input_paths(given), training_input(given));
+  const trained_model result =
+      start ? train({given.has("adapt") ? start->adapted(data.records()) : start}, data, job)
+            : train(fresh, data.records(), job);
+  summarise(given, result);
+  out.write(result.model->to_toml());
+  pictures.commit_with(out, [&] { return result.model->draw_training(result.search); });
+  if (std::filesystem::is_regular_file(result.checkpoint))
+    std::filesystem::remove(result.checkpoint);
+}
+
+options start_options() {
+  return {
+      model_option,
+      adapt_option,
+      {"states", "K", "start from K states of its own, or choose within a range such as 2-8"},
+      {"scale", "L",
+       "with --states: make decoded segments about L bases long on average; 0 is plain maximum "
+       "likelihood (default: that, unless its segments average under 1 kb, and then 10 kb)"},
+      {"order", "M", "letters of context, with --states or --dice", "0"},
+      {"dice", "K", "start from a mixture of K dice, or choose within a range such as 2-8"},
+      {"pick", "record|window|letter", "with --dice: what one die is picked for (default: record)"},
+      {"window", "N", "with --dice: pick a die for every N letters"}};
+}
+
+options resume_options() {
+  return {{"checkpoint", "FILE",
+           "save every iteration here (default: beside -o, once training has taken 5 s)"},
+          {"resume", "", "go on from the checkpoint, if there is one"}};
 }
 
 const registration train_command({
@@ -101,13 +144,8 @@ const registration train_command({
     .summary = "Fit a model to sequence",
     .details = "Writes a model file. With --states, the states come out in the order of rising GC.",
     .example = "dnadice train genome.fa.gz --states 4 -o model.toml",
-    .own_options = options{model_option,
-                           adapt_option,
-                           {"states", "K",
-                            "start from K states of its own, or choose within a range such as 2-8"},
-                           {"order", "M", "letters of context, with --states or --dice", "0"}} +
-                   dice_options() + training_method_options() + label_options() +
-                   checkpoint_options() + shard_options() + picture_options() + genome_options(),
+    .own_options = start_options() + training_method_options() + label_options() +
+                   resume_options() + shard_options() + picture_options() + genome_options(),
     .run = run_train,
 });
 

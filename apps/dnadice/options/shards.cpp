@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "dnadice/dice/train.hpp"
-#include "dnadice/hmm/training/count_file.hpp"
+#include "dnadice/em/count_file.hpp"
+#include "dnadice/model/kinds.hpp"
 #include "dnadice/support/input_file.hpp"
 #include "options/files.hpp"
 #include "options/models.hpp"
@@ -24,26 +24,24 @@ void check_shard_options(const arguments& given) {
   given.forbid({"restarts", "choose", "adapt"}, "with --to-counts or --from-counts");
 }
 
-std::vector<hmm::shard_counts> read_count_files(const arguments& given) {
+std::vector<em::shard_counts> read_count_files(const arguments& given) {
   const std::vector<std::string>& paths = input_paths(given);
-  std::vector<hmm::shard_counts> parts(paths.size());
-  std::ranges::transform(paths, parts.begin(), hmm::read_count_file);
+  std::vector<em::shard_counts> parts(paths.size());
+  std::ranges::transform(paths, parts.begin(), em::read_count_file);
   return parts;
 }
 
-hmm::shard_counts count_inputs(const arguments& given, const hmm::model& model,
-                               const hmm::sharded_training& job) {
+em::shard_counts count_inputs(const arguments& given, const any_model& model,
+                              const em::training_options& settings) {
   const hmm::labelling known = read_labelling(given);
-  read_options reading = reading_options(given);
-  reading.unique_names = given.has("labels");
-  const genome source = read_genome(input_paths(given), reading);
+  const dataset data = model.read(input_paths(given), training_input(given));
   const std::string name =
       display_name(given.inputs.front()) +
       (given.inputs.size() > 1 ? fmt::format(" and {} more", given.inputs.size() - 1) : "");
-  return hmm::count_shard(model, source, hmm::to_constraints(known, model, source), name, job);
+  return count_shard(model, data, name, known, settings);
 }
 
-void write_status(output::output_file& out, const hmm::sharded_progress& progress) {
+void write_status(output::output_file& out, const em::sharded_progress& progress) {
   const std::vector<double>& objectives = progress.run.objectives;
   const std::string_view last = progress.wanted          ? "unfinished"
                                 : progress.run.converged ? "converged"
@@ -73,29 +71,20 @@ bool trains_in_shards(const arguments& given) {
 
 void train_in_shards(const arguments& given) {
   check_shard_options(given);
-  hmm::sharded_training job{read_search_options(given).training};
-  const sequence_model loaded(given.text("model"));
-  const hmm::model& start = loaded.dice ? loaded.dice->dice : loaded.chain;
-  if (loaded.dice) {
-    job.window = loaded.dice->window;
-    job.settings.counting = counts::dice_counting(job.window);
-  }
+  const em::training_options settings = read_search_options(given).training;
+  const model_ptr start = open_model(given.text("model"));
   auto out = open_output(given);
   if (given.has("to-counts")) {
-    out.write(hmm::count_file_text(given.has("from-counts")
-                                       ? hmm::sum_shards(start, read_count_files(given), job)
-                                       : count_inputs(given, start, job),
-                                   start));
+    out.write(em::count_file_text(given.has("from-counts")
+                                      ? sum_shards(*start, read_count_files(given), settings)
+                                      : count_inputs(given, *start, settings)));
     return out.commit();
   }
   auto status = open_optional_output(given, "status");
-  std::vector<hmm::shard_counts> parts = read_count_files(given);
-  if (loaded.dice && std::ranges::none_of(parts, &hmm::shard_counts::is_labelled))
-    counts::require_identifiable(*loaded.dice, job.settings);
-  const hmm::sharded_progress progress = hmm::train_from_counts(start, std::move(parts), job);
-  if (!progress.wanted) note_convergence(progress.run.converged, progress.run.objectives);
-  const hmm::model& result = progress.wanted ? *progress.wanted : progress.run.fitted;
-  out.write(loaded.dice ? counts::to_toml({result, job.window}) : hmm::to_toml(result));
+  const em::sharded_progress progress =
+      train_from_counts(*start, read_count_files(given), settings);
+  if (!progress.wanted) note_convergence(progress.run);
+  out.write(start->with_parameters(progress.wanted.value_or(progress.run.best))->to_toml());
   if (status) write_status(*status, progress);
   out.commit();
   if (status) status->commit();

@@ -15,12 +15,11 @@ track_pictures::track_pictures(const arguments& given, const std::optional<hmm::
   };
 }
 
-track_pictures::track_pictures(const arguments& given, const sequence_model& model, bool weighed)
-    : files_(given), title_("Decoding"), tracks_({model.chain.labels(), true, weighed, {}}) {
+track_pictures::track_pictures(const arguments& given, const any_model& model, bool weighed)
+    : files_(given), title_("Decoding"), tracks_({model.labels(), true, weighed, {}}) {
   tracks_.options.posteriors = [&model](const genome& batch, std::size_t label, std::uint64_t bin,
                                         const hmm::segment_sink& sink) {
-    model.by_window() ? counts::binned_posteriors(*model.dice, batch, label, bin, sink)
-                      : hmm::binned_posteriors(model.chain, batch, label, bin, sink);
+    model.binned_posteriors(batch, label, bin, sink);
   };
 }
 

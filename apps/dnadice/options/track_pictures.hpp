@@ -1,8 +1,8 @@
 #pragma once
 
 #include "dnadice/hmm/islands.hpp"
+#include "dnadice/model/any_model.hpp"
 #include "dnadice/output/report/tracks.hpp"
-#include "options/models.hpp"
 #include "options/pictures.hpp"
 
 namespace dnadice::cli {
@@ -13,7 +13,7 @@ class track_pictures {
   /// Of islands. The model, which is absent for a rule, may still change before the first batch.
   track_pictures(const arguments& given, const std::optional<hmm::model>& model, std::size_t label);
   /// Of a decoding. `weighed` says whether its segments will have their mass.
-  track_pictures(const arguments& given, const sequence_model& model, bool weighed);
+  track_pictures(const arguments& given, const any_model& model, bool weighed);
 
   bool wanted() const { return files_.wanted(); }
   void add(const genome& batch, std::span<const hmm::island> islands);

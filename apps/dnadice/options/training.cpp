@@ -26,15 +26,10 @@ options training_method_options() {
           seed_option};
 }
 
-hmm::search_options read_search_options(const arguments& given) {
-  static const std::map<std::string, hmm::method> methods{
-      {"accelerated", hmm::method::accelerated},
-      {"baum-welch", hmm::method::baum_welch},
-      {"viterbi", hmm::method::viterbi},
-      {"conditional", hmm::method::conditional}};
+em::search_options read_search_options(const arguments& given) {
   if (given.text("method") == "conditional" && !given.has("labels") && !trains_in_shards(given))
     throw usage_error("--method conditional needs --labels");
-  return {.training = {.method = methods.at(given.text("method")),
+  return {.training = {.method = em::method_named(given.text("method")),
                        .iterations = static_cast<std::size_t>(given.integer("iterations", 0)),
                        .tolerance = given.number("tolerance", 0, 1e12),
                        .pseudocount = given.number("pseudocount", 0, 1e15),
@@ -78,12 +73,18 @@ hmm::labelling read_labelling(const arguments& given) {
   return known;
 }
 
-void note_convergence(bool converged, std::span<const double> objectives) {
-  if (objectives.empty()) return;
+read_options training_input(const arguments& given) {
+  read_options reading = reading_options(given);
+  reading.unique_names = given.has("labels");
+  return reading;
+}
+
+void note_convergence(const em::fit& run) {
+  if (run.objectives.empty()) return;
   note(fmt::format("{} after {} pass{}, at an objective of {:.4f}{}",
-                   converged ? "converged" : "stopped without converging", objectives.size(),
-                   objectives.size() == 1 ? "" : "es", objectives.back(),
-                   converged ? "" : "; --iterations allows more"));
+                   run.converged ? "converged" : "stopped without converging",
+                   run.objectives.size(), run.objectives.size() == 1 ? "" : "es", run.objective,
+                   run.converged ? "" : "; --iterations allows more"));
 }
 
 }  // namespace dnadice::cli

@@ -57,7 +57,7 @@ const std::vector<named_family> named_families{
 };
 
 const std::vector<file_family> file_families{
-    {"dice", dice_model},
+    {"dice", dice::count_model},
     {"toric", [](const model_value& file) { return as_model(read_toric_model(file)); }},
     {"horn", horn_model},
     {"polynomial", open_polynomial},

@@ -7,7 +7,7 @@
 #include "dnadice/support/checksum.hpp"
 #include "dnadice/support/random.hpp"
 
-namespace dnadice::counts {
+namespace dnadice::dice {
 namespace {
 
 using unit_scores = std::span<const double>;
@@ -75,18 +75,18 @@ std::vector<double> viterbi_scores(const mixture& model, const genome& source) {
   return record_totals(model, source, {arithmetic::tropical});
 }
 
-void decode(const mixture& model, const genome& source, dice_decoding method, std::uint64_t seed,
+void decode(const mixture& model, const genome& source, decoding method, std::uint64_t seed,
             const hmm::segment_sink& sink) {
   const std::vector<std::size_t> labels = model.dice.label_of_states();
-  const arithmetic math{method == dice_decoding::best_die ? arithmetic::tropical
-                                                          : arithmetic::log_probability};
+  const arithmetic math{method == decoding::best_die ? arithmetic::tropical
+                                                     : arithmetic::log_probability};
   random_numbers random(seed);
   std::size_t record = SIZE_MAX;
   label_units(model, source, math, 0, sink,
               [&](const unit& part, unit_scores scores, auto posteriors) -> std::size_t {
-                if (method == dice_decoding::best_die)
+                if (method == decoding::best_die)
                   return labels[std::ranges::max_element(scores) - scores.begin()];
-                if (method == dice_decoding::best_label)
+                if (method == decoding::best_label)
                   return std::ranges::max_element(posteriors) - posteriors.begin();
                 // A record's draws do not depend on what other records are read.
                 if (std::exchange(record, part.record) != part.record)
@@ -101,4 +101,4 @@ void binned_posteriors(const mixture& model, const genome& source, std::size_t l
               [&](const unit&, unit_scores, auto) { return label; });
 }
 
-}  // namespace dnadice::counts
+}  // namespace dnadice::dice

@@ -6,24 +6,24 @@
 #include "dnadice/dice/mixture.hpp"
 #include "dnadice/hmm/segment.hpp"
 
-namespace dnadice::counts {
+namespace dnadice::dice {
 
 /// For each record: −∞ if it is impossible.
 std::vector<double> log_likelihoods(const mixture& model, const genome& source);
 std::vector<double> viterbi_scores(const mixture& model, const genome& source);
 
-enum class dice_decoding {
+enum class decoding {
   best_die,    ///< Of equally good ones, the first.
   best_label,  ///< The one whose dice together are most probable.
   sample,
 };
 
 /// The maximal runs of one label, with their mass. An impossible record is an error.
-void decode(const mixture& model, const genome& source, dice_decoding method, std::uint64_t seed,
+void decode(const mixture& model, const genome& source, decoding method, std::uint64_t seed,
             const hmm::segment_sink& sink);
 
 /// The mass of a label in each bin. Bins lie at multiples of `bin`, and are cut short by gaps.
 void binned_posteriors(const mixture& model, const genome& source, std::size_t label,
                        std::uint64_t bin, const hmm::segment_sink& sink);
 
-}  // namespace dnadice::counts
+}  // namespace dnadice::dice

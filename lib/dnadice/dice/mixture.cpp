@@ -1,14 +1,19 @@
 #include "dnadice/dice/mixture.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "dnadice/counts/linear/linear_model.hpp"
+#include "dnadice/em/free_parameters.hpp"
 #include "dnadice/hmm/model_io.hpp"
-#include "dnadice/hmm/training/free_parameters.hpp"
+#include "dnadice/hmm/train.hpp"
 #include "dnadice/support/error.hpp"
 
-namespace dnadice::counts {
+namespace dnadice::dice {
 namespace {
+
+constexpr std::size_t most_dice = 256;
 
 std::uint64_t read_pick(const model_value& file) {
   const std::string pick = file.find("pick")     ? file["pick"].text()
@@ -22,31 +27,19 @@ std::uint64_t read_pick(const model_value& file) {
 }
 
 /// Exactly the decimals of the file, so that DiaNA's equations come out as printed.
-linear_model letter_model(const mixture& known) {
-  rational_matrix dice(known.size());
+counts::model letter_model(const mixture& known) {
+  counts::rational_matrix dice(known.size());
   std::vector<std::string> names;
-  for (rational_vector& die : dice) {
+  for (counts::rational_vector& die : dice) {
     for (std::size_t base = 0; base < 4; ++base)
-      die.push_back(rational::from_decimal(known.dice.emit(names.size(), 0, base)));
-    for (const rational total = sum(die); rational & face : die) face /= total;
+      die.push_back(counts::rational::from_decimal(known.dice.emit(names.size(), 0, base)));
+    for (const counts::rational total = counts::sum(die); auto& face : die) face /= total;
     names.push_back(known.dice.states()[names.size()].name);
   }
-  return make_mixture_model(dice, names, all_words(1));
+  return counts::as_model(counts::make_mixture_model(dice, names, counts::all_words(1)));
 }
 
-description describe_mixture(const mixture& model) {
-  description result{"dice"};
-  std::vector<double> weights;
-  for (const hmm::state& die : model.dice.states()) {
-    result.parameters.push_back(die.name);
-    weights.push_back(model.weight(weights.size()));
-  }
-  result.dimension = hmm::free_parameters(model.dice).dimension();
-  result.details = {{"weights", weights}, {"order", static_cast<std::int64_t>(model.dice.order())}};
-  result.notes.emplace_back(
-      "The dimension given is the number of probabilities that training is free to change.");
-  return result;
-}
+bool is_linear(const mixture& model) { return model.by_letter() && model.dice.order() == 0; }
 
 }  // namespace
 
@@ -61,10 +54,10 @@ hmm::model mixture::as_hmm() const {
 }
 
 mixture read_mixture(const model_value& file) {
-  file.allow_only({"format", "kind", "pick", "window", "order", "freeze", "die"});
+  file.allow_only({"format", "kind", "pick", "window", "order", "freeze", "tie", "die"});
   const std::vector<model_value> tables = file["die"].items();
-  if (tables.empty() || tables.size() > hmm::most_states)
-    file["die"].fail(fmt::format("expected 1 to {} dice, not {}", hmm::most_states, tables.size()));
+  if (tables.empty() || tables.size() > most_dice)
+    file["die"].fail(fmt::format("expected 1 to {} dice, not {}", most_dice, tables.size()));
   const std::size_t order = file.find("order") ? file["order"].integer(0, hmm::highest_order) : 0;
   const bool weighted = std::ranges::any_of(
       tables, [](const auto& table) { return table.find("weight").has_value(); });
@@ -85,6 +78,9 @@ mixture read_mixture(const model_value& file) {
                            .emit = hmm::read_emissions(table["emit"], order)});
   }
   if (const auto freeze = file.find("freeze")) dice.freeze = freeze->texts();
+  if (const auto tie = file.find("tie")) {
+    for (const model_value& group : tie->items()) dice.tie.push_back(group.texts());
+  }
   return {hmm::checked_model(std::move(dice), file, "die"), read_pick(file)};
 }
 
@@ -93,29 +89,47 @@ std::string to_toml(const mixture& model) {
                            : model.window == mixture::whole_record
                                ? "\"record\""
                                : fmt::format("\"window\"\nwindow = {}", model.window);
-  std::string text =
-      fmt::format("format = 1\nkind = \"dice\"\npick = {}\norder = {}\n", pick, model.dice.order());
+  std::string text = fmt::format("format = {}\nkind = \"dice\"\npick = {}\norder = {}\n",
+                                 model.dice.tie().empty() ? 1 : 2, pick, model.dice.order());
   if (!model.dice.freeze().empty())
     text += fmt::format("freeze = {}\n", toml_strings(model.dice.freeze()));
+  std::vector<std::string> ties;
+  for (const std::vector<std::string>& group : model.dice.tie())
+    ties.push_back(toml_strings(group));
+  if (!ties.empty()) text += fmt::format("tie = [{}]\n", fmt::join(ties, ", "));
   for (const hmm::state_definition& die : model.dice.definition().states) {
-    const std::string &name = die.name, &label = die.label;
-    text += fmt::format("\n[[die]]\nname = {}\n", toml_string(name));
-    if (label != name) text += fmt::format("label = {}\n", toml_string(label));
+    text += fmt::format("\n[[die]]\nname = {}\n", toml_string(die.name));
+    if (die.label != die.name) text += fmt::format("label = {}\n", toml_string(die.label));
     text += fmt::format("weight = {}\n", toml_number(die.start)) +
             hmm::emissions_to_toml(std::get<hmm::emission_definition>(die.emit));
   }
   return text;
 }
 
-model dice_model(const model_value& file) {
+counts::model count_model(const model_value& file) {
   const mixture known = read_mixture(file);
-  if (known.by_letter() && known.dice.order() == 0) return as_model(letter_model(known));
-  return {[file](const data_source&, const fit_options&) -> fit {
-            file["kind"].fail(
-                "mle takes dice of order 0 that are picked for each letter; use 'dnadice train' "
-                "for these");
-          },
-          [known](const describe_options&) { return describe_mixture(known); }};
+  if (!is_linear(known)) {
+    file["kind"].fail(
+        "only dice of order 0 that are picked for each letter are a model of counts; train these "
+        "on "
+        "sequence");
+  }
+  return letter_model(known);
 }
 
-}  // namespace dnadice::counts
+counts::description describe(const mixture& model, const counts::describe_options& settings) {
+  if (is_linear(model)) return letter_model(model).describe(settings);
+  counts::description result{"dice"};
+  std::vector<double> weights;
+  for (const hmm::state& die : model.dice.states()) {
+    result.parameters.push_back(die.name);
+    weights.push_back(model.weight(weights.size()));
+  }
+  result.dimension = em::free_parameters(hmm::parameter_space_of(model.dice)).dimension();
+  result.details = {{"weights", weights}, {"order", static_cast<std::int64_t>(model.dice.order())}};
+  result.notes.emplace_back(
+      "The dimension given is the number of probabilities that training is free to change.");
+  return result;
+}
+
+}  // namespace dnadice::dice

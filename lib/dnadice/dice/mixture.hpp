@@ -4,7 +4,7 @@
 #include "dnadice/hmm/model.hpp"
 #include "dnadice/support/model_file.hpp"
 
-namespace dnadice::counts {
+namespace dnadice::dice {
 
 /// A mixture of dice: the hidden Markov model that forgets its state every so many letters.
 struct mixture {
@@ -28,7 +28,9 @@ mixture read_mixture(const model_value& file);
 /// The text of a model file, which reads back bit for bit.
 std::string to_toml(const mixture& model);
 
-/// For `mle` and `describe`: known dice, picked for each letter, are a linear model.
-model dice_model(const model_value& file);
+/// Known dice of order 0, picked for each letter, are a linear model of counts. Others are refused.
+counts::model count_model(const model_value& file);
 
-}  // namespace dnadice::counts
+counts::description describe(const mixture& model, const counts::describe_options& settings);
+
+}  // namespace dnadice::dice

@@ -5,11 +5,11 @@
 #include "dnadice/dice/mixture.hpp"
 #include "dnadice/hmm/train.hpp"
 
-namespace dnadice::counts {
+namespace dnadice::dice {
 
-/// For `hmm::training_options::counting`. A window or record takes the label of most of its
+/// For `hmm::training_set::lay_out`. A window or record takes the label of most of its
 /// labelled letters.
-hmm::counter_maker dice_counting(std::uint64_t window);
+hmm::counter_maker counting(std::uint64_t window);
 
 /// The states of a hidden Markov model as equally likely dice.
 mixture as_dice(const hmm::model& states, std::uint64_t window);
@@ -19,6 +19,7 @@ void require_identifiable(const mixture& start, const hmm::training_options& set
 
 /// EM creeps along the weights of dice that are alike and are picked for each letter. Where it can,
 /// this moves them to the maximum by Newton's method, for EM to confirm.
-void solve_weights(mixture& start, const genome& source, const hmm::training_options& settings);
+em::parameters solve_weights(const mixture& start, const genome& source,
+                             const hmm::training_options& settings);
 
-}  // namespace dnadice::counts
+}  // namespace dnadice::dice

@@ -9,7 +9,7 @@
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/parallel.hpp"
 
-namespace dnadice::counts {
+namespace dnadice::dice {
 namespace {
 
 /// A letter that is ambiguous, or whose context is so or reaches before the start of its contig.
@@ -90,7 +90,7 @@ class unit_counter {
         order_(order),
         irregular_(irregular),
         constraints_(constraints),
-        words_({tally::unit::words, order + 1}) {}
+        words_({counts::tally::unit::words, order + 1}) {}
 
   void count(unit_batch& batch) {
     std::uint64_t letters = 0;
@@ -116,7 +116,7 @@ class unit_counter {
   }
 
  private:
-  void add_label(const unit& each, std::vector<occurrences>& counts) {
+  void add_label(const unit& each, std::vector<occurrences>& list) {
     std::map<std::uint16_t, std::uint64_t> votes;
     const auto end_of = [](const constrained_span& span) { return span.first + span.length; };
     for (const contig& chain : contigs_of(source_, each.record, each.start, each.end)) {
@@ -129,7 +129,7 @@ class unit_counter {
     if (votes.empty()) return;
     const std::uint32_t label =
         std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
-    counts.push_back({1, static_cast<std::uint32_t>(words_.by_packed_word().size()) + label - 1});
+    list.push_back({1, static_cast<std::uint32_t>(words_.by_packed_word().size()) + label - 1});
   }
 
   /// The context of a unit's first letters lies before it.
@@ -162,7 +162,7 @@ class unit_counter {
   std::size_t order_;
   std::span<const irregular_letter> irregular_;
   std::span<const constrained_span> constraints_;
-  counter words_;
+  counts::counter words_;
 };
 
 }  // namespace
@@ -183,4 +183,4 @@ counted_units::counted_units(const genome& sequences, std::uint64_t window, std:
   });
 }
 
-}  // namespace dnadice::counts
+}  // namespace dnadice::dice

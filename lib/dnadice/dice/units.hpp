@@ -3,7 +3,7 @@
 #include "dnadice/dice/mixture.hpp"
 #include "dnadice/kernel/tape.hpp"
 
-namespace dnadice::counts {
+namespace dnadice::dice {
 
 /// A window or a record: the coordinates for which one die is picked. Gaps may lie within it.
 struct unit {
@@ -64,4 +64,4 @@ struct counted_units {
   std::vector<unit_batch> batches;
 };
 
-}  // namespace dnadice::counts
+}  // namespace dnadice::dice

@@ -13,7 +13,7 @@
 #include "dnadice/kernel/scaling-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace dnadice::counts::HWY_NAMESPACE {
+namespace dnadice::dice::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -232,11 +232,11 @@ HWY_FLATTEN double weigh_in_lanes(const unit_batch& batch, const die_rows& logar
   return total;
 }
 
-}  // namespace dnadice::counts::HWY_NAMESPACE
+}  // namespace dnadice::dice::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace dnadice::counts {
+namespace dnadice::dice {
 namespace {
 
 double restore_infinity(double logarithm) { return logarithm <= never ? -HUGE_VAL : logarithm; }
@@ -256,5 +256,5 @@ double expect_units(const unit_batch& batch, const die_rows& logarithms, die_row
   return restore_infinity(HWY_DYNAMIC_DISPATCH(weigh_in_lanes)(batch, logarithms, nullptr, &uses));
 }
 
-}  // namespace dnadice::counts
+}  // namespace dnadice::dice
 #endif

@@ -3,7 +3,7 @@
 #include "dnadice/dice/units.hpp"
 #include "dnadice/support/simd/aligned.hpp"
 
-namespace dnadice::counts {
+namespace dnadice::dice {
 
 /// Numbers in rows with an entry for each die, padded to whole packs of SIMD lanes.
 class die_rows {
@@ -40,4 +40,4 @@ die_rows score_units(const unit_batch& batch, const die_rows& logarithms);
 /// impossible.
 double expect_units(const unit_batch& batch, const die_rows& logarithms, die_rows& uses);
 
-}  // namespace dnadice::counts
+}  // namespace dnadice::dice

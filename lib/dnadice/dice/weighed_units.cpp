@@ -7,7 +7,7 @@
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/parallel.hpp"
 
-namespace dnadice::counts {
+namespace dnadice::dice {
 
 weighed_units::weighed_units(const counted_units& units, const hmm::model& dice, arithmetic math)
     : units_(units),
@@ -89,4 +89,4 @@ double weighed_units::count_best(const unit_batch& batch, die_rows& uses) const 
   return total;
 }
 
-}  // namespace dnadice::counts
+}  // namespace dnadice::dice

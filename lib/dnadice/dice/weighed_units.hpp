@@ -3,7 +3,7 @@
 #include "dnadice/dice/weigh.hpp"
 #include "dnadice/hmm/training/expectation.hpp"
 
-namespace dnadice::counts {
+namespace dnadice::dice {
 
 /// Counted units under some dice. It refers to both.
 class weighed_units {
@@ -29,4 +29,4 @@ class weighed_units {
   die_rows logarithms_;
 };
 
-}  // namespace dnadice::counts
+}  // namespace dnadice::dice

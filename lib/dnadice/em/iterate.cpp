@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
-#include "dnadice/em/curvature.hpp"
+#include "dnadice/em/lbfgs.hpp"
+#include "dnadice/support/progress.hpp"
 
 namespace dnadice::em {
 namespace {
@@ -13,20 +13,20 @@ namespace {
 /// Parameters, and the shape of the objective around them in their logarithms.
 struct point : step {
   parameters at;
-  std::vector<double> compliance;
+  std::vector<double> preconditioner;
 
   point(const problem& task, parameters where)
-      : step(task.update(where)), at(std::move(where)), compliance(at.size()) {
+      : step(task.update(where)), at(std::move(where)), preconditioner(at.size()) {
     if (counts.empty()) counts = next;
     gradient.resize(at.size());
     for (std::size_t k = 0; k < at.size(); ++k) {
       if (!moves(k)) continue;
-      compliance[k] = 1 / counts[k];
+      preconditioner[k] = 1 / counts[k];
       if (!has_m_step()) continue;
-      // With this compliance, a step without curvature is the M-step itself.
+      // With this preconditioner, a step without curvature is the M-step itself.
       const double ratio = at[k] / next[k];
       gradient[k] = counts[k] * (1 - ratio);
-      if (std::abs(1 - ratio) > 1e-6) compliance[k] = -std::log(ratio) / gradient[k];
+      if (std::abs(1 - ratio) > 1e-6) preconditioner[k] = -std::log(ratio) / gradient[k];
     }
   }
 
@@ -51,7 +51,7 @@ class accelerator {
   parameters propose(const point& here) const {
     constexpr double largest_log_change = 1.5;
     if (is_plain(here)) return here.next;
-    const std::vector<double> direction = memory_.step(here.gradient, here.compliance);
+    const std::vector<double> direction = memory_.step(here.gradient, here.preconditioner);
     parameters trial = here.best();
     for (std::size_t k = 0; k < trial.size(); ++k) {
       if (here.moves(k))
@@ -64,13 +64,13 @@ class accelerator {
 
   void learn(const point& here, const point& there, bool gained) {
     std::vector<double> move(here.at.size());
-    std::vector<double> fall(here.at.size());
+    std::vector<double> gradient_change(here.at.size());
     for (std::size_t k = 0; k < move.size(); ++k) {
       if (!here.moves(k) || !there.moves(k)) continue;
       move[k] = std::log(there.at[k] / here.at[k]);
-      fall[k] = here.gradient[k] - there.gradient[k];
+      gradient_change[k] = here.gradient[k] - there.gradient[k];
     }
-    const bool concave = memory_.learn(std::move(move), std::move(fall));
+    const bool concave = memory_.learn(std::move(move), std::move(gradient_change));
     losses_ = gained ? 0 : losses_ + 1;
     if (gained) {
       length_ = concave ? std::min(1.0, 2 * length_) : 2 * length_;
@@ -84,7 +84,7 @@ class accelerator {
 
  private:
   const problem& task_;
-  curvature memory_;
+  lbfgs memory_;
   double length_ = 1;
   std::size_t losses_ = 0;
 };
@@ -92,37 +92,30 @@ class accelerator {
 }  // namespace
 
 fit iterate(const problem& task, parameters start, const options& settings) {
-  fit result{.best = std::move(start), .objectives = {}};
+  fit result{std::move(start)};
   if (settings.iterations == 0) return result;
   accelerator steps(task);
   point here(task, result.best);
   // One accelerated step may gain little by chance.
   const std::size_t patience = settings.accelerate ? 3 : 1;
+  result.objectives.push_back(here.objective);
   for (std::size_t small_gains = 0;;) {
-    result.objectives.push_back(std::max(
-        here.objective, result.objectives.empty() ? here.objective : result.objectives.back()));
+    result.objective = here.objective;
     result.best = here.best();
     result.converged = settings.tolerance > 0 && small_gains == patience;
     if (settings.on_iteration) settings.on_iteration(result);
     if (result.converged || result.objectives.size() == settings.iterations) return result;
 
+    check_stop();
     const bool plain = steps.is_plain(here);
     point there(task, steps.propose(here));
+    result.objectives.push_back(there.objective);
     const double gain = there.objective - here.objective;
     const bool gained = plain || gain >= 0;
     small_gains =
         std::abs(gain) <= settings.tolerance * std::abs(here.objective) ? small_gains + 1 : 0;
     if (settings.accelerate || !here.has_m_step()) steps.learn(here, there, gained);
     if (gained) here = std::move(there);
-  }
-}
-
-void normalise_rows(std::span<double> values, std::span<const std::size_t> row_sizes) {
-  for (const std::size_t size : row_sizes) {
-    const std::span<double> row = values.first(size);
-    const double sum = std::accumulate(row.begin(), row.end(), 0.0);
-    for (double& value : row) value = sum > 0 ? value / sum : 0;
-    values = values.subspan(size);
   }
 }
 

@@ -2,13 +2,11 @@
 
 #include <cstddef>
 #include <functional>
-#include <span>
 #include <vector>
 
-namespace dnadice::em {
+#include "dnadice/em/parameters.hpp"
 
-/// A model's probabilities as one vector of rows, each of which sums to 1.
-using parameters = std::vector<double>;
+namespace dnadice::em {
 
 /// What one pass over the data gives.
 struct step {
@@ -28,9 +26,10 @@ struct problem {
 
 struct fit {
   parameters best;
-  /// The objective after each pass. It never falls; `best` scores at least its last entry.
-  std::vector<double> objectives;
+  /// What each pass found. It falls only at an accelerated step, which is then dropped.
+  std::vector<double> objectives = {};
   bool converged = false;
+  double objective = 0;  ///< Of the last step that was kept. `best` scores at least this.
 };
 
 struct options {
@@ -46,8 +45,5 @@ struct options {
 /// the curvature seen so far (as Jamshidian and Jennrich 1997 do), and keeps only the steps that
 /// gain.
 fit iterate(const problem& task, parameters start, const options& settings);
-
-/// Divides each of the consecutive rows, of the sizes given, by its sum.
-void normalise_rows(std::span<double> values, std::span<const std::size_t> row_sizes);
 
 }  // namespace dnadice::em

@@ -1,5 +1,6 @@
 #include "dnadice/output/segments.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 
@@ -36,6 +37,24 @@ void write_posteriors(output_file& out, const genome& source,
     std::string_view rest(digits.data(), digits.size());
     if (!columns.empty()) rest = joined.assign(columns[each.label]).append("\t").append(rest);
     write_bed(out, source.records[each.record].name, each.start, each.end, rest);
+  }
+}
+
+void write_ranked_paths(output_file& out, const genome& source,
+                        std::span<const hmm::ranked_path> paths,
+                        std::span<const std::string> labels) {
+  std::vector<std::string> ranks;
+  std::vector<std::pair<const hmm::segment*, std::size_t>> lines;
+  for (const hmm::ranked_path& path : paths) {
+    for (const hmm::segment& each : path.segments) lines.emplace_back(&each, ranks.size());
+    ranks.push_back(fmt::format("\t{}\t{}", path.rank, path.log_probability));
+  }
+  // Regions of one record come in order and do not overlap, so their lines stay sorted.
+  std::ranges::stable_sort(
+      lines, {}, [](const auto& line) { return std::pair(line.first->record, line.first->start); });
+  for (const auto& [each, path] : lines) {
+    write_bed(out, source.records[each->record].name, each->start, each->end,
+              labels[each->label] + ranks[path]);
   }
 }
 

@@ -7,12 +7,6 @@
 
 namespace dnadice::hmm {
 
-counts& counts::operator+=(const counts& more) {
-  log_likelihood += more.log_likelihood;
-  std::ranges::transform(uses, more.uses, uses.begin(), std::plus());
-  return *this;
-}
-
 counter::counter(const model& structure, const genome& source, std::span<const contig> chains,
                  chain_job job, std::span<const constrained_span> constraints)
     : job_(job) {

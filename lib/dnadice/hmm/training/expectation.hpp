@@ -4,16 +4,12 @@
 #include <span>
 #include <vector>
 
+#include "dnadice/em/parameters.hpp"
 #include "dnadice/hmm/decoding/compiled_model.hpp"
 
 namespace dnadice::hmm {
 
-struct counts {
-  double log_likelihood = 0;
-  std::vector<double> uses;  ///< Of each of `model::probabilities`.
-
-  counts& operator+=(const counts& more);
-};
+using em::counts;
 
 /// The E-step over one genome, which is laid out once for all iterations.
 class counter {

@@ -1,191 +1,104 @@
 #include "dnadice/hmm/shards.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <bit>
-#include <map>
 
-#include "dnadice/hmm/training/checkpoint_file.hpp"
 #include "dnadice/support/checksum.hpp"
-#include "dnadice/support/error.hpp"
 
 namespace dnadice::hmm {
 namespace {
-
-static_assert(std::endian::native == std::endian::little, "checksums are stored in count files");
 
 std::uint64_t checksum_words(std::initializer_list<std::uint64_t> words, std::uint64_t before) {
   return checksum(std::as_bytes(std::span(words)), before);
 }
 
-shard identify_shard(const genome& source, std::span<const constrained_span> constraints,
-                     const std::string& name) {
-  // A file's name need not be UTF-8, as a count file must.
-  const std::string escaped = fmt::format("{:?}", name);
-  shard found{genome_checksum(source), 0, source.bases.size(),
-              escaped.substr(1, escaped.size() - 2)};
-  for (const record& each : source.records) {
-    found.sequence =
-        checksum_words({each.start, each.length}, checksum(each.name + '\n', found.sequence));
-  }
-  for (const constrained_span& span : constraints) {
-    // As a float, the weight does not depend on the last bit of a machine's exp().
-    const auto weight = std::bit_cast<std::uint32_t>(static_cast<float>(span.violation));
-    found.labels = checksum_words({span.first, span.length, span.constraint, weight}, found.labels);
-  }
-  return found;
-}
-
-method counting_method(const training_options& settings) {
-  return settings.method == method::accelerated ? method::baum_welch : settings.method;
-}
-
-pass_counts no_counts(const model& hmm) {
-  const counts zeros{0, std::vector<double>(hmm.parameters().size())};
-  return {zeros, zeros};
-}
-
-void refuse_other_options(const shard_counts& part, const training_options& settings) {
-  if (part.method != counting_method(settings))
-    throw error("{}: these counts were taken with another --method", part.source);
-  if (part.symmetric != settings.symmetric) {
-    throw error("{}: these counts were taken {} --symmetric", part.source,
-                part.symmetric ? "with" : "without");
-  }
-}
-
-/// Of counts under one model. They are added in an order of their own, so that no bit of the sum
-/// depends on the order of the files.
-shard_counts add_up(const model& hmm, std::vector<shard_counts> parts) {
-  shard_counts sum{parts.at(0).source, parts[0].model, parts[0].method, parts[0].symmetric, {},
-                   no_counts(hmm)};
-  std::ranges::stable_sort(parts, {},
-                           [](const shard_counts& part) { return part.shards.at(0).sequence; });
-  std::map<std::uint64_t, std::string_view> counted_in;
-  for (const shard_counts& part : parts) {
-    for (const shard& each : part.shards) {
-      const auto [first, is_new] = counted_in.emplace(each.sequence, part.source);
-      if (!is_new) {
-        throw error("{}: the sequence of {} is already counted in {}; give each shard once",
-                    part.source, each.name, first->second);
-      }
-      sum.shards.push_back(each);
-    }
-    if (part.found.labelled.uses.size() != sum.found.labelled.uses.size())
-      throw error("{}: these counts do not fit the size of their model", part.source);
-    sum.found.labelled += part.found.labelled;
-    if (sum.method == method::conditional) sum.found.unlabelled += part.found.unlabelled;
-  }
-  std::ranges::sort(sum.shards, {}, &shard::sequence);
+std::uint64_t checksum_names(const model& hmm, std::uint64_t window) {
+  std::uint64_t sum = checksum_words({hmm.size(), hmm.order(), hmm.has_end() ? 1U : 0U, window}, 0);
+  for (const state& each : hmm.states()) sum = checksum(each.name + '\n' + each.label + '\n', sum);
   return sum;
 }
 
-void require_shards_of(const shard_counts& whole, const shard_counts& pass) {
-  for (const shard& each : whole.shards) {
-    const auto same = std::ranges::lower_bound(pass.shards, each.sequence, {}, &shard::sequence);
-    if (same != pass.shards.end() && same->sequence == each.sequence && same->labels == each.labels)
-      continue;
-    throw error(
-        "{}: this pass lacks {}, which the pass of {} has; every pass needs the same sequence and "
-        "labels",
-        pass.source, each.name, whole.source);
+/// Whether each state is just a table of its own over DNA, all of one order.
+bool is_plain(const model& hmm) {
+  const definition defined = hmm.definition();
+  for (const state_definition& own : defined.states) {
+    const auto* table = std::get_if<emission_definition>(&own.emit);
+    if (table == nullptr || table->order != hmm.order() || own.mirror || !own.forbid.empty() ||
+        !std::holds_alternative<std::monostate>(own.length))
+      return false;
   }
+  return hmm.size() <= em::most_dense_states && hmm.alphabet().is_dna() &&
+         defined.emissions.empty();
 }
 
-void require_data(const shard_counts& pass) {
-  if (std::ranges::all_of(pass.shards, [](const shard& each) { return each.letters == 0; }))
-    throw error("there are no bases to train on");
-  if (pass.method == method::conditional && !pass.is_labelled())
-    throw error("conditional training needs labelled bases, and there are none");
+/// Its checksum leaves out the edges of weight 0, which a file may not list.
+em::count_layout layout_by_edges(const model& hmm, std::uint64_t sum) {
+  for (std::size_t at = 0; at < hmm.weights().size(); ++at) {
+    const auto weight = std::bit_cast<std::uint64_t>(hmm.weights()[at]);
+    if (at >= hmm.edges().size()) {
+      sum = checksum_words({weight}, sum);
+    } else if (weight != 0) {
+      sum = checksum_words({hmm.edges()[at].from, hmm.edges()[at].to, weight}, sum);
+    }
+  }
+  for (const std::string& symbol : hmm.alphabet().symbols) sum = checksum(symbol + '\n', sum);
+  return em::sparse_layout(hmm.parameters(), sum);
 }
 
-/// Unwinds training at the first pass that has not been counted.
-struct uncounted_pass {
-  model wanted;
-};
+em::sharded_model sharded(const model& hmm, const training_options& settings) {
+  return {parameter_space_of(hmm, settings), [hmm](const em::parameters& values) {
+            return count_layout_of(hmm.with_parameters(values));
+          }};
+}
 
 }  // namespace
 
-bool shard_counts::is_labelled() const {
-  return std::ranges::any_of(shards, [](const shard& each) { return each.labels != 0; });
+em::count_layout count_layout_of(const model& hmm, std::uint64_t window) {
+  if (!is_plain(hmm)) return layout_by_edges(hmm, checksum_names(hmm, window));
+  em::count_layout layout{0, hmm.entries("start"), {hmm.size(), hmm.order()}};
+  for (std::size_t i = 0; i < hmm.size(); ++i) {
+    for (std::size_t j = 0; j < hmm.size(); ++j) layout.places.push_back(hmm.next_at(i, j));
+    layout.places.push_back(hmm.end_at(i));
+  }
+  for (const std::size_t at : hmm.entries("emit")) layout.places.push_back(at);
+  std::vector<double> values;
+  values.reserve(layout.places.size());
+  for (const std::size_t at : layout.places)
+    values.push_back(at == absent ? 0 : hmm.parameters()[at]);
+  layout.model = checksum(std::as_bytes(std::span(values)), checksum_names(hmm, window));
+  return layout;
 }
 
-std::uint64_t model_checksum(const model& hmm, std::uint64_t window) {
-  std::uint64_t sum = checksum_words({hmm.size(), hmm.order(), hmm.has_end() ? 1U : 0U, window}, 0);
-  for (const state& each : hmm.states()) sum = checksum(each.name + '\n' + each.label + '\n', sum);
-  return checksum(std::as_bytes(std::span(hmm.parameters())), sum);
+std::uint64_t labels_checksum(std::span<const constrained_span> constraints) {
+  std::uint64_t sum = 0;
+  for (const constrained_span& span : constraints) {
+    // As a float, the weight does not depend on the last bit of a machine's exp().
+    const auto weight = std::bit_cast<std::uint32_t>(static_cast<float>(span.violation));
+    sum = checksum_words({span.first, span.length, span.constraint, weight}, sum);
+  }
+  return sum;
 }
 
 shard_counts count_shard(const model& hmm, const genome& source,
                          std::vector<constrained_span> constraints, const std::string& name,
                          const sharded_training& job) {
-  const model counted = with_ties_met(hmm, job.settings);
-  shard_counts result{name,
-                      model_checksum(counted, job.window),
-                      counting_method(job.settings),
-                      job.settings.symmetric,
-                      {identify_shard(source, constraints, name)},
-                      no_counts(hmm)};
-  // Other shards may have the bases, or the labels, that this one lacks.
-  if (source.contigs.empty()) return result;
-  training_options settings = job.settings;
-  const bool lacks_labels = settings.method == method::conditional && constraints.empty();
-  if (lacks_labels) settings.method = method::baum_welch;
-  result.found =
-      training_set(source, source.contigs, std::move(constraints), settings).count(counted);
-  if (lacks_labels) result.found.unlabelled = result.found.labelled;
-  return result;
+  em::shard identity = em::shard_of(source, name);
+  identity.labels = labels_checksum(constraints);
+  const training_set data(source, source.contigs, std::move(constraints), job.settings);
+  return em::count_shard(sharded(hmm, job.settings), std::move(identity), data.lay_out(hmm),
+                         job.settings);
 }
 
 shard_counts sum_shards(const model& hmm, std::vector<shard_counts> parts,
                         const sharded_training& job) {
-  const std::uint64_t expected = model_checksum(with_ties_met(hmm, job.settings), job.window);
-  for (const shard_counts& part : parts) {
-    refuse_other_options(part, job.settings);
-    if (part.model != expected)
-      throw error("{}: these counts were taken under another model", part.source);
-  }
-  return add_up(hmm, std::move(parts));
+  return em::sum_shards(sharded(hmm, job.settings), std::move(parts), job.settings);
 }
 
 sharded_progress train_from_counts(const model& start, std::vector<shard_counts> parts,
                                    const sharded_training& job) {
-  std::map<std::uint64_t, std::vector<shard_counts>> unused;
-  for (shard_counts& part : parts) {
-    refuse_other_options(part, job.settings);
-    unused[part.model].push_back(std::move(part));
-  }
-  // At a fixed point, training asks for one model again.
-  std::map<std::uint64_t, shard_counts> passes;
-  const shard_counts* first = nullptr;
-  const auto look_up = [&](const model& hmm) {
-    // `count_shard` makes ties equal, which the first model has had done already.
-    const std::uint64_t key =
-        model_checksum(first == nullptr ? hmm : with_ties_met(hmm, job.settings), job.window);
-    if (auto own = unused.extract(key)) passes.emplace(key, add_up(hmm, std::move(own.mapped())));
-    if (!passes.contains(key)) throw uncounted_pass{hmm};
-    const shard_counts& pass = passes.at(key);
-    if (first == nullptr) first = &pass;
-    require_shards_of(*first, pass);
-    require_shards_of(pass, *first);
-    require_data(pass);
-    return pass.found;
-  };
-  sharded_progress progress{{start}, std::nullopt};
-  try {
-    fit_by_passes(progress.run, look_up, job.settings);
-  } catch (const uncounted_pass& next) {
-    progress.wanted = next.wanted;
-  }
-  if (unused.empty()) return progress;
-  throw error(
-      "{}: these counts were taken under another model{}", unused.begin()->second.front().source,
-      passes.empty() ? ""
-                     : fmt::format(", which training from this start with these options has not "
-                                   "reached when {} pass {}",
-                                   progress.wanted ? "the counts run out after" : "it ends at",
-                                   progress.run.objectives.size()));
+  const auto [run, wanted] =
+      em::train_from_counts(sharded(start, job.settings), std::move(parts), job.settings);
+  return {{start, start.with_parameters(run.best), run.objectives, run.converged},
+          wanted ? std::optional(start.with_parameters(*wanted)) : std::nullopt};
 }
 
 }  // namespace dnadice::hmm

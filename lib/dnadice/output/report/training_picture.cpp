@@ -87,23 +87,23 @@ figure weight_bars(const hmm::model& dice, const std::vector<std::string>& names
   return bars.finish();
 }
 
-figure model_choice(const hmm::model_search& search, bool hold_out, const std::string& unit) {
-  const auto cost = [&](const hmm::candidate& each) {
-    return hold_out ? -each.held_out : each.bic;
+figure model_choice(const em::search_result& search, const std::string& unit) {
+  const auto cost = [&](const em::finalist& each) {
+    return search.hold_out ? -each.held_out : each.bic;
   };
   polygon points;
-  for (const hmm::candidate& each : search.candidates) {
-    const double loss = cost(each) - cost(search.candidates[search.chosen]);
-    if (std::isfinite(loss)) points.push_back({1.0 * search.runs[each.run].fitted.size(), loss});
+  for (const em::finalist& each : search.finalists) {
+    const double loss = cost(each) - cost(search.finalists[search.chosen]);
+    if (std::isfinite(loss)) points.push_back({1.0 * search.runs[each.run].size, loss});
   }
-  const xy chosen{1.0 * search.runs[search.result].fitted.size(), 0};
+  const xy chosen{1.0 * search.runs[search.result].size, 0};
   const box range = bounds(points.empty() ? polygon{chosen} : points).padded(0.06);
   const std::array<legend_entry, 2> legend{
       {{"best run of each size", legend_entry::dot, fill(palette[0])},
        {"chosen", legend_entry::dot, fill(palette[1])}}};
   chart drawn(
       "Model choice", linear_axis("Number of " + unit, range.low.x, range.high.x, 1, 12),
-      linear_axis(hold_out ? "Held-out log-likelihood below the best" : "BIC above the best",
+      linear_axis(search.hold_out ? "Held-out log-likelihood below the best" : "BIC above the best",
                   range.low.y, range.high.y),
       legend);
   drawn.line(drawn.at(points), stroke(palette[0], 1.2));
@@ -127,22 +127,47 @@ std::string state_table(const hmm::model& fitted, bool is_dice) {
   return table.element();
 }
 
-std::string run_table(const hmm::model_search& search) {
+std::string run_table(const em::search_result& search) {
   sortable_table table({"Run", "Size", "Passes", "Objective", "Converged", "Kept"});
   for (std::size_t k = 0; k < search.runs.size(); ++k) {
-    const hmm::training_run& run = search.runs[k];
-    table.add({std::to_string(k + 1), std::to_string(run.fitted.size()),
+    const em::run& run = search.runs[k];
+    table.add({std::to_string(k + 1), std::to_string(run.size),
                std::to_string(run.objectives.size()),
-               run.objectives.empty() ? "" : grouped(run.objectives.back(), 2),
+               run.objectives.empty() ? "" : grouped(run.objective, 2),
                run.converged ? "yes" : "no", k == search.result ? "yes" : ""});
   }
   return table.element();
 }
 
-picture training_panels(std::span<const figure> panels, const std::string& tables,
-                        std::string_view model_file) {
+std::vector<std::string> names_of(const hmm::model& model) {
+  std::vector<std::string> names;
+  for (const hmm::state& each : model.states()) names.push_back(each.name);
+  return names;
+}
+
+/// What a kind of model adds to the picture of its search.
+struct model_figures {
+  std::string unit = "states";
+  std::vector<figure> panels = {};
+  std::string tables = {};
+};
+
+picture draw_search(const em::search_result& search, std::string_view model_file,
+                    model_figures own) {
+  // After a choice by held-out data, the last run saw more data, and cannot be compared.
+  const bool chose = !search.finalists.empty();
+  const std::size_t kept = chose ? search.finalists[search.chosen].run : search.result;
+  std::vector<curve> curves;
+  for (std::size_t k = 0; k + search.hold_out < search.runs.size(); ++k) {
+    const em::run& run = search.runs[k];
+    curves.push_back({run.objectives, fmt::format("{} {}", run.size, own.unit), k == kept});
+  }
+  own.panels.insert(own.panels.begin(), likelihood_curves(curves));
+  if (search.finalists.size() > 1) own.panels.push_back(model_choice(search, own.unit));
+  picture made{
+      arranged(own.panels, "Training"),
+      {"Training", gallery(own.panels) + own.tables + heading("Runs") + run_table(search)}};
   constexpr std::size_t longest_file = 1'000'000;
-  picture made{arranged(panels, "Training"), {"Training", gallery(panels) + tables}};
   if (model_file.size() <= longest_file)
     made.report.body += heading("Model file") + preformatted(model_file);
   return made;
@@ -150,52 +175,52 @@ picture training_panels(std::span<const figure> panels, const std::string& table
 
 }  // namespace
 
-picture draw_training(const hmm::model_search& search, const hmm::search_options& settings,
-                      const hmm::model& result, bool is_dice, std::string_view model_file) {
-  const std::string unit = is_dice ? "dice" : "states";
-  // After a choice by held-out data, the last run saw more data, and cannot be compared.
-  const bool chose = !search.candidates.empty();
-  const std::size_t kept = chose ? search.candidates[search.chosen].run : search.result;
-  std::vector<curve> curves;
-  for (std::size_t k = 0; k + settings.hold_out < search.runs.size(); ++k) {
-    const hmm::training_run& run = search.runs[k];
-    curves.push_back({run.objectives, fmt::format("{} {}", run.fitted.size(), unit), k == kept});
-  }
-  named_matrix moves{"From", "To"};
+picture draw_training(const em::search_result& search, std::string_view model_file) {
+  return draw_search(search, model_file, {});
+}
+
+picture draw_training(const em::search_result& search, std::string_view model_file,
+                      const hmm::model& result) {
+  model_figures own{.tables = heading("The model") + state_table(result, false)};
+  constexpr std::size_t most_drawn = 256;
+  if (result.size() > most_drawn) return draw_search(search, model_file, own);
+  named_matrix moves{"From", "To", names_of(result), names_of(result)};
   std::vector<std::string> labels;
   for (std::size_t i = 0; i < result.size(); ++i) {
-    moves.rows.push_back(result.states()[i].name);
     labels.push_back(result.states()[i].label);
     for (std::size_t j = 0; j < result.size(); ++j) moves.values.push_back(result.next(i, j));
   }
-  moves.columns = moves.rows;
-  std::vector panels{likelihood_curves(curves),
-                     is_dice ? weight_bars(result, moves.rows) : state_diagram(moves, labels),
-                     emission_map(result, moves.rows, is_dice)};
-  if (search.candidates.size() > 1) panels.push_back(model_choice(search, settings.hold_out, unit));
-  return training_panels(
-      panels,
-      heading("The model") + state_table(result, is_dice) + heading("Runs") + run_table(search),
-      model_file);
+  own.panels.push_back(state_diagram(moves, labels));
+  if (result.alphabet().is_dna() && result.silent_states().empty())
+    own.panels.push_back(emission_map(result, moves.rows, false));
+  return draw_search(search, model_file, own);
 }
 
-picture draw_training(const align::trained_pair_model& trained) {
-  const align::pair_model& model = trained.model;
+picture draw_training(const em::search_result& search, std::string_view model_file,
+                      const dice::mixture& result) {
+  const std::vector<std::string> names = names_of(result.dice);
+  return draw_search(search, model_file,
+                     {"dice",
+                      {weight_bars(result.dice, names), emission_map(result.dice, names, true)},
+                      heading("The model") + state_table(result.dice, true)});
+}
+
+picture draw_training(const em::search_result& search, std::string_view model_file,
+                      const align::pair_model& result) {
   const std::vector<std::string> states{"match", "insert", "delete"};
   named_matrix moves{"From", "To", states, states};
   for (const grid::state from : grid::all_states) {
-    for (const grid::state to : grid::all_states) moves.values.push_back(model.next(from, to));
+    for (const grid::state to : grid::all_states) moves.values.push_back(result.next(from, to));
   }
-  const auto paired = model.probabilities().subspan(align::pair_model::pair_at(0, 0), 16);
+  const auto paired = result.probabilities().subspan(align::pair_model::pair_at(0, 0), 16);
   const named_matrix pairs{"Query",
                            "Target",
                            counts::all_words(1),
                            counts::all_words(1),
                            {paired.begin(), paired.end()}};
-  const std::array panels{
-      likelihood_curves(std::array{curve{trained.history.objectives, "", true}}),
-      state_diagram(moves, states), heat_map("Emissions of a match", pairs, "Probability")};
-  return training_panels(panels, "", align::format_pair_model(model));
+  return draw_search(search, model_file,
+                     {.panels = {state_diagram(moves, states),
+                                 heat_map("Emissions of a match", pairs, "Probability")}});
 }
 
 }  // namespace dnadice::output::report

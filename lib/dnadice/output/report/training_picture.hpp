@@ -1,14 +1,23 @@
 #pragma once
 
-#include "dnadice/align/pair_hmm/pair_train.hpp"
-#include "dnadice/hmm/training/model_search.hpp"
+#include <string_view>
+
+#include "dnadice/align/pair_hmm/pair_model.hpp"
+#include "dnadice/dice/mixture.hpp"
+#include "dnadice/em/search.hpp"
 #include "dnadice/output/report/page.hpp"
 
 namespace dnadice::output::report {
 
-/// `result` is the model as it was saved, and `model_file` its text.
-picture draw_training(const hmm::model_search& search, const hmm::search_options& settings,
-                      const hmm::model& result, bool is_dice, std::string_view model_file);
-picture draw_training(const align::trained_pair_model& trained);
+/// The runs of a search, with the text of the model that it ended with.
+picture draw_training(const em::search_result& search, std::string_view model_file);
+
+/// The same with figures of that model.
+picture draw_training(const em::search_result& search, std::string_view model_file,
+                      const hmm::model& result);
+picture draw_training(const em::search_result& search, std::string_view model_file,
+                      const dice::mixture& result);
+picture draw_training(const em::search_result& search, std::string_view model_file,
+                      const align::pair_model& result);
 
 }  // namespace dnadice::output::report

@@ -1,17 +1,19 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <vector>
 
-#include "dnadice/hmm/model.hpp"
+#include "dnadice/em/parameters.hpp"
 
-namespace dnadice::hmm {
+namespace dnadice::em {
 
 /// The probabilities of a model that training may change: those that are neither 0 nor frozen,
 /// with each group of tied ones as one variable.
 class free_parameters {
  public:
-  explicit free_parameters(const model& hmm);
+  /// `freeze` adds to the model's own references. A tie that cannot hold is an `error`.
+  explicit free_parameters(const parameter_space& space, std::span<const std::string> freeze = {});
 
   bool is_free(std::size_t place) const { return variable_of_[place] != fixed; }
   /// The degrees of freedom, for BIC.
@@ -19,11 +21,11 @@ class free_parameters {
 
   /// The M-step: the probabilities p that maximise Σ (counts + prior) ln p. A row without counts
   /// keeps its `current` values.
-  std::vector<double> maximise(std::span<const double> counts, std::span<const double> prior,
-                               std::span<const double> current) const;
+  parameters maximise(std::span<const double> counts, std::span<const double> prior,
+                      std::span<const double> current) const;
 
   /// Makes positive weights obey the constraints. Probabilities that obey them stay as they are.
-  void normalise(std::vector<double>& weights) const;
+  void normalise(parameters& weights) const;
 
   /// Turns the derivatives of an objective by each ln p into those by the logarithms of the weights
   /// that `normalise` takes.
@@ -41,15 +43,19 @@ class free_parameters {
     std::size_t row;
   };
 
-  std::vector<double> solve(const std::vector<double>& weights,
-                            std::vector<double> multipliers) const;
+  parameters solve(std::vector<double> weights, std::vector<double> multipliers) const;
+  void newton_step(const std::vector<double>& weights, const std::vector<double>& divisors,
+                   const std::vector<double>& excess, std::vector<double>& multipliers) const;
+  std::vector<double> solve_rows(const std::vector<double>& slopes,
+                                 const std::vector<double>& excess) const;
   std::vector<double> sum_by_variable(std::span<const double> values) const;
+  std::vector<double> sum_of_rows(const std::vector<double>& by_row) const;
 
-  std::vector<double> fixed_values_;
+  parameters fixed_values_;
   std::vector<std::size_t> variable_of_;
   std::vector<entry> entries_;
   std::vector<double> members_;  ///< Of each variable.
   std::vector<double> budgets_;  ///< What the free entries of each row sum to.
 };
 
-}  // namespace dnadice::hmm
+}  // namespace dnadice::em

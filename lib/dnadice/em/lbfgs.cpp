@@ -1,4 +1,4 @@
-#include "dnadice/em/curvature.hpp"
+#include "dnadice/em/lbfgs.hpp"
 
 #include <numeric>
 #include <utility>
@@ -16,32 +16,33 @@ void add_multiple(std::vector<double>& sum, double factor, const std::vector<dou
 
 }  // namespace
 
-bool curvature::learn(std::vector<double> move, std::vector<double> fall) {
+bool lbfgs::learn(std::vector<double> move, std::vector<double> gradient_change) {
   constexpr std::size_t remembered = 20;
-  const double product = dot(move, fall);
+  const double product = dot(move, gradient_change);
   if (!(product > 0)) return false;
   if (pairs_.size() == remembered) pairs_.pop_front();
-  pairs_.push_back({std::move(move), std::move(fall), product});
+  pairs_.push_back({std::move(move), std::move(gradient_change), product});
   return true;
 }
 
-std::vector<double> curvature::step(std::vector<double> gradient,
-                                    const std::vector<double>& compliance) const {
+std::vector<double> lbfgs::step(std::vector<double> gradient,
+                                const std::vector<double>& preconditioner) const {
   std::vector<double> shares(pairs_.size());
   for (std::size_t k = pairs_.size(); k-- > 0;) {
     shares[k] = dot(pairs_[k].move, gradient) / pairs_[k].product;
-    add_multiple(gradient, -shares[k], pairs_[k].fall);
+    add_multiple(gradient, -shares[k], pairs_[k].gradient_change);
   }
   double scale = 1;
   if (!empty()) {
-    const std::vector<double>& fall = pairs_.back().fall;
+    const std::vector<double>& gradient_change = pairs_.back().gradient_change;
     double norm = 0;
-    for (std::size_t k = 0; k < fall.size(); ++k) norm += fall[k] * compliance[k] * fall[k];
+    for (std::size_t k = 0; k < gradient_change.size(); ++k)
+      norm += gradient_change[k] * preconditioner[k] * gradient_change[k];
     scale = pairs_.back().product / norm;
   }
-  for (std::size_t k = 0; k < gradient.size(); ++k) gradient[k] *= scale * compliance[k];
+  for (std::size_t k = 0; k < gradient.size(); ++k) gradient[k] *= scale * preconditioner[k];
   for (std::size_t k = 0; k < pairs_.size(); ++k) {
-    add_multiple(gradient, shares[k] - dot(pairs_[k].fall, gradient) / pairs_[k].product,
+    add_multiple(gradient, shares[k] - dot(pairs_[k].gradient_change, gradient) / pairs_[k].product,
                  pairs_[k].move);
   }
   return gradient;
