@@ -2,7 +2,7 @@
 //
 // bench_critical paths COUNT...   one parameter homotopy to a 4 × 4 table, at rank 2
 // bench_critical nudged COUNT...  a 5 × 5 table at rank 3, each count raised by up to 1e-7
-// bench_critical regions M        the critical points of M(0,M)
+// bench_critical chambers M        the critical points of M(0,M)
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -13,7 +13,7 @@
 
 #include "dnadice/counts/critical/rank.hpp"
 #include "dnadice/counts/linear/centres.hpp"
-#include "dnadice/counts/linear/regions.hpp"
+#include "dnadice/counts/linear/chambers.hpp"
 
 namespace {
 
@@ -66,7 +66,7 @@ void count_nudged(const rational_vector& counts) {
              std::ranges::count(found.regular, true, &homotopy::certificate::is_real));
 }
 
-void time_regions(std::size_t points) {
+void time_chambers(std::size_t points) {
   const std::size_t unknowns = points - 3;
   rational_matrix forms;  // xᵢ, xᵢ − 1 and xᵢ − xⱼ.
   for (std::size_t i = 0; i < unknowns; ++i) {
@@ -83,7 +83,7 @@ void time_regions(std::size_t points) {
   double certifying = 0;
   std::size_t certified = 0;
   const double total = cpu_seconds([&] {
-    for_each_region_batch(forms, [&](const region_batch& batch) {
+    for_each_chamber_batch(forms, [&](const chamber_batch& batch) {
       const std::vector<double> starts = batch();
       std::vector<double> centres = starts;
       centre_points(sum, centres);
@@ -110,7 +110,7 @@ int main(int count, char** words) {
   } else if (counts.size() == 25 && given[0] == "nudged") {
     count_nudged(counts);
   } else if (counts.size() == 1 && given[0] == "regions") {
-    time_regions(std::stoul(given[1]));
+    time_chambers(std::stoul(given[1]));
   } else {
     fmt::print(stderr, "usage: bench_critical paths COUNT... | nudged COUNT... | regions M\n");
     return 2;

@@ -130,6 +130,13 @@ class Tables(FitTest):
         ):
             self.assertEqual(self.fit_file("diana", "-", stdin=table)["counts"], [10, 14, 15, 10])
 
+    def test_an_option_picks_one_of_two_readings(self):
+        table = self.write("t.csv", "site,2019,2020\nx,5,9\ny,7,3")
+        self.assertIn("names of columns; --header yes", self.failure("mle", "independence", table))
+        for answer, counts in (("yes", [5, 9, 7, 3]), ("no", [2019, 2020, 5, 9, 7, 3])):
+            fit = self.fit_file("independence", table, "--header", answer)
+            self.assertEqual(fit["counts"], counts)
+
     def test_names_stay_text(self):
         table = b'a"",\xe9,b\\\nx,1,2\n"y,""z",3,4\n'
         fit = self.fit_file("independence", self.write("t.csv", table))
@@ -143,7 +150,6 @@ class Tables(FitTest):
             ("word,count\nA,n/a\nC,1\nG,2\nT,3", "t.csv:2: column 2: 'n/a' is not a number"),
             ("AA\nAC,1\nAG,2\nAT,3", "t.csv:1: column 2 is empty"),
             (",9,2,7\n4,5,6,1\n8,5,6,1\n3,5,6,1", "t.csv:1: column 1 is empty"),
-            ("site,2019,2020\nx,5,9\ny,7,3", "t.csv:1: these numbers may be counts or the names"),
             ("1,2,3\n4,5\n", "t.csv:2: column 3 is empty"),
             ("1\n2\n-3\n4\n", "t.csv:3: a count is from 0"),
             ("0,0,0,0", "every count is 0"),

@@ -60,7 +60,7 @@ class Tables(FitTest):
                 maxima(fit), [-1923.8957134580633, -2122.1298165881, -2126.38765345823]
             )
             self.assert_close([fit["mixture_log_likelihood"]], [fit["log_likelihood"]])
-        self.assertIn("-r NAME", self.failure("mle", "rank:4x4:2", PRIMATES))
+        self.assertIn("--region", self.failure("mle", "rank:4x4:2", PRIMATES))
 
     def test_threads_change_no_byte(self):
         words = ["mle", "rank:4x4:2", "--counts", ",".join(map(str, HUMAN_GIBBON)), "--all"]
@@ -258,6 +258,13 @@ class Dna(FitTest):
             fit["derived"]["theta"], [0.05013355857856, 0.06059822633329, 0.15602989583808]
         )
         self.assert_close([fit["log_likelihood_of_columns"]], [-2185.7909169965437])
+
+    def test_records_come_in_the_order_asked_for(self):
+        fit = self.fit_file(
+            "jukes-cantor", PRIMATES, "-r", "gibbon", "-r", "human", "-r", "gorilla"
+        )
+        self.assertEqual(fit["records"], ["gibbon", "human", "gorilla"])
+        self.assert_close(fit["derived"]["theta"], [0.1560298958, 0.0501335586, 0.0605982263], 1e-9)
 
     def test_jukes_cantor_on_faces_of_the_cube(self):
         self.assertEqual(self.fit("jukes-cantor", [100, 0, 0, 0, 0])["theta"], [1, 1, 1])

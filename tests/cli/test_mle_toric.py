@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from fits import FitTest, log_likelihood, rank, value_of
 
-DROP = 3.841458820694124 / 2
+DROP = -math.log(0.05)  # For sparse counts.
 TRIALS = 30
 COIN = [[2, 1, 0], [0, 1, 1], [-2, -2, -1]]
 
@@ -101,10 +101,15 @@ class Toric(FitTest):
             self.assertAlmostEqual(sum(a * p for a, p in zip(row, fit["p"])), observed, 12)
             self.assertTrue(observed or not any(a * p for a, p in zip(row, fit["p"])))
 
-    def test_overlapping_words_are_pointed_out(self):
-        sequence = self.write("a.fa", ">a\nACGGTCATTAGCCGATAC\n")
-        self.assertIn("--step 3", self.call("mle", "independence:4x4x4", sequence)[1])
-        self.assertEqual(self.call("mle", "markov:1", sequence)[1], "")
+    def test_overlapping_words_get_no_tests(self):
+        letters = "".join(random.Random(1).choices("ACGT", k=9000))
+        sequence = self.write("a.fa", f">a\n{letters}\n")
+        fit = self.fit_file("independence:4x4x4", sequence)
+        self.assertIsNone(fit["g_test"]["p_value"])
+        self.assertNotIn("standard_errors", fit)
+        self.assertIn("--step", fit["notes"][-1])
+        for words in (("independence:4x4x4", "--words", 3, "--step", 3), ("markov:1",)):
+            self.assertGreater(self.fit_file(*words, sequence)["g_test"]["p_value"], 0.01)
 
     def test_numbers_of_generators(self):
         for matrix, degree, expected in (

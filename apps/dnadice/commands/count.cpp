@@ -1,3 +1,6 @@
+#include <fmt/ranges.h>
+
+#include "cli/messages.hpp"
 #include "dnadice/output/count_table.hpp"
 #include "options/files.hpp"
 #include "options/tallies.hpp"
@@ -17,7 +20,10 @@ void run_count(const arguments& given) {
     counts::count_parts(input, what, window, [&](const auto& part) { rows.write(part); });
     rows.begin(what.of == tally::unit::pairs ? 2 : what.length);
   } else {
-    output::write_counts(out, counts::count_all(input, what), what);
+    const counts::total_counts total = counts::count_all(input, what);
+    if (!total.records.empty())
+      note(fmt::format("the letters are those of {}, in turn", fmt::join(total.records, ", ")));
+    output::write_counts(out, total.counts, what);
   }
   out.commit();
 }

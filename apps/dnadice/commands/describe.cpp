@@ -14,7 +14,6 @@ void run_describe(const arguments& given) {
   settings.degree = given.integer("degree", 1, 20);
   settings.seed = given.seed();
   settings.most_points = given.integer("max-points", 1, 1'000'000'000);
-  settings.on_progress = show_progress;
   output::output_file out = open_output(given);
   const std::string text = describe_model(given.inputs[0], settings, given.has("json"));
   clear_progress();

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "cli/messages.hpp"
 #include "dnadice/output/fit_report.hpp"
 #include "dnadice/output/proof_json.hpp"
@@ -15,12 +17,20 @@ counts::data_source data_to_fit(const arguments& given) {
   if (!given.has("counts")) {
     if (paths.empty())
       throw usage_error("no data given: name a table or sequence, or use --counts");
-    return counts::open_data(paths, counting_options(given));
+    const auto answer = [&](std::string_view name) {
+      return given.has(name) ? std::optional(given.text(name) == "yes") : std::nullopt;
+    };
+    counts::data_options settings = counting_options(given);
+    settings.layout = {answer("header"), answer("row-names"), answer("totals")};
+    return counts::open_data(paths, settings);
   }
   if (!paths.empty()) throw usage_error("give either --counts or a file of data, not both");
-  given.forbid({"words", "pairs", "columns", "group", "step", "region", "regions", "skip-masked"},
+  given.forbid({"words", "pairs", "columns", "group", "step", "region", "regions", "skip-masked",
+                "header", "row-names", "totals"},
                "with --counts");
-  return [typed = counts::parse_counts(given.text("counts"))](const auto&) { return typed; };
+  return [typed = counts::parse_counts(given.text("counts"), "--counts")](const auto&) {
+    return typed;
+  };
 }
 
 void run_mle(const arguments& given) {
@@ -36,7 +46,6 @@ void run_mle(const arguments& given) {
   if (given.has("bootstrap")) settings.bootstrap = given.integer("bootstrap", 0, 10'000'000);
   settings.list_points = !given.has("no-points");
   settings.stream = [&](auto points) { report.add_points(points); };
-  settings.on_progress = show_progress;
   settings.most_points = given.integer("max-points", 1, 1'000'000'000);
   if (given.has("samples")) settings.samples = given.integer("samples", 1);
   if (!settings.all) given.forbid({"export"}, "without --all");
@@ -44,13 +53,17 @@ void run_mle(const arguments& given) {
   std::vector<homotopy::proof> proofs;
   if (exported)
     settings.on_proof = [&](homotopy::proof made) { proofs.push_back(std::move(made)); };
-  counts::fit result = model.fit(data, settings);
+  counts::fit result = counts::mle(model, data, settings);
+  for (const auto& [setting, effect] : result.remedies) {
+    std::string option(setting);
+    std::ranges::replace(option, '_', '-');
+    result.notes.push_back(fmt::format("--{} {}.", option, effect));
+  }
   if (exported) {
     if (proofs.empty()) note("this fit needed no homotopy, so the export holds no equations");
     output::write_proofs(*exported, proofs);
     exported->finish();
   }
-  if (result.critical && !settings.list_points) result.critical->points.clear();
   clear_progress();
   report.finish(result, given.inputs[0]);
   pictures.commit_with(out,
@@ -72,13 +85,16 @@ const registration mle_command({
     .own_options =
         options{
             {"counts", "U,U,...", "the data; part the rows of a table with ';'"},
+            {"header", "yes|no", "whether a table's first row names its columns"},
+            {"row-names", "yes|no", "whether a table's first column names its rows"},
+            {"totals", "yes|no", "whether to leave out a row or column that seems a total"},
             {"all", "", "find every critical point, and certify the maximum"},
             {"no-points", "", "with --all: count the critical points, but do not list them"},
             {"export", "FILE", "with --all: write the equations and certified boxes as JSON"},
             max_points_option,
             {"samples", "N", "how many samples a covariance matrix was made from"},
             {"json", "", "write JSON"},
-            {"bootstrap", "N", "replicates of the bootstrap test (default: only on the boundary)"},
+            {"bootstrap", "N", "replicates of the bootstrap test (default: where χ² fails)"},
             seed_option,
         } +
         picture_options() + tally_options(),

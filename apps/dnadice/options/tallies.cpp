@@ -1,6 +1,5 @@
 #include "options/tallies.hpp"
 
-#include "cli/messages.hpp"
 #include "dnadice/support/error.hpp"
 #include "options/files.hpp"
 
@@ -44,7 +43,7 @@ options tally_options() {
 }
 
 counts::data_options counting_options(const arguments& given) {
-  return {reading_options(given), chosen_tally(given), note};
+  return {reading_options(given), chosen_tally(given)};
 }
 
 }  // namespace dnadice::cli

@@ -115,6 +115,22 @@ model open_model(const std::string& path_or_name) {
   return find_family(name)->open(name);
 }
 
+data_source noting_records(const data_source& data, std::vector<std::string>& records) {
+  return [&](const tally& asked) {
+    table counted = data(asked);
+    records = counted.records;
+    return counted;
+  };
+}
+
+fit mle(const model& chosen, const data_source& data, const fit_options& options) {
+  std::vector<std::string> records;
+  fit result = chosen.fit(noting_records(data, records), options);
+  if (!records.empty()) result.details.push_back({"records", records});
+  if (result.critical && !options.list_points) result.critical->points.clear();
+  return result;
+}
+
 std::vector<std::size_t> numbers_in(std::string_view name) {
   std::vector<std::size_t> numbers;
   for (const char* at = name.begin() + family_of(name).size(); at != name.end();) {

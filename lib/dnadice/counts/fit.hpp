@@ -6,6 +6,7 @@
 
 #include "dnadice/counts/exact/matrix.hpp"
 #include "dnadice/counts/table.hpp"
+#include "dnadice/support/error.hpp"
 
 namespace dnadice::counts {
 
@@ -15,6 +16,7 @@ struct detail {
   std::variant<bool, std::int64_t, double, std::string, std::vector<double>,
                std::vector<std::string>, std::vector<std::vector<double>>, rational_matrix>
       value;
+  bool is_example = false;  ///< Whether other values fit as well.
 };
 
 struct interval {
@@ -29,6 +31,8 @@ struct estimate {
   std::optional<double> standard_error = {};
   std::optional<interval> profile = {};  ///< The 95% profile-likelihood interval.
   std::optional<interval> ties = {};     ///< The values that fit equally well, if not just one.
+  bool is_example = false;               ///< Whether other values fit as well.
+  int digits = 10;                       ///< How many of them can be trusted.
 };
 
 struct bootstrap_test {
@@ -42,7 +46,7 @@ struct goodness {
   double chi_squared;
   double g;
   std::int64_t degrees_of_freedom;
-  /// Absent on the boundary, and without degrees of freedom.
+  /// Absent where the χ² distribution does not hold.
   std::optional<double> chi_squared_p_value = {};
   std::optional<double> g_p_value = {};
   std::optional<bootstrap_test> bootstrap = {};
@@ -98,6 +102,7 @@ struct fit {
   std::optional<critical_set> critical = {};
   std::vector<detail> details = {};
   std::vector<std::string> notes = {};  ///< Whole sentences for the reader.
+  std::vector<remedy> remedies = {};    ///< Settings that would give what the notes say is missing.
 };
 
 /// What a model implies without data.

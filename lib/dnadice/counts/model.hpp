@@ -5,7 +5,6 @@
 
 #include "dnadice/counts/fit.hpp"
 #include "dnadice/support/model_file.hpp"
-#include "dnadice/support/progress.hpp"
 
 namespace dnadice::homotopy {
 struct proof;
@@ -27,7 +26,8 @@ struct tally {
   std::size_t length = 1;            ///< The letters of a word, or the distance within a pair.
   std::size_t step = 1;              ///< From one word or pair to the next.
   std::size_t group = 0;             ///< The records of each alignment; 0 if all make one.
-  bool overlap_is_modelled = false;  ///< If not, tests and errors take words to be independent.
+  bool overlap_is_modelled = false;  ///< If not, overlapping words get no tests and no errors.
+  bool omits_unseen = false;         ///< Whether a list of words may leave out counts of 0.
 
   /// Words, if there are 4, 16, 64, … outcomes; otherwise nothing.
   static tally for_outcomes(std::size_t outcomes);
@@ -36,15 +36,17 @@ struct tally {
 /// Gives the user's table, or counts the user's sequence as asked. May be called again.
 using data_source = std::function<table(const tally&)>;
 
+/// A view of `data` that keeps the names of the aligned records that it counts.
+data_source noting_records(const data_source& data, std::vector<std::string>& records);
+
 struct fit_options {
   bool all = false;  ///< Find every critical point.
   std::uint64_t seed = 1;
-  /// Bootstrap replicates. By default there are some on the boundary, and none inside.
+  /// Bootstrap replicates. By default there are some where χ² fails, if they are cheap.
   std::optional<std::size_t> bootstrap = {};
   bool list_points = true;  ///< If not, critical points need only be counted.
   /// Takes critical points that are too many to keep, batch by batch, from one thread at a time.
   std::function<void(std::span<const critical_point>)> stream = {};
-  progress on_progress = {};
   std::uint64_t most_points = default_most_points;
   std::optional<std::size_t> samples = {};  ///< How many a covariance matrix was made from.
   /// Takes the equations and certificates of each system that homotopy solves.
@@ -54,7 +56,6 @@ struct fit_options {
 struct describe_options {
   std::size_t degree = 3;  ///< The highest degree of invariants to look for.
   std::uint64_t seed = 1;
-  progress on_progress = {};
   std::uint64_t most_points = default_most_points;
 };
 
@@ -64,6 +65,9 @@ struct model {
   std::function<description(const describe_options&)> describe;
   std::shared_ptr<const linear_model> linear = {};  ///< Its forms, if it is linear.
 };
+
+/// Fits a model, as the command `mle` does. See counting/data.hpp for sources of data.
+fit mle(const model& chosen, const data_source& data, const fit_options& options = {});
 
 /// The model in a file, a built-in one, or one of a family by name, such as "rank:4x4:2".
 model open_model(const std::string& path_or_name);

@@ -19,14 +19,26 @@ polynomial parse_at(const model_value& place, std::string_view text,
   }
 }
 
+/// The outcomes of an implicit model go by their names, and by p0, p1, … too.
+polynomial parse_in(const polynomial_model& model, const model_value& place,
+                    std::string_view text) {
+  const std::size_t size = model.variables.size();
+  std::vector<std::string> names = numbered("p", 0, size);
+  if (!model.implicit() || names == model.variables) return parse_at(place, text, model.variables);
+  std::vector<polynomial> meanings;
+  for (std::size_t i = 0; i < 2 * size; ++i)
+    meanings.push_back(polynomial::variable(size, i % size));
+  names.insert(names.begin(), model.variables.begin(), model.variables.end());
+  return parse_at(place, text, names).substitute(meanings);
+}
+
 /// "f", "f = g" or "f == g".
-polynomial read_equation(const model_value& value, std::span<const std::string> variables) {
+polynomial read_equation(const model_value& value, const polynomial_model& model) {
   const std::string text = value.text();
   const std::size_t sign = text.find('=');
-  if (sign == std::string::npos) return parse_at(value, text, variables);
+  if (sign == std::string::npos) return parse_in(model, value, text);
   const std::size_t right = sign + (text.compare(sign, 2, "==") == 0 ? 2 : 1);
-  return parse_at(value, text.substr(0, sign), variables) -
-         parse_at(value, text.substr(right), variables);
+  return parse_in(model, value, text.substr(0, sign)) - parse_in(model, value, text.substr(right));
 }
 
 /// "f >= g", or a chain such as "0 <= s <= 1".
@@ -37,8 +49,8 @@ void read_constraints(const model_value& value, polynomial_model& model) {
   for (std::size_t left = 0, sign = next_sign(0); sign != std::string::npos;) {
     const std::size_t right = sign + (text.compare(sign + 1, 1, "=") == 0 ? 2 : 1);
     const std::size_t end = next_sign(right);
-    const polynomial excess = parse_at(value, text.substr(left, sign - left), model.variables) -
-                              parse_at(value, text.substr(right, end - right), model.variables);
+    const polynomial excess = parse_in(model, value, text.substr(left, sign - left)) -
+                              parse_in(model, value, text.substr(right, end - right));
     std::string words = text.substr(left, end - left);
     words.erase(words.find_last_not_of(' ') + 1).erase(0, words.find_first_not_of(' '));
     model.constraints.push_back({(text[sign] == '>' ? 1 : -1) * excess, words});
@@ -90,7 +102,7 @@ void read_equations(const model_value& file, polynomial_model& model) {
   if (model.outcomes.size() < 2) outcomes.fail("expected two or more outcomes");
   model.variables = model.outcomes;
   for (const model_value& item : file["equations"].items())
-    model.equations.push_back(read_equation(item, model.variables));
+    model.equations.push_back(read_equation(item, model));
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "dnadice/counts/counting/counter.hpp"
+#include "dnadice/counts/counting/word_counter.hpp"
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/parallel.hpp"
 
@@ -162,7 +162,7 @@ class unit_counter {
   std::size_t order_;
   std::span<const irregular_letter> irregular_;
   std::span<const constrained_span> constraints_;
-  counts::counter words_;
+  counts::word_counter words_;
 };
 
 }  // namespace

@@ -2,7 +2,11 @@
 
 #include <flint/flint.h>
 #if __FLINT_VERSION >= 3
+#include <flint/acb.h>
 #include <flint/acb_mat.h>
+#include <flint/arb.h>
+#include <flint/arf.h>
+#include <flint/mag.h>
 #else
 #include <acb_mat.h>
 #endif

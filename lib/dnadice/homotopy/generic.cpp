@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "dnadice/homotopy/linear_algebra.hpp"
+#include "dnadice/numeric/linear_algebra.hpp"
+#include "dnadice/support/progress.hpp"
 
 namespace dnadice::homotopy {
 namespace {
@@ -98,7 +99,7 @@ bool trace_test(const compiled_family& system, fibre& known, random_source& rand
   for (int quiet = 0; !passed && quiet < (lifted.size() < 2000 ? 12 : 2);) {
     quiet = search.add_arc() == 0 ? quiet + 1 : 0;
     const double curvature = trace_curvature(slices, search.first());
-    if (limits.report) limits.report(fmt::format("trace test: off by {:.0e}", curvature));
+    report_progress(fmt::format("trace test: off by {:.0e}", curvature));
     passed = curvature <= 1e-20;
   }
   const auto& points = search.first().solutions.points();

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "dnadice/support/progress.hpp"
+
 namespace dnadice::homotopy {
 namespace {
 
@@ -19,7 +21,7 @@ monodromy::monodromy(const compiled_family& system, const point& q, std::span<co
                      random_source& random, settings limits, std::string_view noun)
     : system_(system),
       random_(random),
-      limits_(std::move(limits)),
+      limits_(limits),
       noun_(noun),
       ends_{fibre{q}, fibre{random.vector(q.size())}},
       repeats_(known.size()) {
@@ -49,9 +51,7 @@ std::size_t monodromy::add_arc() {
   for (std::size_t side = 0, idle = 0; idle < 2 && !meets_bound(); side = 1 - side) {
     idle = cross_from(side) ? 0 : idle + 1;
     check_size();
-    if (limits_.report) {
-      limits_.report(fmt::format("monodromy: {} {}", fuller().solutions.size(), noun_));
-    }
+    report_progress(fmt::format("monodromy: {} {}", fuller().solutions.size(), noun_));
   }
   is_stalled_ = first().solutions.size() == before;
   return first().solutions.size() - before;

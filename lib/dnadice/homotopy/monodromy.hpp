@@ -4,17 +4,16 @@
 #include <cstdint>
 #include <deque>
 #include <limits>
+#include <string_view>
 
 #include "dnadice/homotopy/point_set.hpp"
 #include "dnadice/homotopy/track.hpp"
-#include "dnadice/support/progress.hpp"
 
 namespace dnadice::homotopy {
 
 struct settings {
   std::uint64_t seed = 1;
   std::uint64_t most_points = 250'000;  ///< Larger problems are refused.
-  progress report = {};
   /// Skips the trace test, and follows each path once. The result is never called complete.
   bool is_hasty = false;
 };

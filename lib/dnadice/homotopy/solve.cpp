@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "dnadice/support/parallel.hpp"
+#include "dnadice/support/progress.hpp"
 
 namespace dnadice::homotopy {
 namespace {
@@ -62,7 +63,7 @@ class target {
   void follow(std::span<const std::size_t> which, const arc& way, const effort& care) {
     constexpr std::size_t batch = 4096;
     for (std::size_t first = 0; first < which.size(); first += batch) {
-      if (limits_.report) limits_.report(fmt::format("path {} of {}", first, which.size()));
+      report_progress(fmt::format("path {} of {}", first, which.size()));
       const auto part = which.subspan(first, std::min(batch, which.size() - first));
       std::vector<path> paths;
       for (const auto i : part) {

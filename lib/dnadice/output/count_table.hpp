@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dnadice/counts/counting/counter.hpp"
+#include "dnadice/counts/counting/word_counter.hpp"
 #include "dnadice/output/output_file.hpp"
 
 namespace dnadice::output {

@@ -71,7 +71,7 @@ std::string json_object(const json_members& members) {
 }
 
 void add_details(json_members& members, const std::vector<counts::detail>& details) {
-  for (const auto& [key, value] : details)
+  for (const auto& [key, value, is_example] : details)
     members.emplace_back(key, std::visit([](const auto& held) { return json(held); }, value));
 }
 
@@ -86,10 +86,12 @@ void add_estimates(json_members& members, const std::vector<estimate>& theta) {
   add_if_any("standard_errors", &estimate::standard_error);
   add_if_any("profile_intervals", &estimate::profile);
   add_if_any("ties", &estimate::ties);
+  if (std::ranges::any_of(theta, &estimate::is_example))
+    members.emplace_back("is_example", json(theta, &estimate::is_example));
 }
 
 void add_outcomes(json_members& members, const counts::fit& result) {
-  if (const auto& [names, exact, counts] = result.data; !counts.empty()) {
+  if (const auto& [names, exact, counts, overlaps] = result.data; !counts.empty()) {
     const double total = sum(exact).to_double();
     members.emplace_back("outcomes", json(names));
     members.emplace_back("counts", json(counts));

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
@@ -17,6 +18,7 @@ using text_rows = std::vector<text_cells>;
 
 /// Longer fractions are for programs, which get them in JSON.
 constexpr std::size_t longest_fraction = 60;
+constexpr int example_digits = 3;
 
 /// Lines with their cells in columns, and a blank line after them. A line's last cell may be long.
 std::string aligned(const text_rows& rows) {
@@ -53,17 +55,21 @@ std::string rounded(double value, int digits) {
   return std::isnan(value) ? "undetermined" : fmt::format("{:.{}g}", value + 0.0, digits);
 }
 
-std::string shown(bool value) { return value ? "yes" : "no"; }
-std::string shown(std::int64_t value) { return std::to_string(value); }
-std::string shown(double value) { return rounded(value, 10); }
-std::string shown(const std::string& text) { return text; }
-std::string shown(const counts::rational& value) { return value.to_string(); }
-
-template <class Item>
-std::string shown(const std::vector<Item>& items) {
-  std::string text;
-  for (const Item& item : items) (text += text.empty() ? "" : "  ") += shown(item);
-  return text;
+template <class Value>
+std::string shown(const Value& value, int digits = 10) {
+  if constexpr (std::is_same_v<Value, bool>) {
+    return value ? "yes" : "no";
+  } else if constexpr (std::is_same_v<Value, double>) {
+    return rounded(value, digits);
+  } else if constexpr (std::is_same_v<Value, counts::rational>) {
+    return value.to_string();
+  } else if constexpr (std::is_integral_v<Value> || std::is_same_v<Value, std::string>) {
+    return fmt::format("{}", value);
+  } else {
+    std::string text;
+    for (const auto& item : value) (text += text.empty() ? "" : "  ") += shown(item, digits);
+    return text;
+  }
 }
 
 std::string shown_range(const std::optional<counts::interval>& range) {
@@ -77,18 +83,21 @@ std::string short_fraction(const counts::rational& value) {
 
 /// A list of texts, or the rows of a matrix, take a line each.
 template <class Value>
-void add_lines(text_rows& rows, std::string key, const Value& value) {
+void add_lines(text_rows& rows, std::string key, const Value& value, int digits = 10) {
   std::ranges::replace(key, '_', ' ');
   if constexpr (requires { value.front().size(); }) {
-    for (const auto& item : value) rows.push_back({std::exchange(key, ""), shown(item)});
+    for (const auto& item : value) rows.push_back({std::exchange(key, ""), shown(item, digits)});
   } else {
-    rows.push_back({key, shown(value)});
+    rows.push_back({key, shown(value, digits)});
   }
 }
 
 void add_detail_lines(text_rows& rows, const std::vector<counts::detail>& details) {
-  for (const counts::detail& each : details)
-    std::visit([&](const auto& value) { add_lines(rows, each.key, value); }, each.value);
+  for (const counts::detail& each : details) {
+    const std::string key = each.is_example ? "example " + each.key : each.key;
+    const int digits = each.is_example ? example_digits : 10;
+    std::visit([&](const auto& value) { add_lines(rows, key, value, digits); }, each.value);
+  }
 }
 
 std::string estimate_table(const counts::fit& result) {
@@ -97,7 +106,9 @@ std::string estimate_table(const counts::fit& result) {
   text_rows rows{
       {"parameter", "estimate", "standard error", "95% profile interval", "equally good", "exact"}};
   for (const estimate& each : theta) {
-    rows.push_back({each.name, shown(each.value),
+    rows.push_back({each.name,
+                    each.is_example ? rounded(each.value, example_digits) + " (one example)"
+                                    : rounded(each.value, each.digits),
                     each.standard_error ? rounded(*each.standard_error, 4) : "",
                     shown_range(each.profile), shown_range(each.ties),
                     each.exact ? short_fraction(*each.exact) : ""});
@@ -106,7 +117,7 @@ std::string estimate_table(const counts::fit& result) {
 }
 
 std::string outcome_table(const counts::fit& result) {
-  const auto& [names, exact, counts] = result.data;
+  const auto& [names, exact, counts, overlaps] = result.data;
   const double total = sum(exact).to_double();
   text_rows rows{{"outcome", "count", "observed", "fitted", "exact"}};
   for (std::size_t i = 0; i < counts.size(); ++i) {

@@ -171,8 +171,9 @@ interval horn_profile(const horn_pair& horn, const fit& result, std::size_t j) {
   const auto drop = [&](double doublings) {
     return likelihood_drop(result.data.values, result.p, tilted(doublings));
   };
-  return {result.p[j] > 0 ? tilted(profile_end(drop, 0, -160))[j] : 0,
-          tilted(profile_end(drop, 0, 160))[j]};
+  const double depth = profile_drop(is_sparse(result));
+  return {result.p[j] > 0 ? tilted(profile_end(drop, 0, -160, depth))[j] : 0,
+          tilted(profile_end(drop, 0, 160, depth))[j]};
 }
 
 /// By the delta method. The maximum does not change with the scale of the counts.
@@ -197,7 +198,7 @@ fit fit_horn(const horn_pair& horn, observations data, const fit_options& option
     result.theta.push_back({names[j], result.p[j], result.exact_p[j]});
     if (result.exact_p[j].is_zero()) result.boundary.push_back(names[j] + " >= 0");
   }
-  if (result.boundary.empty()) {
+  if (result.boundary.empty() && !is_sparse(result)) {
     add_horn_errors(horn, result);
   } else {
     parallel_for(names.size(),

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "dnadice/counts/closed_form/closed_form.hpp"
@@ -10,7 +12,13 @@ namespace dnadice::counts {
 namespace {
 
 constexpr std::size_t longest_word = 11;
+/// Longer words are listed only if their contexts occur, or most words do.
+constexpr std::size_t longest_listed = 6;
 constexpr std::uint32_t words_of(std::size_t length) { return 1U << (2 * length); }
+
+std::size_t cells_in(const table& data) {
+  return data.by_record ? data.columns : data.cells.size();
+}
 
 /// Ways are named by their letters if the outcomes are words, and otherwise by number.
 staged_tree independence_tree(std::span<const std::size_t> shape,
@@ -39,11 +47,16 @@ staged_tree independence_tree(std::span<const std::size_t> shape,
 fit fit_independence(std::vector<std::size_t> shape, const data_source& data,
                      const fit_options& options) {
   const bool bases = std::ranges::count(shape, 4) == std::ssize(shape);
-  const table given = data(!bases             ? tally()
-                           : shape.size() > 2 ? tally{tally::unit::words, shape.size()}
-                                              : tally{tally::unit::pairs});
+  table given =
+      data(!bases             ? tally()
+           : shape.size() > 2 ? tally{tally::unit::words, shape.size()}
+                              : tally{.of = tally::unit::pairs, .overlap_is_modelled = true});
   if (shape.empty()) {
-    const std::size_t letters = word_length(given.by_record ? given.columns : given.cells.size());
+    given = choose_reading(std::move(given), [](const table& each) {
+      if (!each.by_record && each.rows > 1 && each.columns > 1) return true;
+      return !each.has_numeric_names && word_length(cells_in(each)) > 1;
+    });
+    const std::size_t letters = word_length(cells_in(given));
     const bool flat = given.by_record || given.rows == 1 || given.columns == 1;
     if (flat && letters < 2)
       throw error("{}: these counts are no table; give their shape, as in independence:2x3",
@@ -59,15 +72,19 @@ fit fit_independence(std::vector<std::size_t> shape, const data_source& data,
   return fit_staged_tree(tree, std::move(cells), options);
 }
 
+void add_context(staged_tree& tree, std::string_view context) {
+  std::vector<std::string> names;
+  for (const char letter : {'A', 'C', 'G', 'T'})
+    names.push_back(fmt::format("P({}{}{})", letter, context.empty() ? "" : "|", context));
+  tree.add_stage(names);
+}
+
 /// Words of which the first `free` letters are anything, and each later one depends on the
 /// `order` letters before it.
 staged_tree markov_tree(std::size_t order, std::size_t free, std::size_t length) {
   staged_tree tree{all_words(length)};
   for (const std::string& context : all_words(order)) {
-    std::vector<std::string> names;
-    for (const char letter : {'A', 'C', 'G', 'T'})
-      names.push_back(fmt::format("P({}{}{})", letter, order > 0 ? "|" : "", context));
-    tree.add_stage(names);
+    add_context(tree, context);
   }
   std::vector<std::string> starts = all_words(free);
   for (std::string& start : starts) start = fmt::format("P({}...)", start);
@@ -89,19 +106,75 @@ staged_tree overlapping_markov_tree(std::size_t order, std::size_t length) {
   return tree;
 }
 
+bool lists_words(const table& given) {
+  return given.columns == 1 && !given.row_names.empty() && is_word(given.row_names[0]);
+}
+
 std::size_t word_length_in(const table& given) {
-  if (given.columns == 1 && !given.row_names.empty() &&
-      given.row_names[0].find_first_not_of("ACGTUacgtu") == std::string::npos) {
-    return given.row_names[0].size();
+  return lists_words(given) ? given.row_names[0].size() : word_length(cells_in(given));
+}
+
+/// The counts of each last letter, by the letters before it.
+using counts_by_context = std::map<std::string, std::array<rational, 4>>;
+
+/// Of a list of words in capitals. Any other table, or one with a fault, gives nothing.
+counts_by_context seen_contexts(const table& given) {
+  counts_by_context seen;
+  for (std::size_t row = 0; lists_words(given) && row < given.rows; ++row) {
+    const std::string& word = given.row_names[row];
+    if (word.size() != given.row_names[0].size() || word.find_first_not_of("ACGT") < word.size() ||
+        given.cells[row].sign() < 0 || !given.doubt.empty())
+      return {};
+    if (given.cells[row].is_zero()) continue;
+    rational& count =
+        seen[word.substr(0, word.size() - 1)][std::string_view("ACGT").find(word.back())];
+    if (!std::exchange(count, given.cells[row]).is_zero()) return {};
   }
-  return word_length(given.by_record ? given.columns : given.cells.size());
+  return seen;
+}
+
+/// The same model as `overlapping_markov_tree`, without the contexts that were never seen.
+fit fit_seen_contexts(std::size_t order, const counts_by_context& words, counts_by_context shorter,
+                      const fit_options& options) {
+  staged_tree tree;
+  rational_vector rolls;
+  std::map<std::string, std::uint32_t> first_face;
+  const bool is_recounted = !shorter.empty();
+  for (const auto& [start, counts] : words) shorter[start.substr(start.size() - order)];
+  for (const auto& [context, counts] : shorter) {
+    first_face[context] = tree.faces.size();
+    add_context(tree, context);
+    if (is_recounted) rolls.insert(rolls.end(), counts.begin(), counts.end());
+  }
+  tree.reported = tree.faces.size();
+  observations data;
+  std::vector<std::string> starts;
+  for (const auto& [start, counts] : words) {
+    for (std::uint32_t letter = 0; letter < 4; ++letter) {
+      tree.outcomes.push_back(start + "ACGT"[letter]);
+      tree.add_path(std::array{static_cast<std::uint32_t>(tree.reported + starts.size()),
+                               first_face[start.substr(start.size() - order)] + letter});
+    }
+    data.exact.insert(data.exact.end(), counts.begin(), counts.end());
+    starts.push_back(fmt::format("P({}...)", start));
+  }
+  tree.add_stage(starts);
+  data.names = tree.outcomes;
+  data.values = to_doubles(data.exact);
+  fit result = fit_staged_tree(tree, std::move(data), options, rolls);
+  result.notes.emplace_back("Contexts that never occur are left out.");
+  return result;
 }
 
 /// From sequence, the chain is estimated from all words of order + 1 letters, and is tested on
 /// words of one letter more, against the chain of the next order.
 fit fit_markov(std::size_t order, const data_source& data, const fit_options& options) {
   const auto words = [&](std::size_t letters) {
-    return data({.of = tally::unit::words, .length = letters, .overlap_is_modelled = true});
+    return choose_reading(data({.of = tally::unit::words,
+                                .length = letters,
+                                .overlap_is_modelled = true,
+                                .omits_unseen = letters > longest_listed}),
+                          [](const table& each) { return word_length_in(each) > 0; });
   };
   const table given = words(order + 2);
   const std::size_t length = word_length_in(given);
@@ -110,11 +183,19 @@ fit fit_markov(std::size_t order, const data_source& data, const fit_options& op
         "{}: a chain of order {} needs the counts of all words of one length, from {} to {}",
         given.source, order, order + 1, longest_word);
   }
-  const staged_tree tree = overlapping_markov_tree(order, length);
-  const table shorter = words(order + 1);
-  const bool recounted = shorter.cells.size() < given.cells.size();
-  fit result = fit_staged_tree(tree, counts_of(given, tree.outcomes), options,
-                               recounted ? std::span(shorter.cells) : std::span<const rational>());
+  const table shorter = given.lines.empty() ? words(order + 1) : given;
+  const bool recounted = word_length_in(shorter) < length;
+  const bool is_thin = length > longest_listed && given.rows < words_of(length) / 2;
+  fit result;
+  if (const auto seen = is_thin ? seen_contexts(given) : counts_by_context(); !seen.empty()) {
+    result = fit_seen_contexts(order, seen,
+                               recounted ? seen_contexts(shorter) : counts_by_context(), options);
+  } else {
+    const staged_tree tree = overlapping_markov_tree(order, length);
+    result = fit_staged_tree(
+        tree, counts_of(given, tree.outcomes), options,
+        recounted ? counts_of(shorter, all_words(order + 1)).exact : rational_vector());
+  }
   if (length > order + 1)
     result.notes.push_back(
         fmt::format("The tests are of order {} against order {}.", order, length - 1));

@@ -55,7 +55,8 @@ interval binomial_profile(double hits, double rolls) {
     const double other[] = {share, 1 - share};
     return likelihood_drop(counts, best, other);
   };
-  return {profile_end(drop, best[0], 0), profile_end(drop, best[0], 1)};
+  const double depth = profile_drop(std::min(hits, rolls - hits) < least_expected);
+  return {profile_end(drop, best[0], 0, depth), profile_end(drop, best[0], 1, depth)};
 }
 
 void add_face_estimates(const staged_tree& tree, const rational_vector& rolls, fit& result) {
@@ -65,11 +66,12 @@ void add_face_estimates(const staged_tree& tree, const rational_vector& rolls, f
     const double total = totals[face].to_double();
     estimate& each = result.theta[face] = {tree.faces[face], NAN};
     if (total > 0) each.value = each.exact.emplace(rolls[face] / totals[face]).to_double();
-    if (result.boundary.empty()) {
+    const double hits = rolls[face].to_double();
+    const double rarer = result.boundary.empty() ? std::min(hits, total - hits) : 0;
+    if (rarer >= least_expected)
       each.standard_error = std::sqrt(each.value * (1 - *each.exact).to_double() / total);
-    } else {
-      each.profile = binomial_profile(rolls[face].to_double(), total);
-    }
+    // Up to here the estimate is too skewed for ±1.96 errors to cover 95%.
+    if (rarer < 8 * least_expected) each.profile = binomial_profile(hits, total);
   });
 }
 
@@ -95,13 +97,14 @@ fit fit_staged_tree(const staged_tree& tree, observations data, const fit_option
                     std::span<const rational> first_rolls) {
   fit result{.data = std::move(data), .dimension = tree.dimension()};
   rational_vector rolls = face_counts<rational>(tree, result.data.exact);
+  const std::vector<double> own_fit = path_probabilities(tree, to_doubles(rolls));
   std::ranges::copy(first_rolls, rolls.begin());
   for (std::size_t face = 0; face < rolls.size(); ++face) {
     if (rolls[face].is_zero()) result.boundary.push_back(tree.faces[face] + " >= 0");
   }
   add_face_estimates(tree, rolls, result);
   result.exact_p = path_probabilities(tree, rolls);
-  result.p = to_doubles(result.exact_p);
+  result.p = first_rolls.empty() ? to_doubles(result.exact_p) : own_fit;
   // A stage that was never rolled can be reached only by a word that ends in its context.
   if (const rational total = sum(result.exact_p); total != 1) {
     result.notes.push_back(
@@ -112,6 +115,10 @@ fit fit_staged_tree(const staged_tree& tree, observations data, const fit_option
   assess(result, options, [&](std::span<const double> counts) {
     return path_probabilities(tree, face_counts(tree, counts));
   });
+  if (!first_rolls.empty()) {
+    result.p = to_doubles(result.exact_p);
+    result.log_likelihood = log_likelihood(result.data.values, result.p);
+  }
   if (options.all) add_only_critical_point(result);
   return result;
 }

@@ -21,7 +21,8 @@ struct staged_tree {
   std::size_t dimension() const { return faces.size() - stage_ends.size(); }
 };
 
-/// `first_rolls`, if given, replace the counts of the first faces.
+/// `first_rolls`, if given, replace the counts of the first faces in the estimates. The tests
+/// compare the data with their own maximum.
 fit fit_staged_tree(const staged_tree& tree, observations data, const fit_options& options,
                     std::span<const rational> first_rolls = {});
 

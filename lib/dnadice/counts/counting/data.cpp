@@ -9,6 +9,7 @@
 
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/input_file.hpp"
+#include "dnadice/support/progress.hpp"
 
 namespace dnadice::counts {
 namespace {
@@ -17,19 +18,20 @@ using batch_visitor = std::function<void(genome&)>;
 
 read_options reading_for(const tally& what, read_options reading) {
   reading.keep_dashes = what.of == tally::unit::columns;
+  reading.order_as_asked = reading.keep_dashes;
   reading.unique_names = false;
   return reading;
 }
 
-genome_stream noting_ambiguous(const genome_stream& input, const progress& on_note) {
+genome_stream noting_ambiguous(const genome_stream& input) {
   return [=](const batch_visitor& visit) {
     std::uint64_t letters = 0;
     input([&](genome& batch) {
       letters += batch.ambiguous.size();
       visit(batch);
     });
-    if (letters > 0 && on_note)
-      on_note(fmt::format("ambiguous letters left out of the counts: {}", letters));
+    if (letters > 0)
+      report_note(fmt::format("ambiguous letters left out of the counts: {}", letters));
   };
 }
 
@@ -48,26 +50,23 @@ class sequence_data {
         })) {}
 
   table count(const tally& asked) {
-    const tally what = options_.chosen.value_or(asked);
+    tally what = options_.chosen.value_or(asked);
+    what.omits_unseen = asked.omits_unseen;
     if (what.of == tally::unit::nothing) {
-      throw error(
-          "{}: this is sequence, and the model's outcomes are not its letters or words; "
-          "give a table, or say what to count with --words, --pairs or --columns",
-          name_);
-    }
-    const bool overlaps = what.of == tally::unit::words && what.step < what.length;
-    if (overlaps && !asked.overlap_is_modelled && asked.of != tally::unit::pairs &&
-        options_.on_note) {
-      options_.on_note(
-          fmt::format("these words overlap, so standard errors and p-values are rough; --words {0} "
-                      "--step {0} counts words that do not",
-                      what.length));
+      throw error(remedy{"words", "says what to count, as do pairs and columns"},
+                  "{}: this is sequence, and the model's outcomes are not its letters or words",
+                  name_);
     }
     const genome_stream input = [&](const batch_visitor& visit) {
       read(reading_for(what, options_.reading), visit);
     };
-    return as_table(count_all(noting_ambiguous(input, std::exchange(options_.on_note, {})), what),
-                    what, name_);
+    table counted = count_table(std::exchange(is_unread_, false) ? noting_ambiguous(input) : input,
+                                what, name_);
+    counted.overlaps = !asked.overlap_is_modelled &&
+                       (what.of == tally::unit::words
+                            ? what.step < what.length
+                            : what.of == tally::unit::pairs && what.length % what.step == 0);
+    return counted;
   }
 
  private:
@@ -90,6 +89,7 @@ class sequence_data {
   std::string name_;
   data_options options_;
   bool rereadable_;
+  bool is_unread_ = true;
   std::vector<genome> kept_;
 };
 
@@ -98,25 +98,27 @@ class sequence_data {
 data_source open_data(const std::vector<std::string>& paths, const data_options& options) {
   const auto first = paths.size() == 1 ? std::make_shared<input_file>(paths.front()) : nullptr;
   if (!first || looks_like_sequence(first->peek())) {
+    if (options.layout.header || options.layout.row_names || options.layout.totals)
+      throw usage_error("the data are sequence, so the options for tables do not apply");
     const auto data = std::make_shared<sequence_data>(paths, first, options);
     return [data](const tally& asked) { return data->count(asked); };
   }
   if (options.chosen || !options.reading.regions.empty() || options.reading.skip_masked)
     throw usage_error("{} is a table, so the options for sequence do not apply", first->name());
-  return [given = parse_table(read_text(*first), first->name())](const tally&) { return given; };
+  return [given = parse_table(read_text(*first), first->name(), options.layout)](const tally&) {
+    return given;
+  };
 }
 
 genome_stream open_sequence(const std::vector<std::string>& paths, const tally& what,
                             const data_options& options) {
-  return noting_ambiguous(
-      [=](const batch_visitor& visit) {
-        stream_genome(paths, reading_for(what, options.reading), visit);
-      },
-      options.on_note);
+  return noting_ambiguous([=](const batch_visitor& visit) {
+    stream_genome(paths, reading_for(what, options.reading), visit);
+  });
 }
 
-table parse_counts(std::string_view text) {
-  table result{"--counts"};
+table parse_counts(std::string_view text, const std::string& source) {
+  table result{source};
   for (const auto row : std::views::split(text, ';')) {
     for (const auto field : std::views::split(std::string_view(row.begin(), row.end()), ',')) {
       std::istringstream words(std::string(field.begin(), field.end()));
@@ -125,15 +127,15 @@ table parse_counts(std::string_view text) {
       do {
         const std::optional<rational> number = rational::parse(word);
         if (!number)
-          throw usage_error("--counts takes numbers, as in 10,14,15,10, and '{}' is none", word);
+          throw usage_error("{} takes numbers, as in 10,14,15,10, and '{}' is none", source, word);
         result.cells.push_back(*number);
       } while (words >> word);
     }
     if (++result.rows == 1) result.columns = result.cells.size();
     if (result.cells.size() != result.rows * result.columns)
-      throw usage_error("--counts: row {} is not as long as the first", result.rows);
+      throw usage_error("{}: row {} is not as long as the first", source, result.rows);
   }
-  if (result.cells.empty()) throw usage_error("--counts takes numbers, as in 10,14,15,10");
+  if (result.cells.empty()) throw usage_error("{} takes numbers, as in 10,14,15,10", source);
   return result;
 }
 

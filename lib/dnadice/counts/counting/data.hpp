@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dnadice/counts/counting/counter.hpp"
+#include "dnadice/counts/counting/word_counter.hpp"
 #include "dnadice/sequence/reader.hpp"
 
 namespace dnadice::counts {
@@ -9,8 +9,7 @@ struct data_options {
   read_options reading = {};
   /// What to count in sequence, if not what the model asks for.
   std::optional<tally> chosen = {};
-  /// Hears of what was left out.
-  progress on_note = {};
+  table_layout layout = {};
 };
 
 /// One table, or any number of sequence files. `-` is standard input.
@@ -21,6 +20,7 @@ genome_stream open_sequence(const std::vector<std::string>& paths, const tally& 
                             const data_options& options);
 
 /// Numbers parted by commas or spaces, in rows parted by semicolons, as in "4,2;2,4".
-table parse_counts(std::string_view text);
+/// Messages call them `source`.
+table parse_counts(std::string_view text, const std::string& source);
 
 }  // namespace dnadice::counts

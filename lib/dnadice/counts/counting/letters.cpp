@@ -1,6 +1,6 @@
 #include <bit>
 
-#include "dnadice/counts/counting/counter.hpp"
+#include "dnadice/counts/counting/word_counter.hpp"
 #include "dnadice/support/simd/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "dnadice/counts/counting/counter.hpp"
+#include "dnadice/counts/counting/word_counter.hpp"
 #include "dnadice/support/error.hpp"
 
 namespace dnadice::counts {
@@ -15,22 +15,20 @@ class aligned_rows {
   void add(const genome& batch, std::size_t record) {
     const std::string& name = batch.records[record].name;
     if (rows_.size() == most_letters) {
-      throw error(
-          "record {}: columns are counted in at most {} records; choose some with -r, or "
-          "take them in groups with --group",
-          name, most_letters);
+      throw error(remedy{"region", "chooses some"},
+                  "record {}: columns are counted in at most {} records, or in groups of them",
+                  name, most_letters);
     }
-    if (rows_.empty()) name_ = name;
+    names_.push_back(name);
     rows_.push_back(aligned_letters(batch, record));
     if (rows_.back().size() != columns()) {
       throw error(
-          "records {} and {} are not aligned: they have {} and {} columns; align them first, "
-          "as with 'dnadice align --format fasta'",
-          name_, name, columns(), rows_.back().size());
+          "records {} and {} are not aligned: they have {} and {} columns; align them first",
+          names_[0], name, columns(), rows_.back().size());
     }
   }
 
-  const std::string& name() const { return name_; }
+  const std::vector<std::string>& names() const { return names_; }
   std::size_t size() const { return rows_.size(); }
   std::size_t columns() const { return rows_[0].size(); }
 
@@ -58,7 +56,7 @@ class aligned_rows {
   }
 
  private:
-  std::string name_;
+  std::vector<std::string> names_;
   std::vector<std::string> rows_;
 };
 
@@ -88,19 +86,21 @@ void for_each_window(std::uint64_t start, std::uint64_t length, std::uint64_t wi
 
 }  // namespace
 
-std::vector<std::uint64_t> count_all(const genome_stream& input, const tally& what) {
+total_counts count_all(const genome_stream& input, const tally& what) {
   count_list counts;
   if (what.of == tally::unit::columns) {
+    std::vector<std::string> records;
     for_each_alignment(input, what.group, [&](const aligned_rows& rows) {
+      if (records.empty()) records = rows.names();
       rows.add_columns(0, rows.columns(), what.step, counts);
     });
-    return counts;
+    return {std::move(counts), std::move(records)};
   }
-  counter words(what);
+  word_counter words(what);
   input([&](const genome& batch) { words.add(batch); });
   counts.resize(std::size_t{1} << (2 * words.letters()));
   words.take(counts);
-  return counts;
+  return {std::move(counts), {}};
 }
 
 void count_parts(const genome_stream& input, const tally& what, std::uint64_t window,
@@ -111,11 +111,11 @@ void count_parts(const genome_stream& input, const tally& what, std::uint64_t wi
       for_each_window(0, rows.columns(), window, [&](std::uint64_t start, std::uint64_t end) {
         counts.clear();
         rows.add_columns(start, end, what.step, counts);
-        visit({rows.name(), start, end, counts});
+        visit({rows.names()[0], start, end, counts});
       });
     });
   }
-  counter words(what);
+  word_counter words(what);
   counts.resize(std::size_t{1} << (2 * words.letters()));
   input([&](const genome& batch) {
     for (std::size_t index = 0; index < batch.records.size(); ++index) {
@@ -130,14 +130,18 @@ void count_parts(const genome_stream& input, const tally& what, std::uint64_t wi
   });
 }
 
-table as_table(std::span<const std::uint64_t> counts, const tally& what,
-               const std::string& source) {
+table count_table(const genome_stream& input, const tally& what, const std::string& source) {
+  const auto [counts, records] = count_all(input, what);
   const std::size_t letters = word_length(counts.size());
   const bool list = what.of == tally::unit::words;
-  table result{source, counts.size() / (list ? 1 : 4), list ? 1U : 4U};
-  result.row_names = all_words(letters - !list);
+  table result{.source = source, .columns = list ? 1U : 4U, .records = records};
   result.column_names = list ? std::vector<std::string>{"count"} : all_words(1);
-  result.cells.assign(counts.begin(), counts.end());
+  for (std::size_t row = 0; row < counts.size() / result.columns; ++row) {
+    if (list && what.omits_unseen && counts[row] == 0 && row > 0) continue;
+    result.row_names.push_back(word_at(row, letters - !list));
+    std::copy_n(&counts[row * result.columns], result.columns, std::back_inserter(result.cells));
+  }
+  result.rows = result.row_names.size();
   return result;
 }
 

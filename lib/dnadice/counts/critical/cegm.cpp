@@ -13,7 +13,7 @@
 namespace dnadice::counts::critical {
 namespace {
 
-/// The regions of k = 2 are streamed and cost little, so their limit is this many times higher.
+/// The chambers of k = 2 are streamed and cost little, so their limit is this many times higher.
 constexpr double streaming_allowance = 200;
 
 struct configuration {
@@ -118,6 +118,9 @@ rational_matrix affine_forms(const configuration& points) {
 
 /// One weight for each minor that varies; those of constant minors may be given, and do not matter.
 observations weights_of(const configuration& points, table data) {
+  data = choose_reading(std::move(data), [&](const table& each) {
+    return each.cells.size() == points.varies.size() || each.cells.size() == points.minors.size();
+  });
   if (data.cells.size() == points.varies.size() && data.row_names.empty() &&
       data.column_names.empty()) {
     table kept{.source = data.source, .rows = points.minors.size(), .columns = 1};
@@ -129,12 +132,15 @@ observations weights_of(const configuration& points, table data) {
   return counts_of(data, points.names);
 }
 
-std::vector<double> solve_by_regions(const configuration& points, const observations& weights,
-                                     const fit_options& options, fit& result) {
+std::vector<double> solve_by_chambers(const configuration& points, const observations& weights,
+                                      const fit_options& options, fit& result) {
   const rational_matrix forms = affine_forms(points);
-  if (options.all) result.critical = solve_regions(forms, weights.exact, options);
-  grade_maximum(result, completeness::proved, "the potential is concave in the positive chamber");
-  return region_maximum(forms, weights.exact, to_doubles(points.inside));
+  if (options.all) result.critical = solve_chambers(forms, weights.exact, options);
+  const chamber_centre best = chamber_maximum(forms, weights.exact, to_doubles(points.inside));
+  grade_maximum(result, best.is_certified ? completeness::proved : completeness::numerical,
+                best.is_certified ? "it is a certified critical point of a concave function"
+                                  : "the potential is concave, but the point has no certificate");
+  return best.point;
 }
 
 fit fit_cegm(std::size_t k, std::size_t m, const data_source& source, const fit_options& options) {
@@ -148,7 +154,7 @@ fit fit_cegm(std::size_t k, std::size_t m, const data_source& source, const fit_
   fit result{.dimension = points.variables.size()};
   std::vector<double> x;
   if (k == 2 && std::ranges::count(weights.values, 0) == 0 && !options.on_proof) {
-    x = solve_by_regions(points, weights, options, result);
+    x = solve_by_chambers(points, weights, options, result);
   } else {
     const scaled_data scaled = scale_exactly(weights.exact);
     x = maximise(landscape_of(points), {scaled.values, scaled.values}, options, result).theta;
@@ -188,11 +194,11 @@ description describe_cegm(std::size_t k, std::size_t m, const describe_options& 
     find_ml_degree(made, landscape_of(points), options);
     return made;
   }
-  made.ml_degree = count_bounded_regions(affine_forms(points));
+  made.ml_degree = count_bounded_chambers(affine_forms(points));
   if (!made.ml_degree) {
-    const fit_options counting{.list_points = false, .on_progress = options.on_progress};
+    const fit_options counting{.list_points = false};
     const rational_vector ones(points.minors.size(), 1);
-    made.ml_degree = solve_regions(affine_forms(points), ones, counting).complex;
+    made.ml_degree = solve_chambers(affine_forms(points), ones, counting).complex;
   }
   made.details.push_back({"complete", std::string("proved")});
   return made;

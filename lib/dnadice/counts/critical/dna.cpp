@@ -61,16 +61,19 @@ model over_words(std::string_view text, std::string_view name, tally wanted, std
   const auto definition = read_polynomial_model(model_value::parse(text, std::string(name)));
   model made = polynomial_family(definition);
   const std::size_t classes = definition.outcomes.size(), words = std::size_t{1} << (2 * length);
-  const auto fold = [=](const table& data) {
+  const auto fold = [=](table data) {
+    data = choose_reading(std::move(data), [&](const table& each) {
+      return each.cells.size() == classes || each.cells.size() == words;
+    });
     if (data.cells.size() == classes) return data;
     if (data.cells.size() != words) {
-      throw error("{}: expected {} counts, or the {} counts of {} {}, but found {}", data.source,
-                  classes, words, length,
-                  wanted.of == tally::unit::columns ? "aligned records (choose them with -r)"
-                                                    : "letters in a row",
+      const bool of_columns = wanted.of == tally::unit::columns;
+      throw error(of_columns ? remedy{"region", "chooses records"} : remedy{},
+                  "{}: expected {} counts, or the {} counts of {} {}, but found {}", data.source,
+                  classes, words, length, of_columns ? "aligned records" : "letters in a row",
                   data.cells.size());
     }
-    table folded{.source = data.source, .rows = classes, .columns = 1};
+    table folded{.source = data.source, .rows = classes, .columns = 1, .overlaps = data.overlaps};
     folded.cells.resize(classes);
     std::vector<std::size_t> letters(length);
     std::vector<std::string> names(words);
@@ -98,6 +101,8 @@ void add_branch_lengths(fit& result) {
   for (const estimate& each : result.theta) {
     estimate& branch =
         result.derived.emplace_back(estimate{"branch_" + each.name, -0.75 * std::log(each.value)});
+    branch.is_example = each.is_example;
+    branch.digits = each.digits;
     if (each.standard_error) branch.standard_error = 0.75 * *each.standard_error / each.value;
   }
   const std::array columns_in_class{4.0, 12.0, 12.0, 12.0, 24.0};
@@ -113,8 +118,13 @@ void add_branch_lengths(fit& result) {
 model jukes_cantor(std::string_view name) {
   model made = over_words(jukes_cantor_text, name, {.of = tally::unit::columns}, 3, site_pattern);
   made.fit = [plain = made.fit](const data_source& source, const fit_options& options) {
-    fit result = plain(source, options);
+    std::vector<std::string> records;
+    fit result = plain(noting_records(source, records), options);
     add_branch_lengths(result);
+    if (records.size() == 3) {
+      result.notes.push_back(fmt::format("Branch a leads to {}, b to {} and c to {}.", records[0],
+                                         records[1], records[2]));
+    }
     return result;
   };
   return made;
@@ -127,6 +137,7 @@ model two_coins(std::string_view name) {
     fit result = plain(source, options);
     const double w = result.theta[0].value, apart = result.theta[2].value - result.theta[1].value;
     if (w * (1 - w) * apart < 1e-8) {
+      for (estimate& each : result.theta) each.is_example = true;
       result.notes.emplace_back(
           "One coin fits as well as two, so not every parameter is determined.");
     }

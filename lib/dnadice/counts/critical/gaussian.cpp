@@ -4,8 +4,7 @@
 #include <cmath>
 
 #include "dnadice/counts/critical/landscape.hpp"
-#include "dnadice/counts/dense.hpp"
-#include "dnadice/counts/statistics.hpp"
+#include "dnadice/numeric/linear_algebra.hpp"
 #include "dnadice/support/error.hpp"
 
 namespace dnadice::counts::critical {
@@ -125,11 +124,10 @@ void check_moments(const gaussian_model& model, const moments& given, const std:
 fit fit_gaussian(const gaussian_model& model, const data_source& source,
                  const fit_options& options) {
   const table data = source({});
-  const moments given = moments_of(data, model);
+  const moments given = moments_of(data, model, options.samples);
   check_moments(model, given, data.source);
   const auto size = static_cast<double>(model.size());
-  const std::size_t known_samples = given.samples > 0 ? given.samples : options.samples.value_or(0);
-  const double half_samples = std::max<double>(known_samples, 1) / 2;
+  const double half_samples = std::max<double>(given.samples, 1) / 2;
 
   // The solver sees c·S, whose fit is c·Σ.
   const scaled_data scaled = scale_exactly(lower_triangle(given.covariance));
@@ -152,11 +150,8 @@ fit fit_gaussian(const gaussian_model& model, const data_source& source,
     result.theta.push_back({model.parameters[a], is_bound ? 0 : unit * best.theta[a]});
     if (is_bound) result.boundary.push_back(model.parameters[a] + " >= 0");
   }
-  if (known_samples > 0 && result.boundary.empty()) {
-    const auto errors = standard_errors(climber(land).information(best.theta, seen));
-    for (std::size_t a = 0; a < errors.size(); ++a) {
-      result.theta[a].standard_error = unit * errors[a] / std::sqrt(half_samples);
-    }
+  if (given.samples > 0 && result.boundary.empty()) {
+    add_standard_errors(result, local_search(land), best.theta, seen, half_samples, unit);
   }
   result.log_likelihood = half_samples * (best.objective + shift);
   result.details.push_back({"objective", best.objective + shift});

@@ -22,11 +22,11 @@ inline constexpr std::size_t most_gaussian_variables = 16;
 
 struct moments {
   rational_matrix covariance;
-  std::size_t samples = 0;  ///< 0 if the data were a covariance matrix.
+  std::size_t samples = 0;  ///< 0 if not known.
 };
 
 /// From a symmetric matrix, or from samples in rows; in columns if the rows name the variables.
-moments moments_of(const table& data, const gaussian_model& model);
+moments moments_of(table data, const gaussian_model& model, std::optional<std::size_t> samples);
 
 /// Brownian motion on a rooted tree: a parameter for the variance that each branch adds, the one
 /// above the root included, in the order in which the branches end in the text.

@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <filesystem>
 #include <numeric>
 
 #include "dnadice/counts/critical/families.hpp"
 #include "dnadice/counts/critical/gaussian.hpp"
-#include "dnadice/counts/critical/verdict.hpp"
+#include "dnadice/counts/critical/grade.hpp"
 #include "dnadice/homotopy/point_set.hpp"
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/input_file.hpp"
@@ -70,16 +71,30 @@ rational_matrix rows_of(const table& data, std::size_t size) {
   return rows;
 }
 
-/// Whether the matrix is symmetric up to the rounding of its entries.
-bool is_symmetric(const rational_matrix& rows) {
-  if (rows.size() != rows.front().size()) return false;
+/// Says which entries of a square matrix differ from their mirror images by more than rounding.
+std::optional<std::string> asymmetry_of(const rational_matrix& rows) {
   for (std::size_t i = 0; i < rows.size(); ++i) {
     for (std::size_t j = 0; j < i; ++j) {
       const double scale = std::sqrt(std::abs((rows[i][i] * rows[j][j]).to_double()));
-      if (std::abs((rows[i][j] - rows[j][i]).to_double()) > 1e-9 * scale) return false;
+      if (std::abs((rows[i][j] - rows[j][i]).to_double()) <= 1e-9 * scale) continue;
+      return fmt::format(
+          "the covariance matrix is not symmetric: row {0}, column {1} is {2}, but row {1}, "
+          "column {0} is {3}",
+          j + 1, i + 1, rows[j][i].to_double(), rows[i][j].to_double());
     }
   }
-  return true;
+  return std::nullopt;
+}
+
+/// Whether a reading of the data has the model's variables.
+bool has_variables(const table& data, const gaussian_model& model) {
+  const auto are_among = [&](std::span<const std::string> names) {
+    return std::ranges::all_of(model.variables,
+                               [&](const auto& name) { return index_of(names, name).has_value(); });
+  };
+  if (model.variables.empty() || (data.column_names.empty() && data.row_names.empty()))
+    return rows_of(data, model.size()).front().size() == model.size();
+  return !data.has_numeric_names && (are_among(data.column_names) || are_among(data.row_names));
 }
 
 /// A table whose rows and columns have the same names is a matrix, in the order of its columns.
@@ -88,7 +103,7 @@ void order_as_matrix(rational_matrix& rows, const table& data) {
   for (std::size_t i = 0; i < rows.size(); ++i) {
     rows[i] = given[index_of(data.row_names, data.column_names[i]).value()];
   }
-  if (!is_symmetric(rows)) throw error("{}: the covariance matrix is not symmetric", data.source);
+  if (const auto fault = asymmetry_of(rows)) throw error("{}: {}", data.source, *fault);
 }
 
 std::vector<rational_matrix> read_basis(const model_value& list) {
@@ -120,7 +135,9 @@ std::string one_of(const model_value& value, std::string_view first, std::string
 
 }  // namespace
 
-moments moments_of(const table& data, const gaussian_model& model) {
+moments moments_of(table data, const gaussian_model& model, std::optional<std::size_t> samples) {
+  data = choose_reading(std::move(data),
+                        [&](const table& each) { return has_variables(each, model); });
   const std::size_t size = model.size();
   rational_matrix rows = rows_of(data, size);
   const auto is_variable = [&](const auto& name) {
@@ -136,7 +153,17 @@ moments moments_of(const table& data, const gaussian_model& model) {
   const auto places = places_of(model, names, rows.front().size(), data.source);
   const std::size_t root = index_of(names, model.root).value_or(names.size());
   const bool has_root = !model.root.empty() && root < names.size();
-  const bool is_matrix = rows.size() > 1 && is_symmetric(rows);
+  const bool is_square = rows.size() > 1 && rows.size() == rows.front().size();
+  const auto fault = is_square ? asymmetry_of(rows) : std::nullopt;
+  const bool is_matrix = is_square && !fault;
+  if (fault && samples != rows.size() && (data.row_names.empty() || data.column_names.empty())) {
+    throw error(remedy{"samples", "set to the number of rows takes them as samples"}, "{}: {}",
+                data.source, *fault);
+  }
+  if (!is_matrix && samples && *samples != rows.size()) {
+    throw error("{}: this is no covariance matrix of {} samples, but {} samples", data.source,
+                *samples, rows.size());
+  }
   const bool is_centred = !is_matrix && !has_root && !model.has_zero_mean;
 
   const rational_matrix columns = transpose(rows);
@@ -145,7 +172,8 @@ moments moments_of(const table& data, const gaussian_model& model) {
     const rational offset = is_centred ? sum(columns[i]) * sum(columns[j]) / rows.size() : 0;
     return (dot(columns[i], columns[j]) - offset) / rows.size();
   };
-  moments made{rational_matrix(size, rational_vector(size)), is_matrix ? 0 : rows.size()};
+  moments made{rational_matrix(size, rational_vector(size)),
+               is_matrix ? samples.value_or(0) : rows.size()};
   for (std::size_t i = 0; i < size; ++i) {
     for (std::size_t j = 0; j <= i; ++j) {
       rational entry = moment(places[i], places[j]);
@@ -209,8 +237,13 @@ model generic_gaussian(std::string_view name) {
 model brownian_family(std::string_view name) {
   const std::string rest(name.substr(std::min(name.size(), std::string_view("brownian:").size())));
   if (rest.empty()) throw usage_error("expected brownian:FILE.nwk, or 'brownian:(A,B,C);'");
-  return gaussian_family(rest.starts_with('(') ? brownian_model(rest, "the tree")
-                                               : brownian_model(read_text(rest), rest));
+  // A tree may begin with space or a comment, such as [&R].
+  std::error_code ignored;
+  const bool is_text = rest.find('(') != std::string::npos &&
+                       !std::filesystem::exists(rest, ignored) &&
+                       rest.find_first_of("([") == rest.find_first_not_of(" \t\r\n");
+  return gaussian_family(is_text ? brownian_model(rest, "the tree")
+                                 : brownian_model(read_text(rest), rest));
 }
 
 }  // namespace dnadice::counts::critical

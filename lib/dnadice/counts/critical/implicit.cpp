@@ -4,7 +4,7 @@
 #include <set>
 
 #include "dnadice/counts/critical/polynomial_landscape.hpp"
-#include "dnadice/homotopy/linear_algebra.hpp"
+#include "dnadice/numeric/linear_algebra.hpp"
 #include "dnadice/support/error.hpp"
 
 namespace dnadice::counts::critical {
@@ -66,14 +66,14 @@ std::set<std::size_t> codimensions(std::span<const equation> equations, std::siz
     homotopy::point at = random.vector(dimension);
     for (int steps = 0; steps < 100; ++steps) {
       const auto here = homotopy::evaluate(code, at);
-      const auto step = homotopy::nearest_solution(here[1], here[0], equations.size());
+      const auto step = nearest_solution(here[1], here[0]);
       for (std::size_t i = 0; i < dimension; ++i) at[i] -= step[i];
       const auto is_small = [](double limit) {
         return [limit](homotopy::scalar value) { return std::abs(value) < limit; };
       };
       if (!std::ranges::all_of(here[0], is_small(1e-13))) continue;
       const bool is_inside = std::ranges::none_of(at, is_small(1e-6));
-      if (is_inside) found.insert(homotopy::numerical_rank(here[1], equations.size()));
+      if (is_inside) found.insert(numerical_rank(here[1], equations.size()));
       break;
     }
   }

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "dnadice/counts/statistics.hpp"
+#include "dnadice/numeric/linear_algebra.hpp"
 #include "dnadice/support/error.hpp"
 
 namespace dnadice::counts::critical {
@@ -15,12 +17,13 @@ homotopy::point parameters_of(const homotopy::family& system, const sample& give
   return q;
 }
 
-survey survey_of(const landscape& land, const sample& given, reach wanted,
-                 const fit_options& options) {
+classified_points critical_points_of(const landscape& land, const sample& given, reach wanted,
+                                     const fit_options& options) {
   const homotopy::compiled_family system(lagrange_equations(land, given.weights, wanted));
-  return take_survey(system, land.shape, parameters_of(system, given), given.weights, options,
-                     wanted == reach::faces ? "the critical points of every face of the domain"
-                                            : "the critical points");
+  return solve_and_classify(
+      system, land.shape, parameters_of(system, given), given.weights, options,
+      wanted == reach::faces ? "the critical points of every face of the domain"
+                             : "the critical points");
 }
 
 /// A search that may add candidates, and makes no claim to be complete.
@@ -37,11 +40,11 @@ std::vector<candidate> search_folds(const landscape& land, const sample& given,
 }
 
 /// A concave function has one local maximum, so a certificate of it is a proof.
-std::optional<candidate> certified_summit(const landscape& land, const sample& given,
-                                          const candidate& summit) {
+std::optional<candidate> certified_maximum(const landscape& land, const sample& given,
+                                           const candidate& maximum) {
   const homotopy::compiled_family system(lagrange_equations(land, given.weights, reach::inside));
   const auto proof = homotopy::certify_in_arb(system, {given.data.begin(), given.data.end()},
-                                              {summit.theta.begin(), summit.theta.end()});
+                                              {maximum.theta.begin(), maximum.theta.end()});
   auto found = proof ? candidate_at(proof->observed, land.shape, given.weights) : std::nullopt;
   if (!found || !proof->is_real || std::ranges::count(found->constraints, 0) > 0) return {};
   found->rests_on = candidate::certificate;
@@ -51,14 +54,14 @@ std::optional<candidate> certified_summit(const landscape& land, const sample& g
 std::optional<candidate> search_locally(const landscape& land, const sample& given,
                                         std::uint64_t seed) {
   if (land.shape.equations > 0) return {};
-  const climber hills(land);
-  std::vector<candidate> summits;
-  for (auto& start : hills.starts(given, seed)) {
-    if (const auto summit = hills.climb(std::move(start), given))
-      summits.push_back(hills.settle(*summit, given));
+  const local_search search(land);
+  std::vector<candidate> maxima;
+  for (auto& start : search.starts(given, seed)) {
+    if (const auto maximum = search.climb(std::move(start), given))
+      maxima.push_back(search.settle(*maximum, given));
     if (land.is_concave) break;
   }
-  return best_of(summits);
+  return best_of(maxima);
 }
 
 /// The best of the critical points, of the domain's faces too, and how complete that list is.
@@ -69,7 +72,7 @@ struct global_search {
 };
 
 /// Whether the best critical point of all is a certified one that meets the constraints.
-bool holds_highest_point(const survey& inside) {
+bool holds_highest_point(const classified_points& inside) {
   const auto best = best_of(inside.candidates);
   return best && best->is_certified() &&
          std::ranges::none_of(inside.critical.points, [&](const auto& each) {
@@ -89,7 +92,7 @@ global_search search_globally(const landscape& land, const sample& given, fit_op
   try {
     bool needs_faces = land.shape.constraints > 0;
     if (options.all || !needs_faces || land.is_coercive) {
-      survey inside = survey_of(land, given, reach::inside, options);
+      classified_points inside = critical_points_of(land, given, reach::inside, options);
       if (land.is_coercive && holds_highest_point(inside)) needs_faces = false;
       candidates = std::move(inside.candidates);
       made.complete = inside.complete;
@@ -99,7 +102,7 @@ global_search search_globally(const landscape& land, const sample& given, fit_op
       // Faces multiply the solutions, and their multipliers make each path dearer.
       if (options.all) options.most_points = std::max(quick, options.most_points / 100);
       options.all = false;
-      const survey faces = survey_of(land, given, reach::faces, options);
+      const classified_points faces = critical_points_of(land, given, reach::faces, options);
       candidates.insert(candidates.end(), faces.candidates.begin(), faces.candidates.end());
       made.complete = faces.complete;
     }
@@ -112,12 +115,13 @@ global_search search_globally(const landscape& land, const sample& given, fit_op
     made.was_too_large = true;
   }
   if (land.shape.theta > 0) {
-    const climber hills(land);
+    const local_search search(land);
     for (candidate& each : candidates) {
-      if (!each.is_certified()) each = hills.settle(each, given);
+      if (!each.is_certified()) each = search.settle(each, given);
     }
   }
   made.best = best_of(candidates);
+  if (made.best && land.redundant.empty()) note_ties(result, candidates, *made.best);
   return made;
 }
 
@@ -135,15 +139,15 @@ bool is_saturated(const landscape& land, const sample& given, const candidate& b
 candidate maximise(const landscape& land, const sample& given, const fit_options& options,
                    fit& result) {
   const auto local = search_locally(land, given, options.seed);
-  const auto summit =
-      land.is_concave && local ? certified_summit(land, given, *local) : std::nullopt;
+  const auto maximum =
+      land.is_concave && local ? certified_maximum(land, given, *local) : std::nullopt;
   global_search found;
-  if (!summit || options.all)
+  if (!maximum || options.all)
     found = search_globally(land, given, options, local.has_value(), result);
-  if (summit) {
+  if (maximum) {
     grade_maximum(result, completeness::proved,
                   "it is a certified critical point of a concave function");
-    return *summit;
+    return *maximum;
   }
   const bool local_wins =
       local && (!found.best || beats(local->objective - 1e-9, found.best->objective));
@@ -156,19 +160,47 @@ candidate maximise(const landscape& land, const sample& given, const fit_options
   if (!best.is_certified() && is_saturated(land, given, best)) {
     grade_maximum(result, completeness::numerical, "it is the observed distribution");
   } else if (found.was_too_large) {
-    grade_maximum(
-        result, completeness::no,
-        options.all || !local
-            ? "the faces of the domain have too many critical points; --max-points raises the limit"
-            : "it comes from a local search; --all searches every critical point");
+    const bool is_limit = options.all || !local;
+    grade_maximum(result, completeness::no,
+                  is_limit ? "the faces of the domain have too many critical points"
+                           : "it comes from a local search");
+    result.remedies.push_back(is_limit ? remedy{"max_points", "raises the limit"}
+                                       : remedy{"all", "searches every critical point"});
   } else if (local_wins) {
     grade_maximum(result, completeness::no,
                   "a local search beat the end of every path, so it lies where the "
                   "parametrisation is singular, or is approached and never reached");
   } else {
-    grade_survey(result, best, found.complete);
+    grade_best(result, best, found.complete);
   }
   return best;
+}
+
+void add_standard_errors(fit& result, const local_search& search, std::span<const double> at,
+                         const sample& given, double weight, double unit) {
+  const std::vector<double> information = search.information(at, given);
+  const std::vector<double> errors = standard_errors(information);
+  const double top = search.candidate_of({at.begin(), at.end()}, given).objective;
+  bool is_quadratic = !errors.empty();
+  for (std::size_t j = 0; j < errors.size(); ++j) {
+    std::vector<double> axis(at.size());
+    axis[j] = std::sqrt(2 * profile_drop(false) / weight) / errors[j];
+    const std::vector<double> to_end = solve_semidefinite(information, axis);
+    for (const double side : {-1, 1}) {
+      std::vector<double> end(at.begin(), at.end());
+      for (std::size_t k = 0; k < end.size(); ++k) end[k] += side * to_end[k];
+      const double ratio =
+          weight * (top - search.candidate_of(end, given).objective) / profile_drop(false);
+      is_quadratic &= ratio > 0.5 && ratio < 2;
+    }
+  }
+  if (!is_quadratic) {
+    result.notes.emplace_back(
+        "The log-likelihood is too far from a parabola near its maximum for standard errors.");
+    return;
+  }
+  for (std::size_t j = 0; j < errors.size(); ++j)
+    result.theta[j].standard_error = unit * errors[j] / std::sqrt(weight);
 }
 
 void find_ml_degree(description& into, const landscape& land, const describe_options& options) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dnadice/counts/critical/verdict.hpp"
+#include "dnadice/counts/critical/grade.hpp"
 
 namespace dnadice::counts::critical {
 
@@ -59,9 +59,9 @@ candidate maximise(const landscape& land, const sample& given, const fit_options
 void find_ml_degree(description& into, const landscape& land, const describe_options& options);
 
 /// Newton's method inside the domain, under a barrier that fades. For landscapes without equations.
-class climber {
+class local_search {
  public:
-  explicit climber(const landscape& land);
+  explicit local_search(const landscape& land);
 
   /// Nothing if `start` is not strictly inside.
   std::optional<candidate> climb(std::vector<double> start, const sample& given) const;
@@ -70,17 +70,22 @@ class climber {
   candidate settle(const candidate& rough, const sample& given) const;
   /// Points strictly inside: the landscape's own, and random ones.
   std::vector<std::vector<double>> starts(const sample& given, std::uint64_t seed) const;
+  candidate candidate_of(const std::vector<double>& at, const sample& given) const;
   /// Minus the Hessian, by rows.
   std::vector<double> information(std::span<const double> at, const sample& given) const;
 
  private:
   std::optional<double> height(std::span<const double> at, const sample& given,
                                double barrier) const;
-  candidate candidate_of(const std::vector<double>& at, const sample& given) const;
-  bool step(std::vector<double>& at, const sample& given, double barrier) const;
 
   const landscape& land_;
   homotopy::program values_, slopes_, walls_;
 };
+
+/// Gives `result.theta`, which is `unit` times `at`, the standard errors of the log-likelihood that
+/// is `weight` times the objective. They are left out, with a note, unless it falls by about as
+/// much as they imply over 1.96 of them.
+void add_standard_errors(fit& result, const local_search& search, std::span<const double> at,
+                         const sample& given, double weight, double unit);
 
 }  // namespace dnadice::counts::critical

@@ -35,18 +35,18 @@ std::vector<Value> of_all(const polynomial_landscape& land, const std::vector<Va
 }
 
 /// A bootstrap sample is fitted by climbing from a few points, of which the best is kept.
-refit local_refit(const polynomial_landscape& land, const climber& hills, const sample& given,
+refit local_refit(const polynomial_landscape& land, const local_search& search, const sample& given,
                   double factor, std::uint64_t seed) {
-  auto starts = hills.starts(given, seed);
+  auto starts = search.starts(given, seed);
   if (starts.empty()) return {};
   starts.resize(std::min<std::size_t>(starts.size(), 3));
-  return [&land, &hills, starts, factor](std::span<const double> counts) {
+  return [&land, &search, starts, factor](std::span<const double> counts) {
     auto scaled = of_possible<double>(land, {counts.begin(), counts.end()});
     for (double& count : scaled) count *= factor;
-    std::vector<candidate> summits;
-    summits.reserve(starts.size());
-    for (const auto& start : starts) summits.push_back(*hills.climb(start, {scaled, scaled}));
-    return of_all(land, best_of(summits)->p, counts.size());
+    std::vector<candidate> maxima;
+    maxima.reserve(starts.size());
+    for (const auto& start : starts) maxima.push_back(*search.climb(start, {scaled, scaled}));
+    return of_all(land, best_of(maxima)->p, counts.size());
   };
 }
 
@@ -55,7 +55,9 @@ void record_maximum(fit& result, const polynomial_model& model, const polynomial
   result.p = of_all(land, distribution_of(best), model.outcomes.size());
   result.dimension = land.dimension;
   for (std::size_t i = 0; i < land.shape.theta; ++i) {
-    result.theta.push_back({model.variables[i], best.theta[i]});
+    result.theta.push_back({.name = model.variables[i],
+                            .value = best.theta[i],
+                            .digits = best.is_certified() ? 10 : 6});
   }
   for (std::size_t i = 0; i < best.constraints.size(); ++i) {
     if (best.constraints[i] == 0) result.boundary.push_back(model.constraints[i].text);
@@ -80,6 +82,9 @@ fit fit_polynomial(const polynomial_model& model, const data_source& source,
   const sample given{scaled.values, scaled.values};
   const candidate best = maximise(land, given, options, result);
   record_maximum(result, model, land, best);
+  if (!best.is_certified()) move_onto_model(result, model);
+  if (!best.is_certified() || !land.redundant.empty())
+    mark_undetermined(result, model, land.redundant.empty());
   unscale(result, scaled);
   if (result.critical) {
     for (auto& each : result.critical->points) each.p = of_all(land, each.p, result.p.size());
@@ -88,14 +93,10 @@ fit fit_polynomial(const polynomial_model& model, const data_source& source,
     assess(result, options);
     return result;
   }
-  const climber hills(land);
-  if (result.boundary.empty() && land.redundant.empty()) {
-    const auto errors = standard_errors(hills.information(best.theta, given));
-    for (std::size_t i = 0; i < errors.size(); ++i) {
-      result.theta[i].standard_error = errors[i] * std::sqrt(scaled.factor);
-    }
-  }
-  assess(result, options, local_refit(land, hills, given, scaled.factor, options.seed), 1e7);
+  const local_search search(land);
+  if (result.boundary.empty() && best.is_certified() && land.redundant.empty())
+    add_standard_errors(result, search, best.theta, given, 1 / scaled.factor, 1);
+  assess(result, options, local_refit(land, search, given, scaled.factor, options.seed), 1e7);
   return result;
 }
 

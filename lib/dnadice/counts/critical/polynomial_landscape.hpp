@@ -15,6 +15,14 @@ struct polynomial_landscape : landscape {
 polynomial_landscape parametrised_landscape(const polynomial_model& model);
 polynomial_landscape implicit_landscape(const polynomial_model& model);
 
+/// Moves a maximum that has no certificate onto the equations and constraints that it touches, in
+/// exact arithmetic. Beside a cusp they vanish in doubles at points far from the model.
+void move_onto_model(fit& result, const polynomial_model& model);
+
+/// Marks the parameters that can change at the maximum without changing what was observed.
+/// With `bound`, the constraints that bind there are held.
+void mark_undetermined(fit& result, const polynomial_model& model, bool bound);
+
 /// The most critical points that a complete intersection of these degrees in the simplex of that
 /// dimension can have (Hoşten, Khetan and Sturmfels 2005, Theorem 5).
 double intersection_bound(std::span<const int> degrees, std::size_t dimension);

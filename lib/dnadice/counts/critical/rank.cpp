@@ -96,12 +96,13 @@ bool counts_have_rank(const occupied_part& part) {
 void fit_by_homotopy(fit& result, const occupied_part& part, const fit_options& options) try {
   const scaled_data scaled = scale_exactly(part.counts);
   const homotopy::compiled_family system(rank_equations(part.shape));
-  survey found = take_survey(system, rank_layout(part.shape),
-                             {scaled.values.begin(), scaled.values.end()}, scaled.values, options,
-                             "the critical points, in a chart of the tables of that rank");
+  classified_points found = solve_and_classify(
+      system, rank_layout(part.shape), {scaled.values.begin(), scaled.values.end()}, scaled.values,
+      options, "the critical points, in a chart of the tables of that rank");
   if (const auto best = best_of(found.candidates); best && result.p.empty()) {
     result.p = part.spread(distribution_of(*best));
-    grade_survey(result, *best, found.complete);
+    grade_best(result, *best, found.complete);
+    note_ties(result, found.candidates, *best);
   }
   for (auto& each : found.critical.points) each.p = part.spread(each.p);
   if (part.cells.size() < part.size) {
@@ -122,23 +123,35 @@ bool add_mixture(fit& result, const table_shape& shape, const fit_options& optio
   const mixture best = best_mixture(shape, counts, starts, options.seed, result.p);
   const double rounding = 1e-9 * std::accumulate(counts.begin(), counts.end(), 0.0);
   if (result.p.empty() || likelihood_drop(counts, result.p, best.p) < -rounding) {
-    grade_maximum(result, completeness::no,
-                  "it is EM's best mixture; --all searches every table of that rank");
+    grade_maximum(result, completeness::no, "it is EM's best mixture");
+    if (!options.all) result.remedies.push_back({"all", "searches every table of that rank"});
     result.p = best.p;
   }
   // A nonnegative table of rank 2 is a mixture of 2 (Cohen and Rothblum 1993).
   const bool is_mixture = shape.rank <= 2 || shape.rank == shape.shorter() ||
                           likelihood_drop(counts, result.p, best.p) <= rounding;
+  bool is_unique = shape.rank == 1;
+  if (shape.rank == 2) {
+    const auto ranges = weight_ranges(shape, result.p);
+    is_unique = ranges[0][1] - ranges[0][0] < 1e-9;
+    result.details.push_back({"mixture_weight_ranges", ranges});
+  }
   result.details.insert(result.details.end(), {{"is_mixture", is_mixture},
                                                {"mixture_log_likelihood", best.log_likelihood},
-                                               {"mixture_weights", best.weights},
-                                               {"mixture_rows", best.rows},
-                                               {"mixture_columns", best.columns}});
+                                               {"mixture_is_example", !is_unique},
+                                               {"mixture_weights", best.weights, !is_unique},
+                                               {"mixture_rows", best.rows, !is_unique},
+                                               {"mixture_columns", best.columns, !is_unique}});
   result.notes.push_back(
       is_mixture ? fmt::format("The best table is a mixture of {}.", shape.rank)
                  : fmt::format("The best table has rank {0}, but is no mixture of {0} that EM "
                                "finds from {1} starts.",
                                shape.rank, starts));
+  if (!is_unique) {
+    result.notes.push_back(fmt::format(
+        "The mixture is {}not identifiable: others give the same table, and this is one example.",
+        shape.rank > 2 ? "in general " : ""));
+  }
   return is_mixture;
 }
 
@@ -147,9 +160,9 @@ fit fit_rank(const table_shape& shape, const data_source& source, const fit_opti
   const table data = source(wanted);
   if (data.columns == 4 && data.rows > shape.rows && !data.row_names.empty() &&
       data.row_names == all_words(word_length(data.rows))) {
-    throw error(
-        "{}: {} aligned records are too many for a table of {} rows; choose some with -r NAME",
-        data.source, word_length(data.rows) + 1, shape.rows);
+    throw error(remedy{"region", "chooses some"},
+                "{}: {} aligned records are too many for a table of {} rows", data.source,
+                word_length(data.rows) + 1, shape.rows);
   }
   fit result{.data = counts_of(data, shape.rows, shape.columns), .dimension = shape.dimension()};
   const occupied_part part(shape, result.data.exact);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dnadice/counts/critical/verdict.hpp"
+#include "dnadice/counts/critical/grade.hpp"
 
 namespace dnadice::counts::critical {
 
@@ -34,5 +34,9 @@ struct mixture {
 /// also tries to factor, as a start for the counts.
 mixture best_mixture(const table_shape& shape, std::span<const double> counts, std::size_t starts,
                      std::uint64_t seed, std::span<const double> target = {});
+
+/// For each class of the mixtures of two that give one table, the least and the greatest weight
+/// that it can have; first the class that can be heavier.
+std::vector<std::vector<double>> weight_ranges(const table_shape& shape, std::span<const double> p);
 
 }  // namespace dnadice::counts::critical

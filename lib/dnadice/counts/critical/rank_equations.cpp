@@ -11,7 +11,7 @@
 
 #include "dnadice/counts/critical/expressions.hpp"
 #include "dnadice/counts/critical/rank.hpp"
-#include "dnadice/homotopy/linear_algebra.hpp"
+#include "dnadice/numeric/linear_algebra.hpp"
 
 namespace dnadice::counts::critical {
 namespace {
@@ -128,7 +128,7 @@ point dual_solution(const table_shape& shape, const homotopy::program& tables, c
   table = back * table * right;
   const numbers core = table.block(0, 0, r, r);
   const auto slopes = [&](const numbers& square, const numbers& beside) {
-    const point found = homotopy::shortest_solution(square.entries, beside.entries, square.rows);
+    const point found = shortest_solution(square.entries, beside.entries, square.rows);
     return numbers{beside.rows, beside.columns, found}.transposed();
   };
   point image;

@@ -104,4 +104,42 @@ mixture best_mixture(const table_shape& shape, std::span<const double> counts, s
   return classes.unpack(counts, classes.fit(counts, best->best, 20'000).best);
 }
 
+// Each column's distribution over the rows lies on one line through their mean. The two classes
+// may be any points of that line that are distributions, and have all the columns between them.
+std::vector<std::vector<double>> weight_ranges(const table_shape& shape,
+                                               std::span<const double> p) {
+  std::vector<double> mean(shape.rows), totals(shape.columns), direction;
+  for (std::size_t at = 0; at < p.size(); ++at) {
+    mean[at / shape.columns] += p[at];
+    totals[at % shape.columns] += p[at];
+  }
+  const auto dot = [](const std::vector<double>& a, const std::vector<double>& b) {
+    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+  };
+  std::vector<std::vector<double>> offsets;
+  for (std::size_t j = 0; j < shape.columns; ++j) {
+    if (totals[j] == 0) continue;
+    std::vector<double>& offset = offsets.emplace_back(shape.rows);
+    for (std::size_t i = 0; i < shape.rows; ++i)
+      offset[i] = p[i * shape.columns + j] / totals[j] - mean[i];
+    if (dot(offset, offset) >= dot(direction, direction)) direction = offset;
+  }
+  const double square = dot(direction, direction);
+  if (square < 1e-18) return {{0, 1}, {0, 1}};
+  interval columns{0, 0}, simplex{-HUGE_VAL, HUGE_VAL};
+  for (const auto& offset : offsets) {
+    const double place = dot(offset, direction) / square;
+    columns = {std::min(columns.low, place), std::max(columns.high, place)};
+  }
+  for (std::size_t i = 0; i < shape.rows; ++i) {
+    if (direction[i] > 0) simplex.low = std::max(simplex.low, -mean[i] / direction[i]);
+    if (direction[i] < 0) simplex.high = std::min(simplex.high, -mean[i] / direction[i]);
+  }
+  const double least = columns.low / (columns.low - simplex.high);
+  const double most = simplex.low / (simplex.low - columns.high);
+  std::vector<std::vector<double>> ranges{{least, most}, {1 - most, 1 - least}};
+  if (most < 1 - least) std::swap(ranges[0], ranges[1]);
+  return ranges;
+}
+
 }  // namespace dnadice::counts::critical

@@ -3,6 +3,7 @@
 // FLINT's own view of a `rational`. Its headers define macros, so only source files include this.
 
 #include <flint/fmpq.h>
+#include <flint/fmpz.h>
 
 #include "dnadice/counts/exact/rational.hpp"
 

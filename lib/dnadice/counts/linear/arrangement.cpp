@@ -6,18 +6,19 @@
 
 #include "dnadice/counts/exact/polyhedron.hpp"
 #include "dnadice/counts/linear/centres.hpp"
+#include "dnadice/counts/linear/chambers.hpp"
 #include "dnadice/counts/linear/climb.hpp"
-#include "dnadice/counts/linear/regions.hpp"
 #include "dnadice/counts/statistics.hpp"
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/parallel.hpp"
+#include "dnadice/support/progress.hpp"
 
 namespace dnadice::counts {
 namespace {
 
-/// The centre of the region that holds `start`, by the slow method that is safe in thin regions.
-std::vector<double> climb_region(const rational_matrix& forms, std::span<const double> weights,
-                                 std::span<const double> start) {
+/// The centre of the chamber that holds `start`, by the slow method that is safe in thin chambers.
+std::vector<double> climb_chamber(const rational_matrix& forms, std::span<const double> weights,
+                                  std::span<const double> start) {
   position here{{}, forms.size()};
   for (const rational_vector& form : forms) here.forms.push_back(to_doubles(form));
   for (const rational_vector& form : coordinate_forms(start.size() - forms.size()))
@@ -32,22 +33,22 @@ std::vector<double> climb_region(const rational_matrix& forms, std::span<const d
   return centre;
 }
 
-/// Solves batches of regions, many at a time, and passes their points on in order.
-class region_solver {
+/// Solves batches of chambers, many at a time, and passes their points on in order.
+class chamber_solver {
  public:
-  region_solver(const rational_matrix& forms, std::span<const rational> weights,
-                const fit_options& options, const std::function<void(critical_point&)>& revise,
-                double regions)
+  chamber_solver(const rational_matrix& forms, std::span<const rational> weights,
+                 const fit_options& options, const std::function<void(critical_point&)>& revise,
+                 double chambers)
       : forms_(forms),
         weights_(to_doubles(weights)),
         sum_(forms, weights),
         certifier_(forms, weights),
         options_(options),
         revise_(revise),
-        regions_(regions),
-        streamed_(regions > 10'000 && options.stream) {}
+        chambers_(chambers),
+        streamed_(chambers > 10'000 && options.stream) {}
 
-  void add(region_batch batch) {
+  void add(chamber_batch batch) {
     waiting_.push_back(std::move(batch));
     if (waiting_.size() == 8 * thread_count()) solve_waiting();
   }
@@ -73,8 +74,7 @@ class region_solver {
         found_.points.insert(found_.points.end(), points.begin(), points.end());
       }
     }
-    if (options_.on_progress)
-      options_.on_progress(fmt::format("{} regions of at most {:.0f}", found_.complex, regions_));
+    report_progress(fmt::format("{} regions of at most {:.0f}", found_.complex, chambers_));
   }
 
   void solve_batch(const std::vector<double>& starts, std::vector<critical_point>& points) const {
@@ -87,7 +87,7 @@ class region_solver {
       const std::span<double> centre(&centres[k * width], width);
       bool certified = certifier_.certify(centre, start);
       if (!certified) {
-        std::ranges::copy(climb_region(forms_, weights_, start), centre.begin());
+        std::ranges::copy(climb_chamber(forms_, weights_, start), centre.begin());
         certified = certifier_.certify(centre, start);
       }
       describe(centre, certified, points[k]);
@@ -115,9 +115,9 @@ class region_solver {
   centre_certifier certifier_;
   const fit_options& options_;
   const std::function<void(critical_point&)>& revise_;
-  double regions_;
+  double chambers_;
   bool streamed_;
-  std::vector<region_batch> waiting_;
+  std::vector<chamber_batch> waiting_;
   std::vector<std::vector<critical_point>> solved_;
   critical_set found_;
 };
@@ -139,35 +139,36 @@ rational_matrix restricted(const rational_matrix& forms, std::span<const std::si
   return result;
 }
 
-std::optional<std::uint64_t> count_bounded_regions(const rational_matrix& forms) {
+std::optional<std::uint64_t> count_bounded_chambers(const rational_matrix& forms) {
   if (!forms.empty() && exchange_cost(forms) * forms[0].size() > 1e7) return std::nullopt;
-  const region_count count = estimate_regions(forms);
-  if (!count.exact || count.regions > 0x1p53) return std::nullopt;
-  return static_cast<std::uint64_t>(count.regions);
+  const chamber_count count = estimate_chambers(forms);
+  if (!count.exact || count.chambers > 0x1p53) return std::nullopt;
+  return static_cast<std::uint64_t>(count.chambers);
 }
 
-critical_set solve_regions(const rational_matrix& forms, std::span<const rational> weights,
-                           const fit_options& options,
-                           const std::function<void(critical_point&)>& revise) {
-  const region_count count = estimate_regions(forms);
+critical_set solve_chambers(const rational_matrix& forms, std::span<const rational> weights,
+                            const fit_options& options,
+                            const std::function<void(critical_point&)>& revise) {
+  const chamber_count count = estimate_chambers(forms);
   const double limit = count.fast ? 1e10 : 1e8;
-  if (count.regions > limit) {
+  if (count.chambers > limit) {
     throw error("the model has {}{:.3g} critical points; the limit is {:.0e}",
-                count.exact ? "" : "up to ", count.regions, limit);
+                count.exact ? "" : "up to ", count.chambers, limit);
   }
-  region_solver solver(forms, weights, options, revise, count.regions);
-  for_each_region_batch(forms, [&](region_batch batch) { solver.add(std::move(batch)); });
+  chamber_solver solver(forms, weights, options, revise, count.chambers);
+  for_each_chamber_batch(forms, [&](chamber_batch batch) { solver.add(std::move(batch)); });
   return solver.finish();
 }
 
-std::vector<double> region_maximum(const rational_matrix& forms, std::span<const rational> weights,
-                                   std::span<const double> inside) {
+chamber_centre chamber_maximum(const rational_matrix& forms, std::span<const rational> weights,
+                               std::span<const double> inside) {
   rational_vector point(inside.size() + 1, 1);
   std::ranges::transform(inside, point.begin(), rational::from_binary);
   std::vector<double> start = to_doubles(multiply(forms, point));
   start.insert(start.end(), inside.begin(), inside.end());
-  const std::vector<double> centre = climb_region(forms, to_doubles(weights), start);
-  return {centre.begin() + forms.size(), centre.end()};
+  const std::vector<double> centre = climb_chamber(forms, to_doubles(weights), start);
+  return {{centre.begin() + forms.size(), centre.end()},
+          centre_certifier(forms, weights).certify(centre, start)};
 }
 
 }  // namespace dnadice::counts

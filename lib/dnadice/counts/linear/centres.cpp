@@ -16,23 +16,23 @@ HWY_BEFORE_NAMESPACE();
 namespace dnadice::counts::HWY_NAMESPACE {
 
 /// As many lanes on every processor, and no fused operations: the results are the same on all.
-using region_lanes = dnadice::HWY_NAMESPACE::pack<double, 8>;
+using chamber_lanes = dnadice::HWY_NAMESPACE::pack<double, 8>;
 
-/// Newton's method for as many regions as there are lanes.
-class region_newton {
+/// Newton's method for as many chambers as there are lanes.
+class chamber_newton {
  public:
-  explicit region_newton(const potential& sum)
+  explicit chamber_newton(const potential& sum)
       : sum_(sum), size_(sum.unknowns), numbers_(2 * sum.point_size() + size_ * size_) {}
 
   /// Spare lanes repeat the last point.
   void centre(std::span<double> points) {
     const std::size_t width = sum_.point_size();
     const std::size_t count = points.size() / width;
-    double lanes[region_lanes::size];
+    double lanes[chamber_lanes::size];
     for (std::size_t i = 0; i < width; ++i) {
-      for (std::size_t k = 0; k < region_lanes::size; ++k)
+      for (std::size_t k = 0; k < chamber_lanes::size; ++k)
         lanes[k] = points[std::min(k, count - 1) * width + i];
-      values()[i] = region_lanes::load(lanes);
+      values()[i] = chamber_lanes::load(lanes);
     }
     for (int steps = 0; steps < 200; ++steps) {
       differentiate();
@@ -47,66 +47,66 @@ class region_newton {
   }
 
  private:
-  region_lanes* values() { return numbers_.data(); }
+  chamber_lanes* values() { return numbers_.data(); }
   /// For each form its reciprocal, and later its change; then the gradient, and later the step.
-  region_lanes* changes() { return values() + sum_.point_size(); }
-  region_lanes* step() { return changes() + sum_.forms.size(); }
-  region_lanes* hessian_row(std::size_t row) { return step() + size_ * (row + 1); }
+  chamber_lanes* changes() { return values() + sum_.point_size(); }
+  chamber_lanes* step() { return changes() + sum_.forms.size(); }
+  chamber_lanes* hessian_row(std::size_t row) { return step() + size_ * (row + 1); }
 
   /// The gradient, and the lower half of minus the Hessian.
   void differentiate() {
-    std::fill_n(step(), size_ * (size_ + 1), region_lanes(0));
+    std::fill_n(step(), size_ * (size_ + 1), chamber_lanes(0));
     for (std::size_t i = 0; i < sum_.forms.size(); ++i) {
       const potential::weighted_form& form = sum_.forms[i];
-      const region_lanes reciprocal = changes()[i] = region_lanes(1) / values()[i];
-      const region_lanes force = region_lanes(form.weight) * reciprocal;
+      const chamber_lanes reciprocal = changes()[i] = chamber_lanes(1) / values()[i];
+      const chamber_lanes force = chamber_lanes(form.weight) * reciprocal;
       for (const potential::entry& a : form.entries) {
-        const region_lanes part = force * region_lanes(a.coefficient);
+        const chamber_lanes part = force * chamber_lanes(a.coefficient);
         step()[a.unknown] = step()[a.unknown] + part;
-        const region_lanes bend = part * reciprocal;
-        region_lanes* row = hessian_row(a.unknown);
+        const chamber_lanes bend = part * reciprocal;
+        chamber_lanes* row = hessian_row(a.unknown);
         for (const potential::entry* b = form.entries.data(); b <= &a; ++b)
-          row[b->unknown] = row[b->unknown] + bend * region_lanes(b->coefficient);
+          row[b->unknown] = row[b->unknown] + bend * chamber_lanes(b->coefficient);
       }
     }
   }
 
   /// Gaussian elimination from the last unknown, which needs the lower half alone.
   void solve() {
-    region_lanes* x = step();
+    chamber_lanes* x = step();
     for (std::size_t k = size_; k-- > 0;) {
-      region_lanes* last = hessian_row(k);
-      last[k] = region_lanes(1) / last[k];
+      chamber_lanes* last = hessian_row(k);
+      last[k] = chamber_lanes(1) / last[k];
       for (std::size_t i = 0; i < k; ++i) {
-        const region_lanes share = last[i] * last[k];
-        region_lanes* row = hessian_row(i);
+        const chamber_lanes share = last[i] * last[k];
+        chamber_lanes* row = hessian_row(i);
         for (std::size_t j = 0; j <= i; ++j) row[j] = row[j] - share * last[j];
         x[i] = x[i] - share * x[k];
       }
     }
     for (std::size_t k = 0; k < size_; ++k) {
-      const region_lanes* row = hessian_row(k);
-      region_lanes rest = x[k];
+      const chamber_lanes* row = hessian_row(k);
+      chamber_lanes rest = x[k];
       for (std::size_t j = 0; j < k; ++j) rest = rest - row[j] * x[j];
       x[k] = rest * row[k];
     }
   }
 
   /// Takes the step as far as climb.cpp does, and returns the largest relative change of a form.
-  region_lanes advance() {
-    const region_lanes zero(0);
-    region_lanes fall = zero;
-    region_lanes rise = zero;
+  chamber_lanes advance() {
+    const chamber_lanes zero(0);
+    chamber_lanes fall = zero;
+    chamber_lanes rise = zero;
     for (std::size_t i = 0; i < sum_.forms.size(); ++i) {
-      region_lanes change = zero;
+      chamber_lanes change = zero;
       for (const auto& [unknown, coefficient] : sum_.forms[i].entries)
-        change = change + step()[unknown] * region_lanes(coefficient);
-      const region_lanes relative = change * changes()[i];
+        change = change + step()[unknown] * chamber_lanes(coefficient);
+      const chamber_lanes relative = change * changes()[i];
       fall = max(fall, zero - relative);
       rise = max(rise, relative);
       changes()[i] = change;
     }
-    const region_lanes length = region_lanes(1) / (region_lanes(1) + fall);
+    const chamber_lanes length = chamber_lanes(1) / (chamber_lanes(1) + fall);
     for (std::size_t i = 0; i < sum_.point_size(); ++i)
       values()[i] = values()[i] + length * changes()[i];
     return max(fall, rise);
@@ -114,12 +114,12 @@ class region_newton {
 
   const potential& sum_;
   std::size_t size_;
-  aligned_vector<region_lanes> numbers_;
+  aligned_vector<chamber_lanes> numbers_;
 };
 
 HWY_FLATTEN void centre_in_lanes(const potential& sum, std::span<double> points) {
-  region_newton newton(sum);
-  const std::size_t group = region_lanes::size * sum.point_size();
+  chamber_newton newton(sum);
+  const std::size_t group = chamber_lanes::size * sum.point_size();
   for (std::size_t first = 0; first < points.size(); first += group)
     newton.centre(points.subspan(first, std::min(group, points.size() - first)));
 }

@@ -28,11 +28,11 @@ struct potential {
   std::size_t point_size() const { return forms.size() + unknowns; }
 };
 
-/// Moves each of the consecutive points to the maximum of its bounded region, by Newton's method
-/// with one region in each SIMD lane. In a very thin region a point may come out wrong or NaN.
+/// Moves each of the consecutive points to the maximum of its bounded chamber, by Newton's method
+/// with one chamber in each SIMD lane. In a very thin chamber a point may come out wrong or NaN.
 void centre_points(const potential& sum, std::span<double> points);
 
-/// Proves that Newton's method converges from a point to a critical point in the same region.
+/// Proves that Newton's method converges from a point to a critical point in the same chamber.
 ///
 /// Divided by its least weight, minus the potential is self-concordant. Its Newton decrement λ at
 /// the point is shown to be below 0.01; a critical point then exists (Nesterov and Nemirovskii
@@ -41,19 +41,24 @@ class centre_certifier {
  public:
   centre_certifier(const rational_matrix& forms, std::span<const rational> weights);
 
-  /// Whether the coordinates of `point` are so near the centre of the region that has the signs
-  /// of the values in `region`.
-  bool certify(std::span<const double> point, std::span<const double> region) const;
+  /// Whether the coordinates of `point` are so near the centre of the chamber that has the signs
+  /// of the values in `chamber`.
+  bool certify(std::span<const double> point, std::span<const double> chamber) const;
+
+  /// The signs of `others` at the centre that the coordinates `x` were certified to be near. A form
+  /// that cannot be told from 0 in about a hundred digits has the sign 0.
+  std::vector<int> signs_at_centre(std::span<const double> x, const rational_matrix& others) const;
 
  private:
-  bool certify_in_doubles(std::span<const double> x, std::span<const double> region) const;
-  bool certify_exactly(std::span<const double> x, std::span<const double> region) const;
+  bool certify_in_doubles(std::span<const double> x, std::span<const double> chamber) const;
+  bool certify_exactly(std::span<const double> x, std::span<const double> chamber) const;
 
   rational_matrix forms_;
   rational_vector weights_;
   potential rounded_;
   rational largest_square_;  ///< Of λ, for the weights as they are.
-  double square_limit_;      ///< The same over a bound on 1 / (least eigenvalue of AᵀA).
+  rational inverse_bound_;   ///< On 1 / (least eigenvalue of AᵀA).
+  double square_limit_;      ///< The first over the second.
 };
 
 }  // namespace dnadice::counts

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "dnadice/counts/linear/centres.hpp"
+#include "dnadice/numeric/linear_algebra.hpp"
 
 namespace dnadice::counts {
 namespace {
@@ -48,22 +49,55 @@ centre_certifier::centre_certifier(const rational_matrix& forms, std::span<const
       weights_(weights.begin(), weights.end()),
       rounded_(forms, weights),
       largest_square_(std::ranges::min(weights) / 10'000),
-      square_limit_(
-          largest_square_.to_double() /
-          trace_of_inverse(gram_matrix(forms, rational_vector(forms.size(), 1))).to_double()) {}
+      inverse_bound_(trace_of_inverse(gram_matrix(forms, rational_vector(forms.size(), 1)))),
+      square_limit_(largest_square_.to_double() / inverse_bound_.to_double()) {}
 
 bool centre_certifier::certify(std::span<const double> point,
-                               std::span<const double> region) const {
+                               std::span<const double> chamber) const {
   const std::span<const double> x = point.last(rounded_.unknowns);
   return std::ranges::all_of(x, [](double value) { return std::isfinite(value); }) &&
-         (x.empty() || certify_in_doubles(x, region) || certify_exactly(x, region));
+         (x.empty() || certify_in_doubles(x, chamber) || certify_exactly(x, chamber));
+}
+
+// The centre is within |g| / (least eigenvalue of H) of the point, but for a factor near 1. Newton
+// steps, from exact gradients, shrink that distance until it decides every sign.
+std::vector<int> centre_certifier::signs_at_centre(std::span<const double> x,
+                                                   const rational_matrix& others) const {
+  const std::size_t size = x.size();
+  rational_vector point(size + 1, 1);
+  std::ranges::transform(x, point.begin(), rational::from_binary);
+  std::vector<int> signs(others.size());
+  for (int steps = 0; steps < 8 && std::ranges::count(signs, 0) > 0; ++steps) {
+    rational_vector gradient(size), curvatures;
+    std::vector<double> hessian(size * size);
+    for (std::size_t i = 0; i < forms_.size(); ++i) {
+      const rational value = dot(forms_[i], point), force = weights_[i] / value;
+      const double curvature = curvatures.emplace_back(force / value).to_double();
+      for (const auto& [j, a] : rounded_.forms[i].entries) {
+        gradient[j] += force * forms_[i][j];
+        for (const auto& [k, b] : rounded_.forms[i].entries)
+          hessian[j * size + k] += curvature * a * b;
+      }
+    }
+    const rational square_distance =
+        dot(gradient, gradient) * pow(inverse_bound_ * 2 / std::ranges::min(curvatures), 2);
+    for (std::size_t i = 0; i < others.size(); ++i) {
+      const rational value = dot(others[i], point);
+      const auto slope = std::span(others[i]).first(size);
+      if (value * value > dot(slope, slope) * square_distance) signs[i] = value.sign();
+    }
+    const std::vector<double> step = solve_semidefinite(hessian, to_doubles(gradient));
+    if (!std::ranges::all_of(step, [](double part) { return std::abs(part) < 1e300; })) break;
+    for (std::size_t j = 0; j < size; ++j) point[j] += rational::from_binary(step[j]);
+  }
+  return signs;
 }
 
 // λ² = gᵀH⁻¹g ≤ |g|² / (least eigenvalue of H), and H is at least AᵀA times the least weight /
 // form². Each rounding is allowed for at twice its size, and the factor 2 at the end covers the
 // rest.
 bool centre_certifier::certify_in_doubles(std::span<const double> x,
-                                          std::span<const double> region) const {
+                                          std::span<const double> chamber) const {
   constexpr double unit = 0x1p-52;
   thread_local std::vector<double> gradient;
   gradient.assign(x.size(), 0);
@@ -80,7 +114,7 @@ bool centre_certifier::certify_in_doubles(std::span<const double> x,
     const double reciprocal = 1 / value;
     const double doubt = (entries.size() + 3) * unit * size * std::abs(reciprocal);
     const bool in_range = size > 1e-100 && size < 1e100;
-    if (!(in_range && doubt < 1e-3 && reciprocal * region[i] > 0)) return false;
+    if (!(in_range && doubt < 1e-3 && reciprocal * chamber[i] > 0)) return false;
     least_curvature = std::min(least_curvature, weight * reciprocal * reciprocal);
     for (const auto& [unknown, coefficient] : entries) {
       const double part = weight * reciprocal * coefficient;
@@ -94,14 +128,14 @@ bool centre_certifier::certify_in_doubles(std::span<const double> x,
 }
 
 bool centre_certifier::certify_exactly(std::span<const double> x,
-                                       std::span<const double> region) const {
+                                       std::span<const double> chamber) const {
   rational_vector point(x.size() + 1, 1);
   std::ranges::transform(x, point.begin(), rational::from_binary);
   rational_vector gradient(x.size());
   rational_vector curvatures;
   for (std::size_t i = 0; i < forms_.size(); ++i) {
     const rational value = dot(forms_[i], point);
-    if (!(value.sign() * region[i] > 0)) return false;
+    if (!(value.sign() * chamber[i] > 0)) return false;
     curvatures.push_back(weights_[i] / value / value);
     for (std::size_t j = 0; j < x.size(); ++j) gradient[j] += weights_[i] * forms_[i][j] / value;
   }

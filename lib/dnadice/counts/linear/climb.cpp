@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "dnadice/counts/dense.hpp"
 #include "dnadice/counts/exact/pivot.hpp"
+#include "dnadice/numeric/linear_algebra.hpp"
 #include "dnadice/support/error.hpp"
 
 namespace dnadice::counts {
@@ -31,9 +31,9 @@ void make_coordinate(std::vector<std::vector<double>>& forms, std::size_t row, s
 
 /// An active-set method. A constraint that binds is made a coordinate and pinned at 0, so that a
 /// face is a choice of columns, and a Lagrange multiplier is a partial derivative.
-class climber {
+class active_set_method {
  public:
-  climber(position start, std::span<const double> counts)
+  active_set_method(position start, std::span<const double> counts)
       : start_values_(start.values(start.outcomes, start.constraints)),
         here_(std::move(start)),
         counts_(counts),
@@ -191,7 +191,7 @@ void position::hold(std::vector<double> coefficients) {
 }
 
 position climb(position start, std::span<const double> counts) {
-  return climber(std::move(start), counts).run();
+  return active_set_method(std::move(start), counts).run();
 }
 
 }  // namespace dnadice::counts

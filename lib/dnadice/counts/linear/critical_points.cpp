@@ -3,6 +3,7 @@
 
 #include "dnadice/counts/exact/polyhedron.hpp"
 #include "dnadice/counts/linear/arrangement.hpp"
+#include "dnadice/counts/linear/centres.hpp"
 #include "dnadice/counts/linear/linear_model.hpp"
 #include "dnadice/support/error.hpp"
 
@@ -54,20 +55,29 @@ critical_set solve_model(const linear_model& model, const observed_arrangement& 
   const form_list p(model.p, seen.unknowns);
   const form_list theta(model.theta, seen.unknowns);
   const form_list scale({model.scale}, seen.unknowns);
-  const form_list constraints(model.constraints, seen.unknowns);
-  const auto negative = [](std::complex<double> value) { return value.real() < -1e-13; };
-  return solve_regions(seen.forms, seen.weights, options, [&](critical_point& point) {
+  return solve_chambers(seen.forms, seen.weights, options, [&](critical_point& point) {
     const std::vector<std::complex<double>> x = point.theta;
     const std::vector<std::complex<double>> observed = std::exchange(point.p, p.at(x));
     for (std::size_t i = 0; i < observed.size(); ++i) point.p[seen.outcomes[i]] = observed[i];
     point.theta = theta.at(x);
     point.theta.resize(model.parameter_variables.size());
     for (const double divisor = scale.at(x)[0].real(); auto& value : point.theta) value /= divisor;
-    point.positive = std::ranges::all_of(point.p, [](auto value) { return value.real() > 0; });
-    point.local_maximum = point.positive;
+    if (!point.positive) return;
+    // The chamber gives the signs of the outcomes that were seen, but not of the other forms.
+    const auto signs = [&](const rational_matrix& forms) {
+      std::vector<double> at;
+      for (const std::complex<double> value : x) at.push_back(value.real());
+      return centre_certifier(seen.forms, seen.weights)
+          .signs_at_centre(at, restricted(forms, seen.unknowns));
+    };
+    const std::vector<int> of_p = signs(model.p);
+    for (std::size_t i = 0; i < of_p.size(); ++i) {
+      if (of_p[i] == 0) point.p[i] = 0;
+    }
+    point.local_maximum = point.positive = std::ranges::min(of_p) > 0;
     if (!point.positive) point.log_likelihood.reset();
     if (point.positive && x.size() == model.unknowns())
-      point.details.push_back({"in_domain", std::ranges::none_of(constraints.at(x), negative)});
+      point.details.push_back({"in_domain", std::ranges::count(signs(model.constraints), -1) == 0});
   });
 }
 

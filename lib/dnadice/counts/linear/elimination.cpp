@@ -141,7 +141,7 @@ std::vector<polynomial> elimination_polynomials(const rational_matrix& forms,
                                                 std::span<const rational> weights) {
   const weighted_lines lines = distinct_lines(forms, weights);
   if (forms[0].size() == 2) return {cleared_derivative(lines, 0).primitive()};
-  const int points = count_bounded_regions(forms).value();
+  const int points = count_bounded_chambers(forms).value();
   if (points == 0) return {number(1)};
   const polynomial form = chow_form(lines, points);
   // For the first k at which t = y + k x tells the points apart, x is −(∂form/∂k) / (∂form/∂t).

@@ -5,6 +5,7 @@
 #include "dnadice/counts/linear/climb.hpp"
 #include "dnadice/counts/linear/linear_model.hpp"
 #include "dnadice/counts/statistics.hpp"
+#include "dnadice/numeric/linear_algebra.hpp"
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/parallel.hpp"
 
@@ -73,10 +74,10 @@ class linear_fitter {
     for (std::size_t j = 0; j < errors.size(); ++j) theta[j].standard_error = errors[j];
   }
 
-  void add_profiles(std::vector<estimate>& theta) const {
+  void add_profiles(std::vector<estimate>& theta, double depth) const {
     const polyhedron domain(model_.constraints, model_.unknowns());
     parallel_for(theta.size(), [&](std::size_t j) {
-      theta[j].profile = {profile_limit(domain, j, -1), profile_limit(domain, j, 1)};
+      theta[j].profile = {profile_limit(domain, j, -1, depth), profile_limit(domain, j, 1, depth)};
     });
   }
 
@@ -106,6 +107,7 @@ class linear_fitter {
       const interval range{extreme(ties, form, scale, level, -1).value,
                            extreme(ties, form, scale, level, 1).value};
       if (range.high - range.low > 1e-12 * std::abs(theta[j].value) + 1e-14) theta[j].ties = range;
+      theta[j].is_example = theta[j].ties.has_value();
     }
     return std::ranges::any_of(theta, [](const estimate& each) { return each.ties.has_value(); });
   }
@@ -132,7 +134,7 @@ class linear_fitter {
 
   /// Walks from the maximum towards the end of the parameter's range. Each point of the way gives
   /// a value to hold the parameter at, and a start from which to climb.
-  double profile_limit(polyhedron domain, std::size_t j, int side) const {
+  double profile_limit(polyhedron domain, std::size_t j, int side, double depth) const {
     const rational level = dot(model_.theta[j], model_.inside) / dot(model_.scale, model_.inside);
     const far_end end = extreme(domain, model_.theta[j], model_.scale, level, side);
     if (end.point.empty()) return end.value;
@@ -149,7 +151,7 @@ class linear_fitter {
           there.hold(level_slopes(j, parameter(there, j)));
           return likelihood_drop(counts_, p(), probabilities(climb(there, counts_)));
         },
-        0, 1);
+        0, 1, depth);
     const bool past_infinity = part_way(share).value(scale_row()) * best_.value(scale_row()) <= 0;
     return share == 1 || past_infinity ? end.value : parameter(part_way(share), j);
   }
@@ -210,10 +212,10 @@ fit fit_linear(const linear_model& model, observations data, const fit_options& 
         "The maximum is not unique: these data do not identify the parameters. The estimates are "
         "one of many points that fit equally well.");
   }
-  if (!tied && result.boundary.empty()) {
+  if (!tied && result.boundary.empty() && !is_sparse(result)) {
     fitter.add_standard_errors(result.theta);
   } else if (profiles_affordable(result, cost)) {
-    fitter.add_profiles(result.theta);
+    fitter.add_profiles(result.theta, profile_drop(is_sparse(result)));
   }
   result.derived.assign(result.theta.begin() + model.parameter_variables.size(),
                         result.theta.end());

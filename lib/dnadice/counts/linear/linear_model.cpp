@@ -177,7 +177,7 @@ description describe_linear(const linear_model& model) {
   result.details.push_back({"invariant_coefficients", invariants});
   rational_matrix possible = model.p;
   std::erase(possible, rational_vector(model.unknowns() + 1));
-  result.ml_degree = count_bounded_regions(restricted(possible, independent_unknowns(possible)));
+  result.ml_degree = count_bounded_chambers(restricted(possible, independent_unknowns(possible)));
   if (!result.ml_degree) result.notes.emplace_back("The bounded regions are too many to count.");
   add_vertices(result, "vertices", model, model.p);
   if (result.dimension < model.unknowns()) {

@@ -5,6 +5,7 @@
 #include "dnadice/counts/toric/face.hpp"
 #include "dnadice/counts/toric/log_linear.hpp"
 #include "dnadice/counts/toric/toric_model.hpp"
+#include "dnadice/numeric/linear_algebra.hpp"
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/parallel.hpp"
 
@@ -97,12 +98,13 @@ class toric_fitter {
 
   void add_profiles(fit& result) const {
     const double least_g = g_statistic(counts_, result.p, result.log_p);
+    const double depth = profile_drop(is_sparse(result));
     parallel_for(dimension(),
-                 [&](std::size_t j) { add_profile(j, least_g, result.theta[free_[j]]); });
+                 [&](std::size_t j) { add_profile(j, least_g, depth, result.theta[free_[j]]); });
   }
 
  private:
-  void add_profile(std::size_t j, double least_g, estimate& parameter) const {
+  void add_profile(std::size_t j, double least_g, double depth, estimate& parameter) const {
     rational_matrix others = features_;
     others.erase(others.begin() + j);
     const facial_model held(others, counts_);
@@ -124,14 +126,15 @@ class toric_fitter {
     const auto [least, most] = std::ranges::minmax(feature);
     const auto walk = [&, unit = 1 / (most - least)](double from, int side, bool inside) {
       double step = side * unit;
-      while (std::abs(step) < 1e4 * unit && (drop(from + step) < profile_drop) != inside) step *= 2;
+      while (std::abs(step) < 1e4 * unit && (drop(from + step) < depth) != inside) step *= 2;
       return from + step;
     };
     const int open_side = finite ? 0 : parameter.value == 0 ? -1 : 1;
     const double start = finite ? std::log(parameter.value) : walk(0, open_side, true);
     const auto end = [&](int side) {
-      return std::exp(side == open_side ? side * HUGE_VAL
-                                        : profile_end(drop, start, walk(start, side, false)));
+      return std::exp(side == open_side
+                          ? side * HUGE_VAL
+                          : profile_end(drop, start, walk(start, side, false), depth));
     };
     parameter.profile = {end(-1), end(1)};
   }
@@ -177,7 +180,7 @@ fit fit_toric(const toric_model& model, observations data, const fit_options& op
   if (result.dimension < model.parameters.size())
     result.notes.emplace_back(
         "Parameters whose rows add nothing to those above them are held at 1.");
-  if (result.boundary.empty()) {
+  if (result.boundary.empty() && !is_sparse(result)) {
     fitter.add_standard_errors(result);
   } else if (profiles_affordable(result, fitter.cost())) {
     fitter.add_profiles(result);

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "dnadice/counts/dense.hpp"
+#include "dnadice/numeric/linear_algebra.hpp"
 #include "dnadice/support/error.hpp"
 
 namespace dnadice::counts {
@@ -25,10 +25,10 @@ log_linear::solution log_linear::maximise(std::span<const double> counts,
   const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
   const double small = 1e-10 * std::min(total, 1.0) + 1e-24 * total;
   solution best{first_guess(counts, offsets)};
-  for (int steps = 0; improve(best.coefficients, counts, offsets) > small; ++steps) {
-    if (steps == 1000) throw error("Newton's method did not converge; rescale the matrix's rows");
-  }
-  improve(best.coefficients, counts, offsets);
+  const auto near = [&](std::span<const double> at) { return expand(at, counts, offsets); };
+  if (!maximise_by_newton(best.coefficients, near, small, 1000))
+    throw error("Newton's method did not converge; rescale the matrix's rows");
+  maximise_by_newton(best.coefficients, near, small, 1);
   for (std::size_t i = 0; i < counts.size(); ++i)
     best.p.push_back(std::exp(best.log_p.emplace_back(offsets[i] + predict(i, best.coefficients))));
   const double sum = std::accumulate(best.p.begin(), best.p.end(), 0.0);
@@ -72,11 +72,6 @@ double log_linear::steepness(std::span<const double> residuals) const {
   return steepest;
 }
 
-std::vector<double> log_linear::regress(std::span<const double> weights,
-                                        std::span<const double> residuals) const {
-  return solve_semidefinite(information(weights), totals(residuals));
-}
-
 double log_linear::predict(std::size_t outcome, std::span<const double> coefficients) const {
   double sum = 0;
   for (const auto& [index, value] : outcomes_[outcome]) sum += coefficients[index] * value;
@@ -94,7 +89,7 @@ std::vector<double> log_linear::first_guess(std::span<const double> counts,
     if (weights[i] > 0)
       logarithms[i] = std::log(counts[i] + 0.1 * total / counts.size()) - offsets[i];
   }
-  std::vector<double> coefficients = regress(weights, logarithms);
+  std::vector<double> coefficients = solve_semidefinite(information(weights), totals(logarithms));
   double highest = -HUGE_VAL;
   for (std::size_t i = 0; i < counts.size(); ++i)
     highest = std::max(highest, offsets[i] + predict(i, coefficients));
@@ -105,10 +100,11 @@ std::vector<double> log_linear::first_guess(std::span<const double> counts,
   return coefficients;
 }
 
-double log_linear::improve(std::vector<double>& coefficients, std::span<const double> counts,
-                           std::span<const double> offsets) const {
+local_expansion log_linear::expand(std::span<const double> coefficients,
+                                   std::span<const double> counts,
+                                   std::span<const double> offsets) const {
   const std::size_t size = counts.size();
-  std::vector<double> logarithms(size), means(size), residuals(size), changes(size);
+  std::vector<double> logarithms(size), means(size), residuals(size);
   for (std::size_t i = 0; i < size; ++i) {
     logarithms[i] = offsets[i] + predict(i, coefficients);
     means[i] = std::exp(logarithms[i]);
@@ -120,25 +116,18 @@ double log_linear::improve(std::vector<double>& coefficients, std::span<const do
   std::vector<double> weights(size);
   for (std::size_t i = 0; i < size; ++i)
     weights[i] = std::isfinite(offsets[i]) ? means[i] + damping : 0;
-  const std::vector<double> step = regress(weights, residuals);
-  for (std::size_t i = 0; i < size; ++i) changes[i] = predict(i, step);
-  const double decrement =
-      std::inner_product(residuals.begin(), residuals.end(), changes.begin(), 0.0);
-  // How far the gain of a step falls short of its first-order part.
-  const auto shortfall = [&](double length) {
-    double sum = 0;
+  // The first-order part is kept apart, so that it does not cancel against the rest.
+  const std::vector<double> gradient = totals(residuals);
+  const auto gain = [=, this](std::span<const double> step) {
+    double sum = std::inner_product(step.begin(), step.end(), gradient.begin(), 0.0);
     for (std::size_t i = 0; i < size; ++i) {
-      const double change = length * changes[i];
-      sum += change > 1 ? std::exp(logarithms[i] + change) - means[i] * (1 + change)
+      const double change = predict(i, step);
+      sum -= change > 1 ? std::exp(logarithms[i] + change) - means[i] * (1 + change)
                         : means[i] * (std::expm1(change) - change);
     }
     return sum;
   };
-  if (!(decrement > 0)) return 0;
-  double length = 1;
-  while (shortfall(length) > 0.9 * length * decrement) length /= 2;
-  for (std::size_t j = 0; j < size_; ++j) coefficients[j] += length * step[j];
-  return decrement;
+  return {gradient, information(weights), gain, true};
 }
 
 }  // namespace dnadice::counts

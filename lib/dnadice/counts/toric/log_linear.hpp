@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dnadice/counts/exact/matrix.hpp"
+#include "dnadice/numeric/newton.hpp"
 
 namespace dnadice::counts {
 
@@ -37,15 +38,11 @@ class log_linear {
   std::vector<double> totals(std::span<const double> weights) const;
   /// The largest slope of the log-likelihood, in counts for each outcome.
   double steepness(std::span<const double> residuals) const;
-  /// The β for which Σ weight · features · (β · features) is Σ residual · features.
-  std::vector<double> regress(std::span<const double> weights,
-                              std::span<const double> residuals) const;
   double predict(std::size_t outcome, std::span<const double> coefficients) const;
   std::vector<double> first_guess(std::span<const double> counts,
                                   std::span<const double> offsets) const;
-  /// Returns the squared Newton decrement.
-  double improve(std::vector<double>& coefficients, std::span<const double> counts,
-                 std::span<const double> offsets) const;
+  local_expansion expand(std::span<const double> coefficients, std::span<const double> counts,
+                         std::span<const double> offsets) const;
 
   std::size_t size_;
   std::vector<std::vector<feature>> outcomes_;

@@ -161,7 +161,7 @@ class linear_plane {
       forms.push_back(model_.p[i]);
       weights.push_back(result_.data.exact[i]);
     }
-    return counts::solve_regions(forms, weights, {}).points;
+    return counts::solve_chambers(forms, weights, {}).points;
   }
 
   double drop(xy at) const {

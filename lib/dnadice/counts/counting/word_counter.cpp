@@ -1,4 +1,4 @@
-#include "dnadice/counts/counting/counter.hpp"
+#include "dnadice/counts/counting/word_counter.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -21,13 +21,13 @@ std::uint32_t reversed_word(std::uint32_t word, std::size_t letters) {
 
 }  // namespace
 
-counter::counter(const tally& what) : what_(what) {
+word_counter::word_counter(const tally& what) : what_(what) {
   if (letters() > most_letters) throw usage_error("words have at most {} letters", most_letters);
   counts_.resize(words_with(letters()));
 }
 
-void counter::add(const genome& sequences, std::size_t record, std::uint64_t start,
-                  std::uint64_t end) {
+void word_counter::add(const genome& sequences, std::size_t record, std::uint64_t start,
+                       std::uint64_t end) {
   const std::uint64_t step = what_.step;
   const std::uint64_t to_next_letter = what_.of == tally::unit::pairs ? what_.length : 1;
   for (const contig& whole : contigs_of(sequences, record, start, end)) {
@@ -52,13 +52,13 @@ void counter::add(const genome& sequences, std::size_t record, std::uint64_t sta
   }
 }
 
-void counter::add(const genome& sequences) {
+void word_counter::add(const genome& sequences) {
   // Each thread takes an equal share of the starts, and counts in a table of its own.
   const std::uint64_t size = sequences.bases.size();
   const std::uint64_t worth_a_thread = std::max<std::uint64_t>(64 * counts_.size(), 1 << 20);
   const std::size_t shares =
       std::clamp<std::uint64_t>(span() > 1 ? size / worth_a_thread : 1, 1, thread_count());
-  std::vector<counter> others;
+  std::vector<word_counter> others;
   while (others.size() + 1 < shares) others.emplace_back(what_);
   parallel_for(shares, [&](std::size_t share) {
     const std::uint64_t first = size * share / shares;
@@ -71,16 +71,16 @@ void counter::add(const genome& sequences) {
           .add(sequences, each.record, each.start + from, each.start + to);
     }
   });
-  for (const counter& other : others)
+  for (const word_counter& other : others)
     std::ranges::transform(counts_, other.counts_, counts_.begin(), std::plus());
 }
 
-void counter::take(std::span<std::uint64_t> counts) {
+void word_counter::take(std::span<std::uint64_t> counts) {
   for (std::uint32_t word = 0; word < counts_.size(); ++word)
     counts[reversed_word(word, letters())] = std::exchange(counts_[word], 0);
 }
 
-void counter::add_run(const packed_bases& bases, std::uint64_t first, std::uint64_t end) {
+void word_counter::add_run(const packed_bases& bases, std::uint64_t first, std::uint64_t end) {
   const std::uint64_t step = what_.step;
   const std::uint64_t distance = what_.length;
   const std::uint64_t mask = counts_.size() - 1;
@@ -101,8 +101,8 @@ void counter::add_run(const packed_bases& bases, std::uint64_t first, std::uint6
 
 // Four words in a row lie in a word of three more letters, and four pairs in two words of four. So
 // count those at every fourth base, and share their counts out afterwards.
-std::uint64_t counter::add_by_fours(const packed_bases& bases, std::uint64_t first,
-                                    std::uint64_t end) {
+std::uint64_t word_counter::add_by_fours(const packed_bases& bases, std::uint64_t first,
+                                         std::uint64_t end) {
   const bool pairs = what_.of == tally::unit::pairs;
   const std::uint64_t size = words_with(pairs ? 8 : letters() + 3);
   if (size > words_with(9) || end - first < 16 * size) return first;

@@ -2,9 +2,8 @@
 #include <cmath>
 
 #include "dnadice/counts/critical/landscape.hpp"
-#include "dnadice/counts/dense.hpp"
-#include "dnadice/counts/statistics.hpp"
-#include "dnadice/homotopy/linear_algebra.hpp"
+#include "dnadice/numeric/linear_algebra.hpp"
+#include "dnadice/numeric/newton.hpp"
 
 namespace dnadice::counts::critical {
 namespace {
@@ -28,7 +27,7 @@ std::vector<std::vector<double>> evaluate_at(const homotopy::program& code,
 
 }  // namespace
 
-climber::climber(const landscape& land) : land_(land) {
+local_search::local_search(const landscape& land) : land_(land) {
   circuit graph;
   const expressions at = graph.inputs(land.variables), data = graph.inputs(land.data_size);
   const expressions barrier = graph.inputs(1);
@@ -48,8 +47,8 @@ climber::climber(const landscape& land) : land_(land) {
   walls_ = compile(graph, {at, data, barrier}, {of.constraints, jacobian(of.constraints, at)});
 }
 
-std::optional<double> climber::height(std::span<const double> at, const sample& given,
-                                      double barrier) const {
+std::optional<double> local_search::height(std::span<const double> at, const sample& given,
+                                           double barrier) const {
   const auto values = evaluate_at(values_, at, given, barrier);
   double total = values[0][0];
   for (std::size_t i = 0; i < values[1].size(); ++i) {
@@ -59,40 +58,26 @@ std::optional<double> climber::height(std::span<const double> at, const sample& 
   return std::isfinite(total) ? std::optional(total) : std::nullopt;
 }
 
-/// One Newton step, damped until it climbs. False once there is nothing left to gain.
-bool climber::step(std::vector<double>& at, const sample& given, double barrier) const {
-  const double here = *height(at, given, barrier);
-  const auto slopes = evaluate_at(slopes_, at, given, barrier);
-  const std::size_t size = at.size();
-  for (const double damping : {0.0, 1e-9, 1e-6, 1e-3, 0.1, 1.1, 10.0, 1e3, 1e6}) {
-    std::vector<double> matrix = slopes[1];
-    for (std::size_t i = 0; i < size; ++i) {
-      matrix[i * size + i] += damping * (std::abs(matrix[i * size + i]) + 1e-6);
-    }
-    if (standard_errors(matrix).empty()) continue;  // Not positive definite.
-    const std::vector<double> direction = least_squares(matrix, slopes[0]);
-    for (int halvings = 0; halvings < 12; ++halvings) {
-      std::vector<double> next = at;
-      for (std::size_t i = 0; i < size; ++i) next[i] += std::ldexp(direction[i], -halvings);
-      const auto there = height(next, given, barrier);
-      const double rounding = 1e-14 * (1 + std::abs(here));
-      if (!there || *there < here - rounding) continue;
-      at = std::move(next);
-      return *there > here + rounding + 1e-3 * barrier;
-    }
-  }
-  return false;
-}
-
-std::optional<candidate> climber::climb(std::vector<double> start, const sample& given) const {
+std::optional<candidate> local_search::climb(std::vector<double> start, const sample& given) const {
   if (!height(start, given, 1)) return {};
   for (const double barrier : {1e-2, 1e-4, 1e-6, 1e-8, 1e-10, 1e-12, 1e-14}) {
-    for (int steps = 0; steps < 100 && step(start, given, barrier);) ++steps;
+    const auto expand = [&](std::span<const double> at) {
+      auto slopes = evaluate_at(slopes_, at, given, barrier);
+      const double here = height(at, given, barrier).value_or(NAN);
+      const auto gain = [=, this, &given](std::span<const double> step) {
+        std::vector<double> next(at.size());
+        std::ranges::transform(at, step, next.begin(), std::plus());
+        const double rounding = 1e-14 * (1 + std::abs(here));
+        return height(next, given, barrier).value_or(NAN) - here + rounding;
+      };
+      return local_expansion{std::move(slopes[0]), std::move(slopes[1]), gain};
+    };
+    maximise_by_newton(start, expand, 1e-13 + 2e-3 * barrier, 100);
   }
   return candidate_of(start, given);
 }
 
-candidate climber::candidate_of(const std::vector<double>& at, const sample& given) const {
+candidate local_search::candidate_of(const std::vector<double>& at, const sample& given) const {
   const auto values = evaluate_at(values_, at, given, 0);
   candidate made{at, values[1], values[2], values[0][0]};
   const auto touches = [](double slack) { return std::abs(slack) < 1e-10; };
@@ -107,18 +92,18 @@ candidate climber::candidate_of(const std::vector<double>& at, const sample& giv
   return made;
 }
 
-candidate climber::settle(const candidate& rough, const sample& given) const {
+candidate local_search::settle(const candidate& rough, const sample& given) const {
   std::vector<double> at = rough.theta;
   for (int round = 0; round < 4; ++round) {
     const auto walls = evaluate_at(walls_, at, given, 0);
-    homotopy::point misses, slopes;
+    std::vector<double> misses, slopes;
     for (std::size_t i = 0; i < walls[0].size(); ++i) {
       if (rough.constraints[i] != 0) continue;
       misses.emplace_back(walls[0][i]);
       std::copy_n(&walls[1][i * at.size()], at.size(), std::back_inserter(slopes));
     }
-    const homotopy::point step = homotopy::shortest_solution(slopes, misses, misses.size());
-    for (std::size_t j = 0; j < step.size(); ++j) at[j] -= step[j].real();
+    const std::vector<double> step = shortest_solution(slopes, misses, misses.size());
+    for (std::size_t j = 0; j < step.size(); ++j) at[j] -= step[j];
   }
   const candidate settled = candidate_of(at, given);
   const auto is_inside = [](double slack) { return slack >= 0; };
@@ -127,7 +112,8 @@ candidate climber::settle(const candidate& rough, const sample& given) const {
   return is_valid && settled.objective > rough.objective - 1e-6 ? settled : rough;
 }
 
-std::vector<std::vector<double>> climber::starts(const sample& given, std::uint64_t seed) const {
+std::vector<std::vector<double>> local_search::starts(const sample& given,
+                                                      std::uint64_t seed) const {
   std::vector<std::vector<double>> found = land_.starts;
   std::erase_if(found, [&](const auto& at) { return !height(at, given, 1); });
   homotopy::random_source random(seed);
@@ -144,7 +130,8 @@ std::vector<std::vector<double>> climber::starts(const sample& given, std::uint6
   return found;
 }
 
-std::vector<double> climber::information(std::span<const double> at, const sample& given) const {
+std::vector<double> local_search::information(std::span<const double> at,
+                                              const sample& given) const {
   return evaluate_at(slopes_, at, given, 0)[1];
 }
 

@@ -1,9 +1,9 @@
-#include "dnadice/counts/critical/survey.hpp"
+#include "dnadice/counts/critical/classify.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "dnadice/counts/critical/verdict.hpp"
+#include "dnadice/counts/critical/grade.hpp"
 #include "dnadice/counts/polynomial_model.hpp"
 #include "dnadice/homotopy/proof.hpp"
 #include "dnadice/support/error.hpp"
@@ -127,9 +127,9 @@ homotopy::listing listing_of(const homotopy::family& system, const layout& shape
   return homotopy::list(compile(graph, {x, q}, {equations, {p.begin(), p.end()}}), names);
 }
 
-class surveyor {
+class point_classifier {
  public:
-  surveyor(const layout& shape, std::span<const double> weights)
+  point_classifier(const layout& shape, std::span<const double> weights)
       : shape_(shape), weights_(weights) {}
 
   void add_regular(const homotopy::compiled_family& system, const homotopy::point& q,
@@ -210,7 +210,7 @@ class surveyor {
     made.details.push_back({"non_isolated_p_imaginary", imaginary_samples_});
   }
 
-  survey made;
+  classified_points made;
 
  private:
   void add_sample(const critical_point& found) {
@@ -273,12 +273,12 @@ std::vector<candidate> candidates_among(const homotopy::solutions& found, const 
   return candidates;
 }
 
-survey take_survey(const homotopy::compiled_family& system, const layout& shape,
-                   const homotopy::point& q, std::span<const double> weights,
-                   const fit_options& options, std::string_view about) {
-  const homotopy::settings limits{options.seed, options.most_points, options.on_progress};
+classified_points solve_and_classify(const homotopy::compiled_family& system, const layout& shape,
+                                     const homotopy::point& q, std::span<const double> weights,
+                                     const fit_options& options, std::string_view about) {
+  const homotopy::settings limits{options.seed, options.most_points};
   auto found = homotopy::solve(system, homotopy::solve_generic(system, limits), q, limits);
-  surveyor work(shape, weights);
+  point_classifier work(shape, weights);
   work.add_regular(system, q, found.regular, options.all);
   for (const auto& end : found.singular) work.add_singular(end);
   work.conclude(found, system.bound);
@@ -291,7 +291,7 @@ survey take_survey(const homotopy::compiled_family& system, const layout& shape,
 
 void find_ml_degree(description& into, const homotopy::compiled_family& system, const layout& shape,
                     std::size_t levels, const describe_options& options) try {
-  const homotopy::settings limits{options.seed, options.most_points, options.on_progress};
+  const homotopy::settings limits{options.seed, options.most_points};
   const auto start = homotopy::solve_generic(system, limits);
   homotopy::point q = start.q;
   std::fill_n(q.rbegin(), levels, 0);

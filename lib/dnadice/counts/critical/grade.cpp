@@ -1,4 +1,4 @@
-#include "dnadice/counts/critical/verdict.hpp"
+#include "dnadice/counts/critical/grade.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -26,6 +26,21 @@ std::optional<candidate> best_of(std::span<const candidate> candidates) {
   return best == nullptr ? std::nullopt : std::optional(*best);
 }
 
+void note_ties(fit& result, std::span<const candidate> candidates, const candidate& best) {
+  const auto differ = [](std::span<const double> one, std::span<const double> other) {
+    return !std::ranges::equal(
+        one, other, [](double a, double b) { return std::abs(a - b) <= 1e-6 * (1 + std::abs(a)); });
+  };
+  const auto ties = std::ranges::count_if(candidates, [&](const candidate& each) {
+    return each.is_certified() && !beats(best.objective, each.objective) &&
+           (differ(each.p, best.p) || differ(each.theta, best.theta));
+  });
+  if (ties == 0 || !best.is_certified()) return;
+  result.details.push_back({"equal_maxima", static_cast<std::int64_t>(ties + 1)});
+  result.notes.push_back(
+      fmt::format("{} maxima fit equally well, and this is one of them.", ties + 1));
+}
+
 std::vector<double> distribution_of(const candidate& best) {
   std::vector<double> p = best.p;
   const double total = best.is_certified() ? 1 : std::accumulate(p.begin(), p.end(), 0.0);
@@ -47,7 +62,7 @@ void grade_maximum(fit& result, completeness level, std::string_view why) {
                                      why));
 }
 
-void grade_survey(fit& result, const candidate& best, homotopy::evidence complete) {
+void grade_best(fit& result, const candidate& best, homotopy::evidence complete) {
   if (complete == homotopy::evidence::none) {
     grade_maximum(result, completeness::no, "some critical points may be missing");
   } else if (!best.is_certified()) {
@@ -75,7 +90,7 @@ void unscale(fit& result, const scaled_data& scaled) {
   }
 }
 
-void adopt(fit& result, survey found, const fit_options& options) {
+void adopt(fit& result, classified_points found, const fit_options& options) {
   if (!options.all) return;
   if (!options.list_points) found.critical.points.clear();
   result.critical = std::move(found.critical);
@@ -91,7 +106,8 @@ std::string readable_count(double count) {
 }
 
 void refuse(std::string_view size, std::uint64_t limit) {
-  throw error("the model has {} critical points, and the limit is {}; --max-points raises it", size,
+  throw error(remedy{"max_points", "raises it"},
+              "the model has {} critical points, and the limit is {}", size,
               readable_count(static_cast<double>(limit)));
 }
 

@@ -1,4 +1,4 @@
-#include "dnadice/counts/linear/regions.hpp"
+#include "dnadice/counts/linear/chambers.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -13,11 +13,11 @@
 namespace dnadice::counts {
 namespace {
 
-constexpr std::size_t regions_per_batch = 2048;
+constexpr std::size_t chambers_per_batch = 2048;
 
 /// A supersolvable arrangement, such as that of M(0,n). The hyperplanes of level k are graphs of
 /// coordinate k over the earlier ones, and they meet only above hyperplanes of earlier levels. So a
-/// bounded region is a choice, level by level, of two neighbours to lie between.
+/// bounded chamber is a choice, level by level, of two neighbours to lie between.
 class tower {
  public:
   /// Takes only coefficients of 0 and ±1, for which all the arithmetic is exact in doubles.
@@ -54,7 +54,7 @@ class tower {
     return std::accumulate(gaps_.begin(), gaps_.end(), 1.0, std::multiplies());
   }
 
-  /// Regions are numbered with one digit for each level, the last level's changing fastest.
+  /// Chambers are numbered with one digit for each level, the last level's changing fastest.
   std::vector<double> points(std::uint64_t first, std::uint64_t last) const {
     const std::size_t dimension = gaps_.size();
     std::vector<double> result;
@@ -118,7 +118,7 @@ rational_matrix with_coordinates(rational_matrix forms) {
   return forms;
 }
 
-/// Any arrangement. With the hyperplane at infinity first in order, the bounded regions answer to
+/// Any arrangement. With the hyperplane at infinity first in order, the bounded chambers answer to
 /// the bases in which it alone is active (Gioan and Las Vergnas 2009). These are the leaves of
 /// deletion and contraction, last hyperplane first, that meet no loop and no bridge.
 class basis_search {
@@ -136,7 +136,7 @@ class basis_search {
   }
 
   /// The number of leaves below, were the undecided hyperplanes in general position.
-  double most_regions() const {
+  double most_chambers() const {
     double count = 1;
     for (std::size_t k = 1; k <= open_columns(); ++k) count = count * (undecided_ - k) / k;
     return count;
@@ -247,17 +247,17 @@ class basis_search {
 
 }  // namespace
 
-void for_each_region_batch(const rational_matrix& forms,
-                           const std::function<void(region_batch)>& visit) {
+void for_each_chamber_batch(const rational_matrix& forms,
+                            const std::function<void(chamber_batch)>& visit) {
   if (const std::optional<tower> found = tower::recognise(forms)) {
     const auto levels = std::make_shared<const tower>(*found);
     const auto size = static_cast<std::uint64_t>(levels->size());
-    for (std::uint64_t first = 0; first < size; first += regions_per_batch)
-      visit([=] { return levels->points(first, std::min(size, first + regions_per_batch)); });
+    for (std::uint64_t first = 0; first < size; first += chambers_per_batch)
+      visit([=] { return levels->points(first, std::min(size, first + chambers_per_batch)); });
     return;
   }
   basis_search(forms).descend([&](const basis_search& branch) {
-    if (branch.most_regions() > regions_per_batch) return false;
+    if (branch.most_chambers() > chambers_per_batch) return false;
     visit([branch] {
       std::vector<double> points;
       basis_search(branch).descend([&](const basis_search& node) {
@@ -270,11 +270,11 @@ void for_each_region_batch(const rational_matrix& forms,
   });
 }
 
-region_count estimate_regions(const rational_matrix& forms) {
+chamber_count estimate_chambers(const rational_matrix& forms) {
   if (const std::optional<tower> found = tower::recognise(forms))
     return {found->size(), true, true};
   basis_search search(forms);
-  const double bound = search.most_regions();
+  const double bound = search.most_chambers();
   double leaves = 0;
   double budget = 2e7 * search.entries() / (exchange_cost(forms) + 1);
   search.descend([&](const basis_search& node) {

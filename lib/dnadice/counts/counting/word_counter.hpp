@@ -9,9 +9,9 @@ namespace dnadice::counts {
 inline constexpr std::size_t most_letters = 12;
 
 /// Counts words or pairs. One that would cross a gap or hold an ambiguous letter is left out.
-class counter {
+class word_counter {
  public:
-  explicit counter(const tally& what);
+  explicit word_counter(const tally& what);
 
   /// The letters of each thing counted; there are 4 to that power of counts.
   std::size_t letters() const { return what_.of == tally::unit::pairs ? 2 : what_.length; }
@@ -44,8 +44,12 @@ void count_letters(const packed_bases& bases, std::uint64_t first, std::uint64_t
 /// Gives the batches of an input, one after another.
 using genome_stream = std::function<void(const std::function<void(genome&)>&)>;
 
-/// The counts of all the input, in alphabetical order.
-std::vector<std::uint64_t> count_all(const genome_stream& input, const tally& what);
+struct total_counts {
+  std::vector<std::uint64_t> counts;  ///< In alphabetical order.
+  std::vector<std::string> records;   ///< Of columns: those of the first alignment, in turn.
+};
+
+total_counts count_all(const genome_stream& input, const tally& what);
 
 /// A record or a window, and its counts in alphabetical order.
 struct counted_part {
@@ -60,6 +64,6 @@ void count_parts(const genome_stream& input, const tally& what, std::uint64_t wi
                  const std::function<void(const counted_part&)>& visit);
 
 /// Counts in the shape that `tally::of` describes, with names.
-table as_table(std::span<const std::uint64_t> counts, const tally& what, const std::string& source);
+table count_table(const genome_stream& input, const tally& what, const std::string& source);
 
 }  // namespace dnadice::counts

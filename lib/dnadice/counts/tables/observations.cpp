@@ -1,4 +1,4 @@
-#include "dnadice/counts/table.hpp"
+// From the cells of a table to the counts of a model's outcomes.
 
 #include <algorithm>
 #include <cctype>
@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "dnadice/counts/polynomial_model.hpp"
+#include "dnadice/counts/table.hpp"
 #include "dnadice/support/error.hpp"
 
 namespace dnadice::counts {
@@ -58,30 +59,14 @@ void check_counts(const table& data) {
   if (sum(data.cells).is_zero()) throw error("{}: every count is 0", data.source);
 }
 
-/// One column alone, if the table is a list of `outcomes` with their numbers or more beside them.
-std::optional<std::size_t> count_column(const table& data, std::size_t outcomes) {
-  if (data.columns < 2 || data.rows != outcomes) return std::nullopt;
-  for (std::size_t column = 0; column < data.column_names.size(); ++column) {
-    if (folded(data.column_names[column]).starts_with(folded("count"))) return column;
-  }
-  for (std::size_t row = 0; row < data.rows; ++row) {
-    if (data.columns != 2 || data.cells[2 * row] != data.cells[0] + row) return std::nullopt;
-  }
-  return 1;
-}
-
 /// The cells as a list, which has names if the table has enough of them.
-observations flattened(const table& data, std::size_t outcomes) {
+observations flattened(const table& data) {
   check_counts(data);
   observations list;
   if (data.by_record) {
     list = {data.column_names, rational_vector(data.columns), {}};
     for (std::size_t i = 0; i < data.cells.size(); ++i)
       list.exact[i % data.columns] += data.cells[i];
-  } else if (const auto column = count_column(data, outcomes)) {
-    list.names = data.row_names;
-    for (std::size_t row = 0; row < data.rows; ++row)
-      list.exact.push_back(data.cells[row * data.columns + *column]);
   } else if (data.rows == 1 || data.columns == 1) {
     list = {data.columns == 1 ? data.row_names : data.column_names, data.cells, {}};
   } else {
@@ -96,8 +81,8 @@ observations flattened(const table& data, std::size_t outcomes) {
       list.exact[place] = data.cells[i];
       if (!named) continue;
       const std::string both = data.row_names[row] + data.column_names[column];
-      const bool word = folded(both).find_first_not_of("ACGT") == std::string::npos;
-      list.names[place] = word ? both : data.row_names[row] + ":" + data.column_names[column];
+      list.names[place] =
+          is_word(both) ? both : data.row_names[row] + ":" + data.column_names[column];
     }
   }
   return list;
@@ -116,9 +101,14 @@ bool arrange(observations& list, std::span<const std::string> known, bool may_om
 
 }  // namespace
 
-observations counts_of(const table& data, std::span<const std::string> outcomes) {
+observations counts_of(table data, std::span<const std::string> outcomes) {
   const std::size_t size = outcomes.size();
-  observations list = flattened(data, size);
+  data = choose_reading(std::move(data), [&](const table& each) {
+    const bool lists_words = each.columns == 1 && !each.row_names.empty() &&
+                             std::ranges::all_of(each.row_names, is_word);
+    return (each.by_record ? each.columns : each.cells.size()) == size || lists_words;
+  });
+  observations list = flattened(data);
   const bool anonymous = std::ranges::equal(outcomes, numbered("p", 0, size));
   const bool may_omit = data.columns == 1 && word_length(size) > 1;
   const bool by_name = arrange(list, outcomes, may_omit && folded(outcomes[0]).starts_with("AA"));
@@ -135,24 +125,42 @@ observations counts_of(const table& data, std::span<const std::string> outcomes)
   }
   if (!anonymous || list.names.empty()) list.names.assign(outcomes.begin(), outcomes.end());
   list.values = to_doubles(list.exact);
+  list.overlaps = data.overlaps;
   return list;
 }
 
-observations counts_of(const table& data, std::size_t rows, std::size_t columns) {
-  const bool flat = data.rows == 1 || data.columns == 1 || data.by_record;
-  if (!flat && data.rows != rows * columns && (data.rows != rows || data.columns != columns)) {
+observations counts_of(table data, std::size_t rows, std::size_t columns) {
+  const auto is_flat = [](const table& each) {
+    return each.rows == 1 || each.columns == 1 || each.by_record;
+  };
+  data = choose_reading(std::move(data), [&](const table& each) {
+    if (is_flat(each)) return (each.by_record ? each.columns : each.cells.size()) == rows * columns;
+    return each.rows == rows && each.columns == columns;
+  });
+  if (!is_flat(data) && (data.rows != rows || data.columns != columns)) {
     throw error("{}: the model is of {} × {} tables, but this one has {} rows and {} columns",
                 data.source, rows, columns, data.rows, data.columns);
   }
-  return counts_of(data, numbered("p", 0, rows * columns));
+  return counts_of(std::move(data), numbered("p", 0, rows * columns));
+}
+
+bool is_word(std::string_view name) {
+  return !name.empty() && name.find_first_not_of("ACGTUacgtu") == std::string_view::npos;
+}
+
+bool are_like_words(std::string_view one, std::string_view other) {
+  return one.size() == other.size() && is_word(one) && is_word(other);
+}
+
+std::string word_at(std::size_t index, std::size_t length) {
+  std::string word(length, 'A');
+  for (; length-- > 0; index /= 4) word[length] = "ACGT"[index % 4];
+  return word;
 }
 
 std::vector<std::string> all_words(std::size_t length) {
-  std::vector<std::string> words(std::size_t{1} << (2 * length), std::string(length, 'A'));
-  for (std::size_t index = 0; index < words.size(); ++index) {
-    for (std::size_t at = 0; at < length; ++at)
-      words[index][length - 1 - at] = "ACGT"[(index >> (2 * at)) % 4];
-  }
+  std::vector<std::string> words(std::size_t{1} << (2 * length));
+  for (std::size_t index = 0; index < words.size(); ++index) words[index] = word_at(index, length);
   return words;
 }
 

@@ -39,7 +39,7 @@ std::vector<candidate> candidates_among(const homotopy::solutions& found, const 
                                         std::span<const double> weights);
 
 /// The solutions for one set of data, sorted into kinds.
-struct survey {
+struct classified_points {
   critical_set critical;  ///< The `log_likelihood` of a point is its objective.
   std::vector<candidate> candidates;
   homotopy::evidence complete = homotopy::evidence::none;  ///< Of all solutions, boundary included.
@@ -48,9 +48,9 @@ struct survey {
 };
 
 /// Solves for the data `q`, classifies each solution, and hands the proof to `options.on_proof`.
-survey take_survey(const homotopy::compiled_family& system, const layout& shape,
-                   const homotopy::point& q, std::span<const double> weights,
-                   const fit_options& options, std::string_view about);
+classified_points solve_and_classify(const homotopy::compiled_family& system, const layout& shape,
+                                     const homotopy::point& q, std::span<const double> weights,
+                                     const fit_options& options, std::string_view about);
 
 /// Counts the critical points for random complex data, into `ml_degree` and `complete`. The last
 /// `levels` parameters are 0.

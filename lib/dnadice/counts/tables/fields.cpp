@@ -1,0 +1,175 @@
+#include "dnadice/counts/tables/fields.hpp"
+
+#include <algorithm>
+
+#include "dnadice/support/numbers.hpp"
+
+namespace dnadice::counts {
+namespace {
+
+struct text_line {
+  std::size_t number;
+  std::string_view text;
+  bool follows_blank_line;
+};
+
+std::string_view trimmed(std::string_view text) {
+  while (text.starts_with(' ') || text.starts_with('\t')) text.remove_prefix(1);
+  while (text.ends_with(' ') || text.ends_with('\t')) text.remove_suffix(1);
+  return text;
+}
+
+/// The end of the first row. A field that begins with a quote may hold line breaks.
+std::size_t row_end(std::string_view text) {
+  std::size_t at = 0;
+  std::size_t after_quoted = 0;
+  while ((at = text.find_first_of("\r\n\"", at)) != std::string_view::npos && text[at] == '"') {
+    const bool opens = at == after_quoted ||
+                       std::string_view("\t,; ").find(text[at - 1]) != std::string_view::npos;
+    const std::size_t close = opens ? text.find('"', at + 1) : std::string_view::npos;
+    at = (close == std::string_view::npos ? at : close) + 1;
+    if (opens) after_quoted = at;
+  }
+  return at;
+}
+
+std::vector<text_line> content_lines(std::string_view text) {
+  std::vector<text_line> lines;
+  bool was_blank = false;
+  for (std::size_t number = 1; !text.empty(); ++number) {
+    const std::string_view line =
+        text.substr(0, text.starts_with("# ") ? text.find_first_of("\r\n") : row_end(text));
+    text.remove_prefix(line.size());
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : !text.empty());
+    const bool is_blank = line.starts_with("```") || line.starts_with("# ") ||
+                          line.find_first_not_of(" \t,;\"") == std::string_view::npos;
+    if (!is_blank) lines.push_back({number, line, was_blank});
+    was_blank = is_blank;
+    number += std::ranges::count(line, '\n');
+  }
+  return lines;
+}
+
+/// A run of spaces is one separator.
+std::vector<text_field> split_fields(std::string_view line, char separator) {
+  std::vector<text_field> fields(1);
+  fields.reserve(std::ranges::count(line, separator) + 1);
+  bool quoted = false;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    if (line[at] == '"' && !(quoted && line.substr(at + 1).starts_with('"'))) {
+      quoted = !quoted;
+    } else if (line[at] != separator || quoted) {
+      fields.back().text += line[at];
+      at += line[at] == '"';
+    } else if (separator != ' ' || !fields.back().text.empty()) {
+      fields.emplace_back();
+    }
+  }
+  if (separator == ' ' && fields.back().text.empty()) fields.pop_back();
+  for (text_field& field : fields) {
+    if (const std::string_view kept = trimmed(field.text); kept != field.text)
+      field.text = std::string(kept);
+  }
+  return fields;
+}
+
+/// The first of tab, semicolon and comma that parts most lines, or else the last line alone if it
+/// ends in a digit, as under a long title.
+char separator_of(std::span<const text_line> lines) {
+  lines = lines.last(std::min<std::size_t>(lines.size(), 20));
+  for (const char separator : {'\t', ';', ','}) {
+    const auto is_parted = [&](const text_line& line) {
+      return split_fields(line.text, separator).size() > 1;
+    };
+    const std::size_t parted = std::ranges::count_if(lines, is_parted);
+    if (2 * parted > lines.size() ||
+        (parted > 0 && is_parted(lines.back()) &&
+         std::string_view("0123456789").find(lines.back().text.back()) != std::string_view::npos))
+      return separator;
+  }
+  return ' ';
+}
+
+/// Reads thousands marks and decimal commas. A number that they could make either of two is read
+/// as the one that goes with the separator, unless another field shows the table's decimal mark.
+class number_reader {
+ public:
+  number_reader(std::span<const text_row> rows, char separator) : separator_(separator) {
+    for (const text_row& row : rows) {
+      for (const text_field& field : row.fields) {
+        for (const std::string_view mark : {".", ","}) {
+          if (field.text.find(mark) == std::string::npos) continue;
+          if (!without_thousands_marks(field.text, mark) && rational::parse(with_point(field.text)))
+            (mark == "." ? has_decimal_point_ : has_decimal_comma_) = true;
+        }
+      }
+    }
+  }
+
+  void read(text_field& field) const {
+    const std::string& text = field.text;
+    if ((field.number = rational::parse(text))) {
+      field.has_two_values = !has_decimal_point_ && without_thousands_marks(text, ".");
+      return;
+    }
+    const bool one_comma = std::ranges::count(text, ',') == 1;
+    for (const std::string_view mark : {" ", "\u00a0", "\u202f", "'", ".", ","}) {
+      const auto digits = without_thousands_marks(text, mark);
+      if (!digits || (one_comma && has_decimal_comma_)) continue;
+      field.number = rational::parse(*digits);
+      field.has_two_values = one_comma && separator_ == ';';
+      return;
+    }
+    field.number = rational::parse(with_point(text));
+  }
+
+ private:
+  static std::string with_point(std::string text) {
+    std::ranges::replace(text, ',', '.');
+    return text;
+  }
+
+  char separator_;
+  bool has_decimal_point_ = false;
+  bool has_decimal_comma_ = false;
+};
+
+}  // namespace
+
+const text_field& text_row::operator[](std::size_t column) const {
+  static const text_field empty;
+  return column < fields.size() ? fields[column] : empty;
+}
+
+std::size_t text_row::reach() const {
+  std::size_t size = fields.size();
+  while (size > 0 && !fields[size - 1].number) --size;
+  return size;
+}
+
+std::vector<text_row> split_table(std::string_view text) {
+  const std::vector<text_line> lines = content_lines(text);
+  const char separator = separator_of(lines);
+  std::vector<text_row> rows;
+  for (const text_line& line : lines) {
+    std::vector<text_field> fields = split_fields(line.text, separator);
+    const std::size_t written = fields.size();
+    while (!fields.empty() && fields.back().text.empty()) fields.pop_back();
+    if (!fields.empty())
+      rows.push_back({line.number, std::move(fields), written, line.follows_blank_line});
+  }
+  const auto is_indented = [](const text_row& row) { return row[0].text.empty(); };
+  while (!rows.empty() && std::ranges::all_of(rows, is_indented)) {
+    for (text_row& row : rows) {
+      row.fields.erase(row.fields.begin());
+      --row.written;
+    }
+  }
+  const number_reader numbers(rows, separator);
+  for (text_row& row : rows) {
+    for (text_field& field : row.fields) numbers.read(field);
+  }
+  return rows;
+}
+
+}  // namespace dnadice::counts

@@ -1,0 +1,32 @@
+#pragma once
+
+// The text of a table as lines of fields.
+
+#include "dnadice/counts/exact/rational.hpp"
+
+namespace dnadice::counts {
+
+struct text_field {
+  std::string text;
+  std::optional<rational> number = {};
+  /// Whether it is written as "1.234" or "1,234", and nothing in the table says which that means.
+  bool has_two_values = false;
+};
+
+struct text_row {
+  std::size_t line;
+  std::vector<text_field> fields;  ///< Up to the last that is not empty; there is one.
+  std::size_t written;             ///< The fields with the empty ones at the end.
+  bool follows_blank_line;
+
+  /// Empty beyond the last.
+  const text_field& operator[](std::size_t column) const;
+  /// The number of fields up to the last number.
+  std::size_t reach() const;
+};
+
+/// Splits TSV, CSV or columns parted by spaces. Leaves out blank lines, comments, and a margin of
+/// empty columns.
+std::vector<text_row> split_table(std::string_view text);
+
+}  // namespace dnadice::counts

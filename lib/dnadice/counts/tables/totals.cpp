@@ -1,0 +1,119 @@
+#include "dnadice/counts/tables/totals.hpp"
+
+#include <fmt/format.h>
+#include <boost/algorithm/string/predicate.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace dnadice::counts {
+namespace {
+
+/// The rows of a table, or its columns.
+struct table_lines {
+  const table& data;
+  bool are_rows;
+
+  std::size_t count() const { return are_rows ? data.rows : data.columns; }
+  std::size_t length() const { return are_rows ? data.columns : data.rows; }
+  const rational& cell(std::size_t line, std::size_t k) const {
+    return data.cells[are_rows ? line * data.columns + k : k * data.columns + line];
+  }
+  std::string_view name(std::size_t line) const {
+    const auto& names = are_rows ? data.row_names : data.column_names;
+    return names.empty() ? std::string_view() : names[line];
+  }
+  std::string place(std::size_t line) const {
+    const std::string called = name(line).empty() ? "" : fmt::format(" '{:.40}'", name(line));
+    if (are_rows) return fmt::format("{}:{}: the row{}", data.source, data.lines[line], called);
+    if (called.empty()) return fmt::format("{}: column {} of the numbers", data.source, line + 1);
+    return fmt::format("{}: the column{}", data.source, called);
+  }
+};
+
+struct margin {
+  std::size_t line;
+  bool adds_up;
+};
+
+/// Decimals may have been rounded.
+bool is_half_of(const rational& part, const rational& whole) {
+  if (part.is_integer() && whole.is_integer()) return part * 2 == whole;
+  return std::abs((part * 2 - whole).to_double()) <= 1e-3 * std::abs(whole.to_double());
+}
+
+/// The one line that is the sum of the others; failing that, the one that is called a total.
+std::optional<margin> find_margin(const table_lines& lines) {
+  if (lines.count() < 2) return std::nullopt;
+  rational_vector sums(lines.length());
+  for (std::size_t line = 0; line < lines.count(); ++line) {
+    for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += lines.cell(line, k);
+  }
+  std::vector<margin> adding, called;
+  for (std::size_t line = 0; line < lines.count(); ++line) {
+    bool adds_up = !std::ranges::all_of(sums, &rational::is_zero) &&
+                   !are_like_words(lines.name(line), lines.name(line == 0 ? 1 : 0));
+    for (std::size_t k = 0; adds_up && k < sums.size(); ++k)
+      adds_up = is_half_of(lines.cell(line, k), sums[k]);
+    if (adds_up) adding.push_back({line, true});
+    if (is_called_total(lines.name(line))) called.push_back({line, adds_up});
+  }
+  if (adding.size() == 1) return adding[0];
+  return called.empty() ? std::nullopt : std::optional(called.back());
+}
+
+void erase_line(table& data, bool is_row, std::size_t line) {
+  rational_vector kept;
+  for (std::size_t at = 0; at < data.cells.size(); ++at) {
+    if ((is_row ? at / data.columns : at % data.columns) != line)
+      kept.push_back(std::move(data.cells[at]));
+  }
+  data.cells = std::move(kept);
+  --(is_row ? data.rows : data.columns);
+  auto& names = is_row ? data.row_names : data.column_names;
+  if (!names.empty()) names.erase(names.begin() + line);
+  if (is_row) data.lines.erase(data.lines.begin() + line);
+}
+
+/// A list may have other numbers, such as frequencies, beside a column called "count".
+std::optional<table> count_column_of(const table& data) {
+  const auto is_count = [](const std::string& name) { return boost::istarts_with(name, "count"); };
+  if (data.columns < 2 || std::ranges::count_if(data.column_names, is_count) != 1) return {};
+  table list = data;
+  list.is_fallback = true;
+  for (std::size_t column = data.columns; column-- > 0;) {
+    if (!is_count(data.column_names[column])) erase_line(list, false, column);
+  }
+  list.notes.push_back(
+      fmt::format("{}: only the column '{:.40}' was read", data.source, list.column_names[0]));
+  return list;
+}
+
+}  // namespace
+
+bool is_called_total(std::string_view name) { return boost::icontains(name, "total"); }
+
+std::vector<table> readings_of_totals(table whole, std::optional<bool> has_totals) {
+  std::vector<table> readings;
+  readings.push_back(std::move(whole));
+  for (const bool are_rows : {true, false}) {
+    // Each reading so far gives way to the same without the margin, and stays as a second choice.
+    for (std::size_t index = readings.size(); index-- > 0 && has_totals != false;) {
+      const table_lines lines{readings[index], are_rows};
+      const std::optional<margin> found = find_margin(lines);
+      if (!found) continue;
+      table inner = readings[index];
+      inner.notes.push_back(lines.place(found->line) + " was left out as a total" +
+                            (found->adds_up ? "" : ", though it is not the sum of the others"));
+      erase_line(inner, are_rows, found->line);
+      readings[index].is_fallback |= found->adds_up || has_totals.has_value();
+      readings.insert(readings.begin() + index, std::move(inner));
+    }
+  }
+  for (std::size_t index = 0, count = readings.size(); index < count; ++index) {
+    if (auto list = count_column_of(readings[index])) readings.push_back(std::move(*list));
+  }
+  return readings;
+}
+
+}  // namespace dnadice::counts

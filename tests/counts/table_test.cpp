@@ -1,0 +1,82 @@
+#include "dnadice/counts/table.hpp"
+
+#include "catch.hpp"
+#include "dnadice/counts/model.hpp"
+#include "dnadice/support/progress.hpp"
+
+namespace dnadice::counts {
+namespace {
+
+const std::vector<double> plain_cells{30, 10, 20, 20, 10, 30};
+
+struct table_read {
+  std::vector<double> cells;
+  std::string notes;
+};
+
+table_read read_for(const std::string& name, std::string_view text,
+                    const table_layout& layout = {}) {
+  table_read found;
+  const job_scope job({.on_note = [&](std::string_view note) { found.notes += note; }});
+  const auto data = [&](const tally&) { return parse_table(text, "t.csv", layout); };
+  found.cells = mle(open_model(name), data, {.bootstrap = 0}).data.values;
+  return found;
+}
+
+}  // namespace
+
+TEST_CASE("a margin is known by its sums, and is named when it is left out") {
+  for (const char* text : {"x,yes,no,\na1,30,10,40\nb,20,20,40\nd,10,30,40\n,60,60,120",
+                           "x,N,yes,no\nu,40,30,10\nv,40,20,20\nw,40,10,30",
+                           "x;yes;Summe;no\nGesamt;60;120;60\nu;30;40;10\nv;20;40;20\nw;10;40;30",
+                           "x,yes,no,n,note\nu,30,10,40,p\nv,20,20,40,\nw,10,30,40,q",
+                           "30 10 40\n20 20 40\n10 30 40\n60 60 120",
+                           "x,yes,no\n10,30,10\n20,20,20\n50,10,30\nall,60,60"}) {
+    INFO(text);
+    const table_read found = read_for("independence", text);
+    CHECK(found.cells == plain_cells);
+    CHECK_THAT(found.notes, contains("left out as a total"));
+  }
+}
+
+TEST_CASE("what does not add up, or what the model needs, is counted") {
+  CHECK(read_for("independence", "x,some,all\nu,30,10\nv,20,20\nSum,10,30").cells == plain_cells);
+  const char* genotypes = "x,AA,Aa,aa\nu,1,4,3\nv,2,7,5";
+  CHECK(read_for("independence:2x3", genotypes).cells.size() == 6);
+  CHECK(read_for("coin-tree", "25,50,25").cells.size() == 3);
+  CHECK(read_for("independence", "1,4,3\n2,7,5", {.totals = false}).cells.size() == 6);
+}
+
+TEST_CASE("two readings are refused, unless the model or the layout picks one") {
+  const auto check = [](const char* text, const char* problem, const table_layout& layout) {
+    INFO(text);
+    CHECK_THROWS_WITH(read_for("independence", text), contains(problem));
+    CHECK(read_for("independence", text, layout).cells == plain_cells);
+    const table_read by_shape = read_for("independence:3x2", text);
+    CHECK(by_shape.cells == plain_cells);
+    CHECK_FALSE(by_shape.notes.empty());
+  };
+  check("chr,yes,no\n21,30,10\n20,20,20\n22,10,30", "names of rows", {.row_names = true});
+  check("1,30,10\n2,20,20\n3,10,30", "names of rows", {.row_names = true});
+  check("x,5,50\nu,30,10\nv,20,20\nw,10,30", "names of columns", {.header = true});
+  check("x,yes,no\nu,30,10\nv,20,20\nw,10,30\nTotal,61,60", "not the sum", {.totals = true});
+}
+
+TEST_CASE("a row that is not numbers is an error, wherever it stands") {
+  for (const char* text :
+       {"x,yes,no\nu,NA,NA\nv,20,20\nw,10,30", ",yes,no\nu,few,many\nv,20,20\nw,1,3",
+        "Title\nu,3O,1O\nv,20,20\nw,10,30", "x,yes,no\nu,,\nv,20,20\nw,10,30",
+        "yes,no\n3O,10\n20,20\n10,30", "x,yes,no\nu,NA,10\nv,20,20\nw,10,30"}) {
+    INFO(text);
+    CHECK_THROWS_WITH(read_for("independence", text), contains("t.csv:2: column"));
+  }
+}
+
+TEST_CASE("titles and footers are passed over with a word") {
+  const table_read found = read_for(
+      "independence", "Trial\nYear,2024\n\nx,yes,no\nu,30,10\nv,20,20\nw,10,30\n\nSource: ours");
+  CHECK(found.cells == plain_cells);
+  CHECK_THAT(found.notes, contains("t.csv:2: left out as a title") && contains("t.csv:9"));
+}
+
+}  // namespace dnadice::counts
