@@ -80,6 +80,22 @@ double trace_curvature(const compiled_family& slices, const fibre& slice) {
   return size == 0 ? 0 : std::abs(total + lost) / size;
 }
 
+generic_solutions solve_smaller(const family& system, const settings& limits) {
+  generic_solutions found = solve_generic(compiled_family(*system.smaller), limits);
+  circuit graph;
+  const expressions x = graph.inputs(system.smaller->unknowns), q = graph.inputs(system.parameters);
+  const program rest = compile(graph, {x, q}, {system.eliminated(graph, x, q)});
+  point_set whole;
+  for (point solution : found.solutions.points()) {
+    point inputs = solution;
+    inputs.insert(inputs.end(), found.q.begin(), found.q.end());
+    std::ranges::copy(evaluate(rest, inputs)[0], std::back_inserter(solution));
+    whole.insert(std::move(solution));
+  }
+  found.solutions = std::move(whole);
+  return found;
+}
+
 }  // namespace
 
 // The test of Leykin, Rodriguez and Sottile (2018). The slice t·(y + b) = 0 is the fibre together
@@ -114,6 +130,7 @@ bool trace_test(const compiled_family& system, fibre& known, random_source& rand
 }
 
 generic_solutions solve_generic(const compiled_family& system, const settings& limits) {
+  if (system.smaller) return solve_smaller(system, limits);
   if (system.bound_is_attained && *system.bound > limits.most_points) {
     throw too_large(static_cast<double>(*system.bound), true);
   }

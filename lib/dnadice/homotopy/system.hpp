@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 
 #include "dnadice/homotopy/program.hpp"
@@ -29,6 +30,10 @@ struct family {
   /// No q has more isolated solutions, by a theorem.
   std::optional<std::uint64_t> bound = {};
   bool bound_is_attained = false;  ///< For generic q.
+  /// The same family without its last unknowns, if for generic q `eliminated` gives them from the
+  /// others. The generic solutions are sought there, where each step costs less.
+  std::shared_ptr<const family> smaller = {};
+  formula eliminated = {};
 };
 
 /// The highest Taylor coefficient of a path that the predictor uses.

@@ -17,6 +17,8 @@ struct lagrangian {
   landscape land;
   std::vector<bool> is_wall;
   reach wanted;
+  /// If not, a wall is a term weight·log wall, which serves only for weights other than 0.
+  bool has_wall_multipliers = true;
 
   bool has_faces() const { return wanted != reach::inside; }
   std::span<const std::size_t> held() const {
@@ -41,23 +43,18 @@ struct lagrangian {
     expressions functions{of.smooth}, factors{graph.one()}, conditions;
     auto multiplier = x.begin() + static_cast<std::ptrdiff_t>(free_count());
     auto parameter = q.begin() + static_cast<std::ptrdiff_t>(land.data_size);
-    const auto add_wall = [&](const expression& wall, const expression& weight) {
-      conditions.push_back(functions.emplace_back(wall) * factors.emplace_back(*multiplier++) -
-                           weight);
+    const auto add_term = [&](const expression& wall, const expression& weight, bool may_vanish) {
+      functions.push_back(wall);
+      if (!may_vanish || !has_wall_multipliers) return factors.push_back(weight * reciprocal(wall));
+      conditions.push_back(wall * factors.emplace_back(*multiplier++) - weight);
     };
     for (const auto& equation : of.equations) {
       factors.push_back(*multiplier++);
       conditions.push_back(functions.emplace_back(equation) - *parameter++);
     }
-    for (std::size_t i = 0; i < of.p.size(); ++i) {
-      if (is_wall[i]) {
-        add_wall(of.p[i], of.weights[i]);
-      } else {
-        factors.push_back(of.weights[i] * reciprocal(functions.emplace_back(of.p[i])));
-      }
-    }
+    for (std::size_t i = 0; i < of.p.size(); ++i) add_term(of.p[i], of.weights[i], is_wall[i]);
     for (std::size_t i = 0; has_faces() && i < of.constraints.size(); ++i) {
-      add_wall(of.constraints[i], *parameter++);
+      add_term(of.constraints[i], *parameter++, true);
     }
     expressions made = graph.pull_back(
         functions, factors, {x.begin(), x.begin() + static_cast<std::ptrdiff_t>(free_count())});
@@ -65,6 +62,17 @@ struct lagrangian {
       made[i] += *parameter++ - q.back() * x[i];
     }
     append(made, conditions);
+    return made;
+  }
+
+  expressions wall_multipliers(circuit& graph, const expressions& x, const expressions& q) const {
+    const objective of = land.build(graph, variables(graph, x), q);
+    expressions made;
+    for (std::size_t i = 0; i < of.p.size(); ++i) {
+      if (is_wall[i]) made.push_back(of.weights[i] * reciprocal(of.p[i]));
+    }
+    for (std::size_t i = 0; has_faces() && i < of.constraints.size(); ++i)
+      made.push_back(q[land.data_size + of.equations.size() + i] * reciprocal(of.constraints[i]));
     return made;
   }
 
@@ -104,6 +112,16 @@ homotopy::family lagrange_equations(const landscape& land, std::span<const doubl
       .bound_is_attained = !faces && land.bound_is_attained};
   if (land.probes_first_variable) {
     made.probe = [](circuit&, const expressions& x, const expressions&) { return x; };
+  }
+  if (const std::size_t walls = multipliers - land.shape.equations; walls > 0) {
+    const auto smaller = std::make_shared<homotopy::family>(made);
+    made.eliminated = std::bind_front(&lagrangian::wall_multipliers, parts);
+    made.smaller = smaller;
+    parts.has_wall_multipliers = false;
+    smaller->unknowns -= walls;
+    smaller->multipliers -= walls;
+    smaller->equations = std::bind_front(&lagrangian::equations, parts);
+    smaller->observed = smaller->hessian = {};
   }
   return made;
 }
