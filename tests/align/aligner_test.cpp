@@ -297,6 +297,16 @@ TEST_CASE("the number of best alignments equals brute force") {
         "2418900");
 }
 
+TEST_CASE("counting survives ties too many to trace, and is refused past its limit") {
+  const std::string shorter(1500, 'A');
+  const std::string longer(3200, 'A');
+  const scoring local{scores::of(2, 3, 3, 2, 5), mode::local};
+  CHECK(count_best_alignments({shorter, longer}, local) == "1701");
+  const scoring free_gaps{scores::of(1, 1, 1, 0, 0)};
+  CHECK_THROWS_WITH(count_best_alignments({shorter.substr(0, 200), longer}, free_gaps, 0.1),
+                    contains("the limit is 0.1 s"));
+}
+
 TEST_CASE("a letter that some best alignment leaves out varies") {
   const scoring local{scores::of(2, 3, 3, 2, 5), mode::local};
   constexpr std::int64_t varies = ties::varies;

@@ -1,6 +1,8 @@
 // Times alignment beside parasail and WFA2, in CPU time on one thread.
 //
 //   bench_alignment align FILE...        every pair with traceback, under the default scores
+//   bench_alignment search FILE...       the first record against each other one, in three modes
+//   bench_alignment single FILE...       a call of best_alignment for each pair
 //   bench_alignment polytope RANGE FILE...   the first pair's polytope of three counts
 //
 // RANGE is 'all', or inequalities in positive costs. BENCH_AVX2=1 keeps dnadice to AVX2.
@@ -33,7 +35,7 @@ double seconds_of(const std::function<void()>& work) {
   const auto now = [] { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; };
   double least = 1e9;
   const double first = now();
-  for (int runs = 0; now() - first < (runs < 2 ? 1 : 0.15); ++runs) {
+  for (int runs = 0; now() - first < (runs < 2 ? 0.3 : 0.05); ++runs) {
     const double start = now();
     work();
     least = std::min(least, now() - start);
@@ -130,6 +132,82 @@ void time_aligner(const std::string& path) {
   fmt::print("\n");
 }
 
+/// parasail's fastest kernel with a reused profile, among those that score rightly.
+timed_kernel fastest_profile(std::span<const letter_pair> pairs,
+                             std::span<const std::int64_t> right, const std::string& family,
+                             bool traced) {
+  parasail_matrix_t* const matrix = parasail_matrix_create("ACGT", 2, -3);
+  const char* const query = std::data(pairs[0].query);
+  const auto n = static_cast<int>(pairs[0].query.size());
+  parasail_profile_t* const profile = parasail_profile_create_sat(query, n, matrix);
+  timed_kernel best;
+  for (const char* bits : {"sat", "16", "32"}) {
+    for (const char* schedule : {"striped", "scan"}) {
+      const std::string name =
+          fmt::format("{}{}_{}_profile_{}", family, traced ? "_trace" : "", schedule, bits);
+      parasail_pfunction_t* const kernel = parasail_lookup_pfunction(name.c_str());
+      bool agrees = kernel != nullptr;
+      const double seconds = seconds_of([&] {
+        for (std::size_t k = 0; agrees && k < pairs.size(); ++k) {
+          const char* const target = std::data(pairs[k].target);
+          const auto m = static_cast<int>(pairs[k].target.size());
+          parasail_result_t* const result = kernel(profile, target, m, 7, 2);
+          agrees = parasail_result_is_saturated(result) == 0 && result->score == right[k];
+          if (agrees && traced)
+            parasail_cigar_free(parasail_result_get_cigar(result, query, n, target, m, matrix));
+          parasail_result_free(result);
+        }
+      });
+      if (agrees && seconds < best.seconds) best = {name, seconds};
+    }
+  }
+  parasail_profile_free(profile);
+  parasail_matrix_free(matrix);
+  return best;
+}
+
+void time_search(const std::string& path) {
+  const genome records = read_genome({path});
+  std::vector<std::string> owned;
+  for (std::size_t k = 0; k < records.records.size(); ++k) owned.push_back(letters(records, k));
+  std::vector<letter_pair> pairs;
+  double cells = 0;
+  for (const std::string& target : std::span(owned).subspan(1)) {
+    pairs.push_back({owned[0], target});
+    cells += static_cast<double>(owned[0].size() * target.size());
+  }
+  for (const auto& family :
+       {std::pair(align::mode::global, "nw"), std::pair(align::mode::semiglobal, "sg_dx"),
+        std::pair(align::mode::local, "sw")}) {
+    const align::scoring rules{usual, family.first};
+    std::vector<std::int64_t> right;
+    std::string cigar;
+    const double scored = seconds_of([&] { right = align::best_scores(pairs, rules); });
+    const double aligned = seconds_of([&] {
+      const std::vector<align::alignment> found = align::best_alignments(pairs, rules);
+      for (std::size_t k = 0; k < pairs.size(); ++k) cigar = align::cigar(found[k], pairs[k]);
+    });
+    for (const bool traced : {false, true}) {
+      const double ours = traced ? aligned : scored;
+      const timed_kernel peer = fastest_profile(pairs, right, family.second, traced);
+      fmt::print("{}: billion cells a second: dnadice {:.1f}, {} {:.2f} ({:.2f}x)\n", path,
+                 cells / ours / 1e9, peer.name, cells / peer.seconds / 1e9, peer.seconds / ours);
+    }
+  }
+}
+
+void time_single_calls(const std::string& path) {
+  const align::pair_list file({path}, {});
+  std::vector<align::sequence_pair> pairs(file.size());
+  for (std::size_t k = 0; k < pairs.size(); ++k) pairs[k] = file[k];
+  const align::scoring rules{usual};
+  const double seconds = seconds_of([&] {
+    for (const align::sequence_pair& pair : pairs) align::best_alignment(pair.letters(), rules);
+  });
+  fmt::print("{}: {:.2f} microseconds a call\n", path,
+             1e6 * seconds / static_cast<double>(pairs.size()));
+}
+
 void time_polytope(const std::string& range, const std::string& path) {
   const align::sequence_pair owned = align::pair_list({path}, {})[0];
   const letter_pair pair = owned.letters();
@@ -164,8 +242,11 @@ int main(int argc, char** argv) try {
   if (std::getenv("BENCH_AVX2") != nullptr) hwy::SetSupportedTargetsForTest(HWY_AVX2);
   const std::vector<std::string> words(argv + 1, argv + argc);
   const bool polytope = words.at(0) == "polytope";
+  const auto time_file = words[0] == "search"   ? time_search
+                         : words[0] == "single" ? time_single_calls
+                                                : time_aligner;
   for (std::size_t k = polytope ? 2 : 1; k < words.size(); ++k)
-    polytope ? time_polytope(words[1], words[k]) : time_aligner(words[k]);
+    polytope ? time_polytope(words[1], words[k]) : time_file(words[k]);
 } catch (const std::exception& failure) {
   std::fprintf(stderr, "%s\n", failure.what());
   return 1;

@@ -91,19 +91,21 @@ def all_alignments(query, target):
 def best_score(query, target, scores, mode="global"):
     """Gotoh's recurrence."""
     pair = {(a, b): score_of(counts_of(a, b), scores) for a in set(query) for b in set(target)}
-    space, gap, never = scores["space"], scores["gap"], float("-inf")
+    space, gap, never = scores["space"], scores["gap"], -(10**18)
     floor = 0 if mode == "local" else never
     row = [-gap - space * j if j and mode == "global" else 0 for j in range(len(target) + 1)]
     inserted = [never] * len(row)
-    peak = 0
+    peak = last_column = 0
     for i, a in enumerate(query, 1):
-        above, row, deleted = row, [max(floor, -gap - space * i)], never
+        above, row, deleted = row, [0 if mode in ("local", "overlap") else -gap - space * i], never
         for j, b in enumerate(target, 1):
             inserted[j] = max(inserted[j], above[j] - gap) - space
             deleted = max(deleted, row[-1] - gap) - space
             row.append(max(floor, above[j - 1] + pair[a, b], inserted[j], deleted))
         peak = max(peak, *row)
-    return {"global": row[-1], "semiglobal": max(row), "local": peak}[mode]
+        last_column = max(last_column, row[-1])
+    overlap = max(last_column, *row)
+    return {"global": row[-1], "semiglobal": max(row), "local": peak, "overlap": overlap}[mode]
 
 
 def options_of(scores):

@@ -1,10 +1,14 @@
 """`align`, and `score` and `train` with a pair HMM."""
 
+import functools
+import gzip
 import itertools
 import math
 import random
+import re
 import subprocess
 import tomllib
+from decimal import Decimal
 
 from harness import CommandTest
 from pairs import (
@@ -26,7 +30,7 @@ from pairs import (
 USUAL = {"match": 2, "mismatch": 3, "space": 2, "gap": 5}
 APART = {"match": 3, "transition": 1, "transversion": 4, "space": 2, "gap": 0}
 HUGE = {name: value * 10**10 for name, value in USUAL.items()}
-MODES = ["global", "semiglobal", "local"]
+MODES = ["global", "semiglobal", "local", "overlap"]
 
 
 def tags(row):
@@ -54,6 +58,33 @@ class Scores(CommandTest):
                 self.assertEqual(int(tags(row)["AS"]), best[row[4]])
                 self.assertEqual(score_of(counts, scores), best[row[4]])
                 self.assertEqual([int(row[9]), int(row[10])], [counts["match"], len(top)])
+
+    def test_decimal_scores_are_exact(self):
+        pairs = random_pairs(9, 12, 40)
+        typed = {"match": "1.1", "mismatch": "0.7", "space": "0.001", "gap": "9.5"}
+        exact = {name: Decimal(value) for name, value in typed.items()}
+        for mode in MODES:
+            words = ["align", "-", "--mode", mode, *options_of(typed), "--format"]
+            expected = [best_score(*pair, exact, mode) for pair in pairs]
+            for form, pattern in [
+                ("paf", r"AS:f:(\S+)"),
+                ("sam", r"as:Z:(\S+)"),
+                ("text", r"# score (\S+):"),
+                ("fasta", r"score=(\S+)"),
+                ("scores", r"\t\+\t(\S+)"),
+            ]:
+                found = re.findall(pattern, self.output(*words, form, stdin=fasta(pairs)))
+                self.assertEqual(list(map(Decimal, found)), expected)
+
+    def test_a_far_better_reverse_strand_gets_a_note(self):
+        human, mouse = pairs_in(RRNA.read_text())[0]
+        unrelated = [(a[0], b[0]) for a, b in itertools.pairwise(random_pairs(10, 26, 80))]
+        for mode in MODES:
+            words = ["align", "-", "--mode", mode]
+            turned = fasta([*unrelated, (reverse_complement(human), mouse)])
+            self.assertIn("'q25' scores", self.call(*words, stdin=turned)[1])
+            self.assertEqual(self.call(*words, "--strand=forward", stdin=turned)[1], "")
+            self.assertEqual(self.call(*words, stdin=fasta([*unrelated, (human, mouse)]))[1], "")
 
     def test_count_equals_brute_force(self):
         pairs = random_pairs(2, 20, 4, "AAC")
@@ -107,6 +138,40 @@ class Matrices(CommandTest):
         self.assertEqual(found("rows = query\n", "--matrix-rows", "target"), ["-2", "7"])
         self.assertEqual(found("", "--matrix-rows", "query"), ["7", "-2"])
         self.assertIn("--matrix-rows", self.failure("align", TRNA, "--matrix", "m.txt", status=2))
+        # As release 0.1.0 wrote it.
+        printed = self.output("align", "--matrix=m.txt", "--matrix-rows=query", "--print-scores")
+        self.write("old.txt", printed.replace("rows = query\n", ""))
+        self.assertEqual(self.output("align", "--matrix", "old.txt", "--print-scores"), printed)
+
+    def test_large_scores_need_gap_costs_of_their_own(self):
+        rows = ["91 -114 -31 -123", "-114 100 -125 -31", "-31 -125 100 -114", "-123 -31 -114 91"]
+        self.write("m.txt", "\n".join(["A C G T", *rows]))
+        words = ["align", RRNA, "--matrix", "m.txt", "--mode", "local"]
+        self.assertIn("--gap and --space", self.failure(*words, status=2))
+        self.assertIn("--space", self.failure(*words, "--gap", 400, status=2))
+        self.assertEqual(tags(self.rows(*words, "--gap=400", "--space=30")[0])["AS"], "46439")
+
+    def test_letters_without_a_row(self):
+        def found(text):
+            self.write("m.txt", text)
+            rows = self.rows("align", "-", "--matrix", "m.txt", stdin=fasta(["AN", "RA", "YY"]))
+            return [tags(row)["AS"] for row in rows]
+
+        plain = "A C G T\n" + self.LABELLED
+        with_r = "A C G T R\n" + self.LABELLED.replace("\n", " 2\n") + "R 2 2 2 2 2\n"
+        self.assertEqual(found(plain), ["-4", "-4", "-4"])
+        self.assertEqual(found("fill_score = -0.5\n" + plain), ["-0.5", "-0.5", "-0.5"])
+        self.assertEqual(found(with_r), ["-4", "2", "-4"])
+        self.assertEqual(found(with_r.replace("R", "N")), ["2", "2", "2"])
+
+    def test_printed_scores_mean_the_same(self):
+        self.write("p.fa", fasta(random_pairs(8, 10, 60, "ACGTACGTNRYB")))
+        for words in [["--preset=water"], ["--preset=lastz"], ["--transversion=0.25"]]:
+            self.write("m.txt", self.output("align", "--print-scores", *words))
+            self.assertEqual(
+                self.output("align", "p.fa", "--mode=local", "--matrix=m.txt"),
+                self.output("align", "p.fa", "--mode=local", *words),
+            )
 
     def test_faults_name_their_line(self):
         for text, message in [
@@ -136,6 +201,32 @@ class Formats(CommandTest):
             )
             self.assertEqual(done.stderr, "")
             self.assertEqual(done.stdout.count("\tMD:Z:"), len(pairs))
+
+    def sam(self, *words):
+        """The fields of each line, once samtools has read them."""
+        self.call("align", *words, "--format", "sam", "-o", "a.sam")
+        done = subprocess.run(
+            ["samtools", "view", "a.sam"], cwd=self.folder, capture_output=True, check=True
+        )
+        self.assertEqual(done.stderr, b"")
+        return [line.split("\t") for line in done.stdout.decode().splitlines()]
+
+    def test_sam_has_valid_names_and_one_primary_line(self):
+        self.write("q.fa", ">a@b\u00e9\nACGT\n")
+        self.write("t.fa", ">*t(1),x\nACGT\n>u\nACCT\n>u\nACCT\n")
+        self.assertEqual(
+            [row[:3] for row in self.sam("q.fa", "t.fa")],
+            [["a%40b%C3%A9", "0", "%2At%281%29%2Cx"], *[["a%40b%C3%A9", "256", "u"]] * 2],
+        )
+        self.write("t.fa", ">u\nACGT\n>u\nACCT\n")
+        self.assertIn("named 'u'", self.failure("align", "q.fa", "t.fa", "--format", "sam"))
+
+    def test_sam_has_no_clip_too_long_for_samtools(self):
+        blocks = [b">big\n", *[b"N" * 2**20] * 256, b"ACGTAC\n"]
+        self.write("q.fa.gz", b"".join(map(functools.cache(gzip.compress), blocks)))
+        self.write("t.fa", ">t\nACGTAC\n")
+        row = self.sam("q.fa.gz", "t.fa", "-r", f"big:{2**28 + 1}-")[0]
+        self.assertEqual([row[0], row[5]], [f"big:{2**28 + 1}-{2**28 + 6}", "6="])
 
     def test_fasta_and_text_show_the_same_alignment(self):
         cigars = [tags(row)["cg"] for row in self.rows("align", RRNA)]

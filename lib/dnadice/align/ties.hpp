@@ -29,11 +29,9 @@ struct ties {
 
 ties trace_ties(letter_pair pair, const scoring& rules);
 
-/// Counting that is forecast to take longer, on one core, is refused.
-inline constexpr double most_counting_seconds = 60;
-
 /// The number of best alignments, in decimal digits. None has a gap that the mode leaves out for
-/// free, and a local one or an overlap scores above 0.
-std::string count_best_alignments(letter_pair pair, const scoring& rules);
+/// free, and a local one or an overlap scores above 0. A count that is forecast to take more
+/// than `most_seconds` is an `error`.
+std::string count_best_alignments(letter_pair pair, const scoring& rules, double most_seconds = 60);
 
 }  // namespace dnadice::align

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <new>
 
@@ -12,6 +13,26 @@
 #include "dnadice/support/error.hpp"
 
 namespace dnadice {
+namespace {
+
+void spell_bases(const packed_bases& bases, const contig& part, char* to) {
+  static constexpr std::array<std::array<char, 4>, 256> words = [] {
+    std::array<std::array<char, 4>, 256> all{};
+    for (std::size_t k = 0; k < 4 * all.size(); ++k)
+      all[k / 4][k % 4] = "ACGT"[k / 4 >> 2 * (k % 4) & 3];
+    return all;
+  }();
+  constexpr std::uint64_t stride = 28;
+  std::uint64_t done = 0;
+  for (; done + stride <= part.length; done += stride) {
+    std::uint64_t window = bases.window(part.first + done);
+    for (std::uint64_t k = 0; k < stride; k += 4, window >>= 8)
+      std::memcpy(to + done + k, words[window & 255].data(), 4);
+  }
+  for (; done < part.length; ++done) to[done] = "ACGT"[bases[part.first + done]];
+}
+
+}  // namespace
 
 packed_bases::packed_bases(const packed_bases& other) {
   std::memcpy(extend(other.size_), other.data(), (other.size_ + 3) / 4);
@@ -117,7 +138,7 @@ std::string letters(const genome& sequences, std::size_t record, std::uint64_t s
   for (const contig& each : contigs_of(sequences, record, start, end)) {
     const contig part = each.within(start, end);
     char* const to = text.data() + (part.start - start);
-    for (std::uint64_t i = 0; i < part.length; ++i) to[i] = "ACGT"[sequences.bases[part.first + i]];
+    spell_bases(sequences.bases, part, to);
     for (const ambiguous_letter& letter : ambiguous_in(sequences, part.first, part.length)) {
       to[letter.index - part.first] = letter_of(letter.bases);
     }

@@ -3,6 +3,7 @@
 #include "dnadice/align/aligner.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "dnadice/align/optimal/long_target.hpp"
 #include "dnadice/align/optimal/pair_solver.hpp"
@@ -54,16 +55,19 @@ class batch_solver {
 
   /// Returns the pairs that are left.
   indices solve_similar() {
-    constexpr std::size_t patience = 4;
+    constexpr std::size_t few_cells = 1 << 22;
     const std::size_t count = pairs_.size();
+    const bool possible = rules_.ends == mode::global && rules_.plain_bases;
+    const std::size_t parts = possible ? std::min(count, 4 * thread_count() - 3) : 0;
     std::vector<char> solved(count);
-    const std::size_t parts = rules_.ends == mode::global ? std::min(count, 8 * thread_count()) : 0;
     parallel_for(parts, [&](std::size_t part) {
-      // After a few failures in a row, the tries thin out.
+      // A failed try is a good part of a small pair's time, so a run of failures thins them out.
       std::size_t failures = 0;
-      for (std::size_t k = count * part / parts; k < count * (part + 1) / parts;
-           k += 1 + failures / patience) {
+      for (std::size_t k = count * part / parts, skipped = 0; k < count * (part + 1) / parts; ++k) {
+        const bool small = pairs_[k].query.size() * pairs_[k].target.size() < few_cells;
+        if (small && skipped++ < failures * failures / 2) continue;
         std::optional<alignment> found = align_if_similar(pairs_[k], rules_);
+        skipped = 0;
         failures = found ? 0 : failures + 1;
         if (!found) continue;
         results_[k] = std::move(*found);
@@ -101,9 +105,10 @@ class batch_solver {
     if (!mixed.empty()) share_sweeps(mixed, true);
   }
 
-  /// Pairs of like size share a sweep. Lanes that would be mostly empty lose to a wavefront.
+  /// Pairs of like size share a sweep, the largest first so that memory grows once. Lanes that
+  /// would be mostly empty lose to a wavefront.
   void share_sweeps(indices& chosen, bool checkpoints) {
-    std::ranges::sort(chosen, {}, [&](std::size_t k) {
+    std::ranges::sort(chosen, std::greater(), [&](std::size_t k) {
       return std::pair(pairs_[k].query.size() / 16, pairs_[k].target.size());
     });
     const rectangle area = area_for(chosen);

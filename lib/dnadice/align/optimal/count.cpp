@@ -15,7 +15,7 @@ namespace {
 /// Rows of each column that hold every best alignment: all, if tracing them would take longer.
 std::vector<grid::rows> corridor_of(letter_pair pair, const grid_rules& rules) {
   constexpr std::size_t most_waypoints = 1 << 21;
-  tie_tracer walker(pair, most_waypoints + 16 * (pair.query.size() + pair.target.size()));
+  tie_tracer walker(pair, most_waypoints + 2 * (pair.query.size() + pair.target.size()));
   solve_pair(pair, rules, walker);
   if (!walker.gave_up()) return walker.finish(rules).corridor;
   return std::vector(pair.target.size() + 1, grid::rows{0, pair.query.size() + 1});
@@ -63,12 +63,12 @@ Count count_paths(letter_pair pair, const grid_rules& rules, std::span<const gri
   return (ends == mode::global ? whole : ended).paths;
 }
 
-void announce_or_refuse(letter_pair pair, double seconds) {
-  if (seconds > most_counting_seconds) {
+void announce_or_refuse(letter_pair pair, double seconds, double most_seconds) {
+  if (seconds > most_seconds) {
     throw error(remedy{"region", "chooses parts of them"},
                 "sequences of {} x {} letters have so many best alignments that counting them "
                 "would take about {:.0f} s, and the limit is {} s",
-                pair.query.size(), pair.target.size(), seconds, most_counting_seconds);
+                pair.query.size(), pair.target.size(), seconds, most_seconds);
   }
   if (seconds > 2)
     report_note(fmt::format("counting the best alignments will take about {:.0f} s", seconds));
@@ -77,7 +77,7 @@ void announce_or_refuse(letter_pair pair, double seconds) {
 }  // namespace
 
 // Doubles count exactly up to 2⁵³, and tell how long the far slower big integers will be.
-std::string count_best_alignments(letter_pair pair, const scoring& rules) {
+std::string count_best_alignments(letter_pair pair, const scoring& rules, double most_seconds) {
   constexpr double seconds_in_doubles = 1e-8;  // For each cell, as are the next.
   constexpr double seconds_in_big_integers = 4e-7;
   constexpr double seconds_per_bit = 2e-10;
@@ -87,13 +87,14 @@ std::string count_best_alignments(letter_pair pair, const scoring& rules) {
   double cells = 0;
   for (const grid::rows& rows : corridor)
     cells += static_cast<double>(std::max(rows.end, rows.first) - rows.first);
-  announce_or_refuse(pair, cells * seconds_in_doubles);
+  announce_or_refuse(pair, cells * seconds_in_doubles, most_seconds);
   const auto rough = count_paths<double>(pair, prepared, corridor);
   if (rough < 0x1p53) return fmt::format("{:.0f}", rough);
   const double bits = std::isfinite(rough)
                           ? std::log2(rough)
                           : static_cast<double>(pair.query.size() + pair.target.size()) / 2;
-  announce_or_refuse(pair, cells * (seconds_in_big_integers + bits * seconds_per_bit));
+  announce_or_refuse(pair, cells * (seconds_in_big_integers + bits * seconds_per_bit),
+                     most_seconds);
   return count_paths<mpz_class>(pair, prepared, corridor).get_str();
 }
 

@@ -87,7 +87,6 @@ class front_walker {
 // Twice a global score is the match score for every letter, less penalties in which a match is
 // free. So both rank the alignments alike.
 std::optional<alignment> align_if_similar(letter_pair pair, const grid_rules& rules) {
-  constexpr std::int64_t largest_penalty = 128;
   constexpr std::size_t kept_cells = 4 << 20;
   if (rules.ends != mode::global || !rules.plain_bases) return std::nullopt;
   rules.check_range(pair);
@@ -100,7 +99,7 @@ std::optional<alignment> align_if_similar(letter_pair pair, const grid_rules& ru
   const std::int64_t unit = std::gcd(mismatch, std::gcd(space, gap));
   const auto [shorter, longer] = std::minmax({pair.query.size(), pair.target.size()});
   const std::size_t most_cells = affordable_cells(pair);
-  if (std::max({mismatch, space, gap}) / unit > largest_penalty || longer > INT32_MAX / 4 ||
+  if (std::max({mismatch, space, gap}) / unit > penalties::largest || longer > INT32_MAX / 4 ||
       (longer - shorter) * (longer - shorter) > most_cells)
     return std::nullopt;
   if (!rules.is_plain(~letter_set{0}) &&

@@ -42,6 +42,9 @@ void tie_tracer::walk(const tile::pair_view& cells) {
   const auto order = [](const waypoint& at) {
     return std::tuple((at.j - 1) / step_columns, at.i, at.j, at.onward);
   };
+  // Waypoints in other tiles are work too, as each tile looks at them all.
+  waypoints_left_ -= std::min(waypoints_left_, pending_.size() / 16);
+  if (gave_up()) return;
   std::vector<waypoint> heap;
   const auto enqueue = [&](const waypoint& at) {
     if (!cells.area().contains(at.i, at.j)) return pending_.push_back(at);

@@ -12,6 +12,7 @@
 #include <hwy/foreach_target.h>
 
 #include "dnadice/align/sweep/lanes-inl.hpp"
+#include "dnadice/align/sweep/wavefront-inl.hpp"
 #include "dnadice/support/simd/math-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -59,22 +60,6 @@ by_state<reals> proportions(by_state<reals> parts) {
   return {each * parts[0], each * parts[1], each * parts[2]};
 }
 
-/// Where the lanes hand their edges to their neighbours, with room for one more at either end.
-class relay {
- public:
-  void put(const reals& values) { values.store(&slots_[1]); }
-  double operator[](std::size_t lane) const { return slots_[1 + lane]; }
-  /// Each lane takes the value of the one before it, and the first lane takes `entering`.
-  template <bool Backwards>
-  reals take(double entering) {
-    (Backwards ? slots_.back() : slots_.front()) = entering;
-    return reals::load(&slots_[Backwards ? 2 : 0]);
-  }
-
- private:
-  std::array<double, lane_count + 2> slots_;
-};
-
 double& lane_of(reals& values, std::size_t lane) {
   return reinterpret_cast<double*>(&values)[lane];
 }
@@ -84,34 +69,28 @@ double& lane_of(reals& values, std::size_t lane) {
 template <class S, bool Backwards>
 void run_wavefront(square_shape shape, square_side& top, square_side& left, const auto& gaps,
                    const auto& emit, const auto& visit) {
-  const auto lane = [](std::size_t rank) { return Backwards ? lane_count - 1 - rank : rank; };
+  wavefront<reals, step_width, Backwards> lanes(shape.lane_steps(), nothing<S>);
   const std::size_t rows = shape.lane_rows();
   const square_side entering = left;
   std::array<grid::edge<reals>, most_rows> side;
   side.fill({S::zero(), S::zero()});
-  std::array<grid::edge<relay>, step_width> below;
-  for (grid::edge<relay>& each : below) {
-    each.diagonal.put(S::zero());
-    each.gap.put(S::zero());
-  }
   reals corner = S::zero();
+  const auto enter = [&](std::size_t rank) {
+    const std::size_t lane = lanes.lane(rank);
+    for (std::size_t r = 0; r < rows; ++r) {
+      lane_of(side[r].diagonal, lane) = entering.edges[rank * rows + r].diagonal;
+      lane_of(side[r].gap, lane) = entering.edges[rank * rows + r].gap;
+    }
+    lane_of(corner, lane) = rank == 0 ? top.corner : entering.edges[rank * rows - 1].diagonal;
+  };
+  const auto leave = [&](std::size_t rank) {
+    const std::size_t lane = lanes.lane(rank);
+    for (std::size_t r = 0; r < rows; ++r)
+      left.edges[rank * rows + r] = {lane_of(side[r].diagonal, lane), lane_of(side[r].gap, lane)};
+  };
   for (std::size_t step = 0; step < shape.steps(); ++step) {
-    if (step < lane_count) {
-      for (std::size_t r = 0; r < rows; ++r) {
-        lane_of(side[r].diagonal, lane(step)) = entering.edges[step * rows + r].diagonal;
-        lane_of(side[r].gap, lane(step)) = entering.edges[step * rows + r].gap;
-      }
-      lane_of(corner, lane(step)) =
-          step == 0 ? top.corner : entering.edges[step * rows - 1].diagonal;
-    }
     std::array<grid::edge<reals>, step_width> above;
-    for (std::size_t c = 0; c < step_width; ++c) {
-      const grid::edge<double> first = step < shape.lane_steps()
-                                           ? top.edges[step * step_width + c]
-                                           : grid::edge<double>{nothing<S>, nothing<S>};
-      above[c] = {below[c].diagonal.template take<Backwards>(first.diagonal),
-                  below[c].gap.template take<Backwards>(first.gap)};
-    }
+    lanes.begin_step(step, above, [&](std::size_t column) { return top.edges[column]; }, enter);
     reals diagonal = std::exchange(corner, above.back().diagonal);
     grid::descend<S>(
         {0, rows}, above, diagonal, side.data(), side.data(),
@@ -120,19 +99,9 @@ void run_wavefront(square_shape shape, square_side& top, square_side& left, cons
         [&](std::size_t r, std::size_t c, const auto& last, auto& next) {
           visit(step, r, c, last, next);
         });
-    for (std::size_t c = 0; c < step_width; ++c) {
-      below[c].diagonal.put(above[c].diagonal);
-      below[c].gap.put(above[c].gap);
-      if (step + 1 >= lane_count) {
-        top.edges[(step + 1 - lane_count) * step_width + c] = {
-            below[c].diagonal[lane(lane_count - 1)], below[c].gap[lane(lane_count - 1)]};
-      }
-    }
-    if (step + 1 < shape.lane_steps()) continue;
-    const std::size_t finished = step + 1 - shape.lane_steps();
-    for (std::size_t r = 0; r < rows; ++r)
-      left.edges[finished * rows + r] = {lane_of(side[r].diagonal, lane(finished)),
-                                         lane_of(side[r].gap, lane(finished))};
+    lanes.end_step(
+        step, above, [&](std::size_t column, grid::edge<double> out) { top.edges[column] = out; },
+        leave);
   }
   top.corner = entering.edges[lane_count * rows - 1].diagonal;
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "dnadice/align/scoring/coded_pair.hpp"
 #include "dnadice/sequence/alphabet.hpp"
 
@@ -39,15 +41,20 @@ column_counts count_columns(const alignment& path, letter_pair letters) {
       ++counts.gaps;
       return;
     }
-    std::int64_t matches = 0;
-    std::int64_t transitions = 0;
-    for (std::int64_t k = 0; k < length; ++k) {
-      matches += query[k] == target[k] ? 1 : 0;
-      transitions += (query[k] ^ target[k]) == 2 ? 1 : 0;
+    constexpr std::size_t word = coded_pair::word;
+    std::int64_t mismatches = 0;
+    std::int64_t transversions = 0;
+    for (std::size_t k = 0; k < each.length; k += word) {
+      const std::size_t past_the_end = word - std::min(word, each.length - k);
+      const std::uint64_t differ = coded_pair::differences(query + k, target + k)
+                                   << 8 * past_the_end;
+      mismatches += coded_pair::count(differ);
+      // The codes of a transition differ in this one bit.
+      transversions += coded_pair::count(differ & ~(2 * coded_pair::each_byte));
     }
-    counts.matches += matches;
-    counts.transitions += transitions;
-    counts.transversions += length - matches - transitions;
+    counts.matches += length - mismatches;
+    counts.transitions += mismatches - transversions;
+    counts.transversions += transversions;
   });
   return counts;
 }

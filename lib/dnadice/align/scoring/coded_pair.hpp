@@ -15,6 +15,7 @@ namespace dnadice::align {
 class coded_pair {
  public:
   static constexpr std::size_t word = sizeof(std::uint64_t);
+  static constexpr std::uint64_t each_byte = UINT64_MAX / 255;
 
   coded_pair() = default;
   explicit coded_pair(letter_pair pair) { assign(pair); }
@@ -33,21 +34,27 @@ class coded_pair {
     return first ^ second;
   }
 
+  /// How many of the bytes of `differences` are not 0.
+  static std::int64_t count(std::uint64_t differ) {
+    return static_cast<std::int64_t>((((differ + 7 * each_byte) >> 3 & each_byte) * each_byte) >>
+                                     56);
+  }
+
   /// The number of equal codes in a row from `a` and `b` on, up to `most`.
   static std::size_t matches(const std::uint8_t* a, const std::uint8_t* b,
                              std::size_t most = SIZE_MAX) {
-    for (std::size_t count = 0; count < most; count += word) {
-      if (const std::uint64_t differ = differences(a + count, b + count); differ != 0)
-        return std::min<std::size_t>(most, count + std::countr_zero(differ) / word);
+    for (std::size_t done = 0; done < most; done += word) {
+      if (const std::uint64_t differ = differences(a + done, b + done); differ != 0)
+        return std::min<std::size_t>(most, done + std::countr_zero(differ) / word);
     }
     return most;
   }
 
   /// The number of equal codes in a row before `a` and `b`.
   static std::size_t matches_before(const std::uint8_t* a, const std::uint8_t* b) {
-    for (std::size_t count = word;; count += word) {
-      if (const std::uint64_t differ = differences(a - count, b - count); differ != 0)
-        return count - word + std::countl_zero(differ) / word;
+    for (std::size_t done = word;; done += word) {
+      if (const std::uint64_t differ = differences(a - done, b - done); differ != 0)
+        return done - word + std::countl_zero(differ) / word;
     }
   }
 

@@ -43,6 +43,7 @@ class matrix_reader {
   }
 
   matrix_file finish() {
+    if (columns_.empty()) throw error("{}: the file holds no matrix", source_);
     for (const char base : {'A', 'C', 'G', 'T'}) {
       if (rows_.find(base) == std::string::npos) fail(fmt::format("expected a row for {}", base));
     }
@@ -105,7 +106,10 @@ class matrix_reader {
     if (rows_.find(letter) != std::string::npos) fail(fmt::format("a second row for {}", letter));
     rows_ += letter;
     if (fields.size() != labels + columns_.size())
-      fail(fmt::format("expected {} scores, not {}", columns_.size(), fields.size() - labels));
+      fail(fmt::format("expected {} scores, not {}{}", columns_.size(), fields.size() - labels,
+                       fields.size() > labels + columns_.size()
+                           ? "; a comma parts two scores, so write 2.5 for 2,5"
+                           : ""));
     const std::size_t row = scored_letters.find(letter);
     for (std::size_t k = 0; k < columns_.size(); ++k) {
       const small_fraction score = score_in(fields[labels + k]);
@@ -120,7 +124,7 @@ class matrix_reader {
   }
 
   [[noreturn]] void fail(std::string_view problem) const {
-    throw error("{}:{}: {}", source_, std::max<std::uint64_t>(line_, 1), problem);
+    throw error("{}:{}: {}", source_, line_, problem);
   }
 
   const std::string& source_;

@@ -86,6 +86,14 @@ void check_gap_costs(const matrix_file& file, const scores& weights, const std::
       largest < weights.denominator ? "small" : "large", format_score(largest, weights));
 }
 
+/// Release 0.1.0 wrote the query's rows without saying so. Its files are known by their layout.
+bool is_from_first_release(std::string_view text, const scores& weights) {
+  const auto table = [](std::string_view file) {
+    return file.substr(std::min(file.size(), file.find("\n      A")));
+  };
+  return text.starts_with("gap_open_penalty = ") && table(text) == table(format_matrix(weights));
+}
+
 void give_rows_to_query(scores& weights, std::optional<matrix_rows> rows,
                         const std::string& source) {
   letter_table<std::int64_t> turned{};
@@ -116,7 +124,8 @@ scoring make_scoring(const score_settings& given) {
     throw usage_error("a matrix takes the place of the scores for a match and a mismatch");
   const matrix_file usual = given.preset ? matrix_of(*given.preset) : matrix_file();
   const std::string source = display_name(given.matrix.value_or(""));
-  matrix_file file = given.matrix             ? parse_matrix(read_text(*given.matrix), source)
+  const std::string text = given.matrix ? read_text(*given.matrix) : "";
+  matrix_file file = given.matrix             ? parse_matrix(text, source)
                      : given.preset && !typed ? usual
                                               : typed_matrix(given, usual);
   file.space = first_of({given.space, file.space, usual.space});
@@ -125,6 +134,7 @@ scoring make_scoring(const score_settings& given) {
   scores weights = in_common_units(file);
   if (given.matrix) {
     check_gap_costs(file, weights, source);
+    if (!file.rows && is_from_first_release(text, weights)) file.rows = matrix_rows::query;
     give_rows_to_query(weights,
                        given.rows  ? given.rows
                        : file.rows ? file.rows

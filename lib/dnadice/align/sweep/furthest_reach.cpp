@@ -1,5 +1,8 @@
 #include "dnadice/align/sweep/furthest_reach.hpp"
 
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 
 #include "dnadice/support/simd/aligned.hpp"
@@ -89,11 +92,20 @@ HWY_FLATTEN std::optional<int> sweep_fronts(furthest_reach& job, std::size_t mos
   const rows steps =
       rows::from_parts([](std::size_t p) { return hn::Iota(rows::tag(), p * rows::part_size); });
   const int last_diagonal = job.width - job.height;
+  // Many small penalties are no sum of the costs. Their fronts are those before them.
+  const auto occurs = [&](int penalty) { return front_at(penalty) != front_at(penalty - 1); };
+  std::array<bool, align::penalties::largest + 1> ends_in_gap{};
   std::size_t spent = 0;
   std::size_t next_forecast = most_cells / 32;
   for (int penalty = 1, slot = 0, spread = 0;; ++penalty) {
     if (spread >= std::abs(last_diagonal) && job.fronts.back()[last_diagonal] == job.height)
       return penalty - 1;
+    const int own = std::exchange(slot, slot + 1 == ring ? 0 : slot + 1);
+    ends_in_gap[own] = ends_in_gap[slot] || occurs(penalty - opening);
+    if (!ends_in_gap[own] && !occurs(penalty - costs.mismatch)) {
+      job.fronts.push_back(job.fronts.back());
+      continue;
+    }
     if (penalty >= opening + spread * costs.space) ++spread;
     const int low = -std::min(spread, job.height);
     const int high = std::min(spread, job.width);
@@ -103,10 +115,8 @@ HWY_FLATTEN std::optional<int> sweep_fronts(furthest_reach& job, std::size_t mos
     std::int32_t* const front = next - low;
     next = front + high + 1;
 
-    const gap_front gaps = gap_front_in(slot);
-    slot = slot + 1 == ring ? 0 : slot + 1;
-    const gap_front longer =
-        penalty > costs.space ? gap_front_in(slot) : gap_front{nowhere, nowhere};
+    const gap_front gaps = gap_front_in(own);
+    const gap_front longer = ends_in_gap[slot] ? gap_front_in(slot) : gap_front{nowhere, nowhere};
     const std::int32_t* const opened = front_at(penalty - opening);
     const std::int32_t* const mismatched = front_at(penalty - costs.mismatch);
     const std::int32_t* const last = job.fronts.back();

@@ -13,8 +13,10 @@
 
 namespace dnadice::align {
 
-/// A match is free. `mismatch` and `space` are above 0, and all are small.
+/// A match is free. `mismatch` and `space` are above 0.
 struct penalties {
+  static constexpr int largest = 128;
+
   int mismatch;
   int space;
   int gap;

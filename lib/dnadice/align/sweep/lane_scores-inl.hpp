@@ -66,8 +66,9 @@ class plain_scores {
 };
 
 /// Any matrix: each column has its scores against each letter of the query. If the lanes have
-/// `OneQuery`, a cell only loads its score (Rognes 2011).
-template <class T, bool OneQuery>
+/// `OneQuery`, a cell only loads its score (Rognes 2011). `OnlyBases` promises that no
+/// other letter of the query has scores of its own, which saves a branch in each cell.
+template <class T, bool OneQuery, bool OnlyBases = false>
 class profile_scores {
  public:
   using lanes = pack<T>;
@@ -87,8 +88,8 @@ class profile_scores {
   }
   lanes operator()(std::size_t row, std::size_t column) const {
     if constexpr (OneQuery) return profile_[query_[row]][column];
-    return by_letter(reinterpret_cast<const lanes*>(query_)[row], query_others_, filling_,
-                     [&](int letter) { return profile_[letter][column]; });
+    return by_letter(reinterpret_cast<const lanes*>(query_)[row], OnlyBases ? 0 : query_others_,
+                     filling_, [&](int letter) { return profile_[letter][column]; });
   }
 
  private:

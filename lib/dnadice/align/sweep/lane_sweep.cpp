@@ -9,6 +9,7 @@
 #include <hwy/foreach_target.h>
 
 #include "dnadice/align/sweep/lane_scores-inl.hpp"
+#include "dnadice/align/sweep/wavefront-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace dnadice::HWY_NAMESPACE {
@@ -18,26 +19,15 @@ using align::lane_sweep;
 using align::step_columns;
 
 template <class T>
-pack<T> lane_numbers() {
-  return pack<T>::from_parts([](std::size_t) { return hn::Iota(typename pack<T>::tag(), 0); });
-}
-
-template <class T>
 void copy_lane(std::size_t lane, const grid::edge<pack<T>>* from, grid::edge<pack<T>>* to,
                std::size_t count) {
-  const pack<T> numbers = lane_numbers<T>();
+  const pack<T> numbers =
+      pack<T>::from_parts([](std::size_t) { return hn::Iota(typename pack<T>::tag(), 0); });
   const pack<T> chosen(lane);
   for (std::size_t k = 0; k < count; ++k) {
     to[k].diagonal = where_equal(numbers, chosen, from[k].diagonal, to[k].diagonal);
     to[k].gap = where_equal(numbers, chosen, from[k].gap, to[k].gap);
   }
-}
-
-/// `first` in lane 0, and in each other lane what the lane above has in `below`.
-template <class T>
-pack<T> handed_down(const pack<T>& first, const pack<T>& below) {
-  return where_equal(lane_numbers<T>(), pack<T>(0), first,
-                     pack<T>::load(reinterpret_cast<const T*>(&below) - 1));
 }
 
 template <class T, class Scores, bool Local>
@@ -56,23 +46,23 @@ HWY_FLATTEN void sweep_grid(const lane_sweep& given) {
   auto* tops = static_cast<edge*>(job.tops);
   auto* peaks = static_cast<lanes*>(job.peaks);
   Scores pair_score(job);
-  std::copy_n(static_cast<const edge*>(job.first_side), job.rows + 1, left);
+  const auto* const first_side = static_cast<const edge*>(job.first_side);
+  std::copy_n(first_side, job.rows + 1, left);
+  wavefront<lanes, step_columns> staggered(job.wavefront ? job.steps + 1 - lanes::size : 0, 0);
 
   for (std::size_t step = 0; step < job.steps; ++step) {
-    if (job.wavefront && step < lanes::size)
-      copy_lane(step, static_cast<const edge*>(job.first_side), left, job.rows + 1);
     std::array<edge, step_columns> above;
 #pragma GCC unroll 4
-    for (std::size_t c = 0; c < step_columns; ++c, ++top) {
+    for (std::size_t c = 0; c < step_columns; ++c) {
       pair_score.set(c, lanes::load(target + static_cast<std::ptrdiff_t>(step) * job.target_step +
                                     static_cast<std::ptrdiff_t>(c) * job.target_column));
-      above[c] = {lanes(top->diagonal), lanes(top->gap)};
-      if (job.wavefront && step > 0) {
-        const edge& below = *(tops - step_columns + c);
-        above[c] = {handed_down(above[c].diagonal, below.diagonal),
-                    handed_down(above[c].gap, below.gap)};
-      }
+      const grid::edge<T>& into_all = top[step * step_columns + c];
+      above[c] = {lanes(into_all.diagonal), lanes(into_all.gap)};
     }
+    if (job.wavefront)
+      staggered.begin_step(
+          step, above, [&](std::size_t column) { return top[column]; },
+          [&](std::size_t lane) { copy_lane(lane, first_side, left, job.rows + 1); });
     edge* const right = job.keeps_sides ? left + job.rows + 1 : left;
     lanes corner = std::exchange(right[0].diagonal, above.back().diagonal);
     if (job.keeps_sides) corner = left[0].diagonal;
@@ -93,9 +83,10 @@ HWY_FLATTEN void sweep_grid(const lane_sweep& given) {
           });
       if constexpr (Local) *peaks++ = peak;
     }
-    if (job.wavefront && step + lanes::size >= job.steps)
-      copy_lane(step + lanes::size - job.steps, right, static_cast<edge*>(job.last_side),
-                job.rows + 1);
+    if (job.wavefront)
+      staggered.end_step(step, above, grid::no_visit, [&](std::size_t lane) {
+        copy_lane(lane, right, static_cast<edge*>(job.last_side), job.rows + 1);
+      });
     left = right;
   }
 }
@@ -116,9 +107,12 @@ void sweep_by_profile(const lane_sweep& job) {
 void run_lane_sweep(const lane_sweep& job) {
   if (job.score_bytes == 8) return sweep_in_mode<std::int64_t>(job);
   if (job.score_bytes == 4) return sweep_by_profile<std::int32_t>(job);
+  using narrow = std::int16_t;
   if (!job.one_query && job.rules->is_plain(job.query_letters | job.target_letters))
-    return sweep_in_mode<std::int16_t, plain_scores<std::int16_t>>(job);
-  sweep_by_profile<std::int16_t>(job);
+    return sweep_in_mode<narrow, plain_scores<narrow>>(job);
+  if (!job.one_query && (job.rules->ambiguous_is_filling || job.query_letters == align::four_bases))
+    return sweep_in_mode<narrow, profile_scores<narrow, false, true>>(job);
+  sweep_by_profile<narrow>(job);
 }
 
 std::size_t lanes_of_width(std::size_t bytes) {

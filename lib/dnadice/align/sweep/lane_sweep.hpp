@@ -1,5 +1,5 @@
 // The grid in SIMD lanes, for fixed scores. Each lane has a pair of its own, or the lanes share
-// one pair as a wavefront: each has a run of rows, and lags one step behind the lane above.
+// one pair as a `wavefront`.
 #pragma once
 
 #include <cstddef>
