@@ -173,8 +173,10 @@ TEST_CASE("similar pairs get the grid's own alignment without the grid") {
     const random_pair pair(random, length, 2 + length / (1 + random() % 8),
                            std::array{"ACGT", "AC", "AAAAAAC", "AAAACCGTacgtUN"}[round % 4]);
     const auto up_to = [&](unsigned most) { return static_cast<int>(random() % (most + 1)); };
-    const int mismatch = up_to(round % 7 == 0 ? 20 : 4);
-    const scoring rules{scores::of(up_to(3), mismatch, mismatch, up_to(3), up_to(3) * up_to(2))};
+    const unsigned most = round % 7 < 2 ? 12 : 3;
+    const int mismatch = up_to(most + 1);
+    const scoring rules{
+        scores::of(up_to(most), mismatch, mismatch, up_to(most), up_to(most) * up_to(2))};
     const alignment expected = on_tiles(pair, rules);
     CAPTURE(round);
     bool found = false;

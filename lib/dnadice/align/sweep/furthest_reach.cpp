@@ -116,14 +116,14 @@ HWY_FLATTEN std::optional<int> sweep_fronts(furthest_reach& job, std::size_t mos
     next = front + high + 1;
 
     const gap_front gaps = gap_front_in(own);
-    const gap_front longer = ends_in_gap[slot] ? gap_front_in(slot) : gap_front{nowhere, nowhere};
     const std::int32_t* const opened = front_at(penalty - opening);
+    const std::int32_t* const inserting = ends_in_gap[slot] ? gap_front_in(slot).insertion : opened;
+    const std::int32_t* const deleting = ends_in_gap[slot] ? gap_front_in(slot).deletion : opened;
     const std::int32_t* const mismatched = front_at(penalty - costs.mismatch);
     const std::int32_t* const last = job.fronts.back();
     for (int k = low; k <= high; k += lanes) {
-      const rows inserted =
-          max(rows::load(opened + k + 1), rows::load(longer.insertion + k + 1)) + one;
-      const rows deleted = max(rows::load(opened + k - 1), rows::load(longer.deletion + k - 1));
+      const rows inserted = max(rows::load(opened + k + 1), rows::load(inserting + k + 1)) + one;
+      const rows deleted = max(rows::load(opened + k - 1), rows::load(deleting + k - 1));
       const rows paired = max(rows::load(last + k), rows::load(mismatched + k) + one);
       const rows any = max(paired, max(inserted, deleted));
       const rows last_row = min(rows(job.height), rows(job.width - k) - steps);
