@@ -1,9 +1,8 @@
-"""Cross-validates the recipe of the built-in `human` model, and prints the held-out calls as BED.
+"""Trains the recipe of the built-in `human` model on each of two sets, and scores it on the other.
 
-Usage: islands.py DNADICE CHR20.fa LABELS [TRAINING OPTION...]
-LABELS is a folder with labelled-regions.bed and a BED file for each experiment. Each third of the
-regions is called by a model trained on the other two. The score, the mean per-base F1 against the
-experiments, goes to standard error.
+Usage: islands.py DNADICE GENOME LABELS GENOME LABELS
+Each LABELS is a folder with labelled-regions.bed and a BED file for each experiment. The score is
+the mean per-base F1 against the experiments.
 """
 
 import subprocess
@@ -12,10 +11,9 @@ import tempfile
 from pathlib import Path
 
 EXPERIMENTS = ("cap-seq", "bisulfite", "h3k4me3")
-FOLDS = 3
 RECIPE = (
     "--model human-start --method conditional --label island --unlabelled background --votes 2"
-    " --label-cost 0.01 --anchor 100 --pseudocount 0.01 --symmetric --iterations 150"
+    " --label-cost 0.003 --anchor 1000 --symmetric --iterations 60"
 )
 
 
@@ -24,32 +22,35 @@ def bases(bed):
     return {(row[0], base) for row in rows for base in range(int(row[1]), int(row[2]))}
 
 
-def held_out_calls(program, genome, labels, options):
-    regions = (labels / "labelled-regions.bed").read_text().splitlines(keepends=True)
-    recipe = RECIPE.split()
-    settings = [word for name in EXPERIMENTS for word in ("--labels", labels / f"{name}.bed")]
-    for name in options[::2]:
-        if name in recipe:
-            del recipe[recipe.index(name) : recipe.index(name) + 2]
-    with tempfile.TemporaryDirectory() as scratch:
-        seen, unseen, model = (Path(scratch, name) for name in ("a.bed", "b.bed", "model.toml"))
-        for fold in range(FOLDS):
-            seen.write_text("".join(line for k, line in enumerate(regions) if k % FOLDS != fold))
-            unseen.write_text("".join(regions[fold::FOLDS]))
-            train = [program, "train", genome, "-r", seen, "-o", model]
-            subprocess.check_call([*train, *settings, *recipe, *options])
-            call = [program, "islands", genome, "-r", unseen, "--model", model]
-            yield subprocess.check_output(call, text=True)
+def islands(program, genome, labels, *options):
+    command = [program, "islands", genome, "-R", Path(labels, "labelled-regions.bed"), *options]
+    return subprocess.check_output(command, text=True)
+
+
+def train(program, genome, labels, model):
+    searched = model.with_suffix(".bed")
+    islands(program, genome, labels, "--model", "human-start", "--searched", searched)
+    files = [word for name in EXPERIMENTS for word in ("--labels", Path(labels, f"{name}.bed"))]
+    command = [program, "train", genome, "-R", searched, "-o", model]
+    subprocess.check_call([*command, *files, *RECIPE.split()])
+
+
+def score(program, genome, labels, model):
+    called = bases(islands(program, genome, labels, "--model", model))
+    truths = (bases(Path(labels, f"{name}.bed").read_text()) for name in EXPERIMENTS)
+    scores = [2 * len(called & truth) / (len(called) + len(truth)) for truth in truths]
+    return sum(scores) / len(scores)
 
 
 def main():
-    program, genome, labels, *options = sys.argv[1:]
-    calls = "".join(held_out_calls(program, genome, Path(labels), options))
-    print(calls, end="")
-    called = bases(calls)
-    truths = [bases(Path(labels, f"{name}.bed").read_text()) for name in EXPERIMENTS]
-    scores = [2 * len(called & truth) / (len(called) + len(truth)) for truth in truths]
-    print(f"score {sum(scores) / len(scores):.3f}", file=sys.stderr)
+    program, *sets = sys.argv[1:]
+    with tempfile.TemporaryDirectory() as scratch:
+        model = Path(scratch, "model.toml")
+        for seen, unseen in ((sets[:2], sets[2:]), (sets[2:], sets[:2])):
+            train(program, *seen, model)
+            print(
+                f"trained on {seen[0]}, scored on {unseen[0]}: {score(program, *unseen, model):.4f}"
+            )
 
 
 if __name__ == "__main__":

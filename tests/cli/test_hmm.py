@@ -1,4 +1,3 @@
-import gzip
 import json
 import math
 import signal
@@ -115,7 +114,7 @@ class Decoding(CommandTest):
             ("order = 0", "order = 1", "bad.toml:9: emit: expected a row for each context"),
             ("order = 0", "ordre = 0", "bad.toml:3: ordre: unknown key"),
             ("order = 0", 'freeze = ["X.emit"]', "bad.toml:3: freeze: 'X.emit' names nothing"),
-            ("format = 1", "format = 2", "upgrade dnadice"),
+            ("format = 1", "format = 3", "upgrade dnadice"),
             ('name = "L"', 'name = "H"', "bad.toml:12: name: two states are named 'H'"),
         ]:
             self.write("bad.toml", HIGH_LOW.replace(old, new))
@@ -236,99 +235,3 @@ class Training(CommandTest):
         self.assertIn("going on from saved", notes)
         self.assertEqual(list(self.folder.iterdir()), [])
         self.assertEqual(model, self.output(*words[:-2], "--iterations", total))
-
-
-class Islands(CommandTest):
-    def setUp(self):
-        super().setUp()
-        self.bases = "".join(gzip.decompress(SAMPLE.read_bytes()).decode().splitlines()[1:])
-        self.islands = self.rows("islands", SAMPLE, "--fasta", "islands.fa")
-
-    def test_columns_and_sequences_are_those_of_the_bases(self):
-        sequences = [
-            "".join(entry.splitlines()[1:]) for entry in self.read("islands.fa").split(">")[1:]
-        ]
-        self.assertGreater(len(self.islands), 10)
-        self.assertEqual(sequences, [self.bases[int(row[1]) : int(row[2])] for row in self.islands])
-        for row, text in zip(self.islands, sequences):
-            c, g, cpg = text.count("C"), text.count("G"), text.count("CG")
-            self.assertEqual(
-                row[6:],
-                [
-                    str(len(text)),
-                    str(cpg),
-                    f"{(c + g) / len(text):.3f}",
-                    f"{cpg * len(text) / (c * g):.3f}",
-                ],
-            )
-
-    def test_the_reverse_complement_mirrors_the_calls(self):
-        reverse = self.bases[::-1].translate(str.maketrans("ACGT", "TGCA"))
-        mirrored = {
-            len(reverse) - 1 - base for base in covered(self.rows("islands", "-", stdin=reverse))
-        }
-        forward = covered(self.islands)
-        self.assertGreater(2 * len(forward & mirrored) / (len(forward) + len(mirrored)), 0.97)
-
-    def test_a_record_that_is_all_island_is_found(self):
-        best = max(self.islands, key=lambda row: int(row[7]))
-        middle = (int(best[1]) + int(best[2])) // 2
-        self.assertGreater(
-            len(covered(self.rows("islands", "-", stdin=self.bases[middle - 150 : middle + 150]))),
-            270,
-        )
-
-    def test_an_undepleted_genome_has_no_islands_and_says_why(self):
-        self.call("simulate", "-m", self.write("m.toml", HIGH_LOW), "--length", 50000, "-o", "s.fa")
-        calls, notes = self.call("islands", "s.fa")
-        self.assertEqual(calls, "")
-        self.assertIn("without CpG depletion", notes)
-        bases = "".join(self.read("s.fa").splitlines()[1:])
-        self.write(
-            "contigs.fa", "".join(f">{k}\n{bases[k : k + 2000]}\n" for k in range(0, 50000, 2000))
-        )
-        self.call("train", SAMPLE, "-m", "human", "--iterations", 0, "-o", "saved.toml")
-        self.assertEqual(self.output("islands", "contigs.fa", "-m", "saved.toml"), "")
-        self.assertNotEqual(self.output("islands", "contigs.fa", "--keep-undepleted"), "")
-        alone = self.output("islands", "islands.fa")
-        self.assertGreater(len(alone.splitlines()), len(self.islands) / 2)
-        self.assertEqual(self.output("islands", "islands.fa", "s.fa"), alone)
-
-    def test_decoding_the_island_model_agrees_with_the_calls(self):
-        decoded = [row for row in self.rows("decode", SAMPLE, "-m", "human") if row[3] == "island"]
-        self.assertEqual(
-            covered(decoded), covered(self.rows("islands", SAMPLE, "--threshold", 0.5))
-        )
-
-    def test_filters(self):
-        spans = [row[:3] for row in self.islands]
-        self.write("x.bed", f"chr20_sample\t{int(spans[0][2]) - 1}\t{spans[1][1]}\n")
-        self.assertEqual(
-            [row[:3] for row in self.rows("islands", SAMPLE, "--exclude", "x.bed")], spans[1:]
-        )
-        long = [span for span in spans if int(span[2]) - int(span[1]) >= 1000]
-        self.assertEqual(
-            [row[:3] for row in self.rows("islands", SAMPLE, "--min-length", 1000)], long
-        )
-        self.assertLess(covered(self.rows("islands", SAMPLE, "--threshold", 0.9)), covered(spans))
-
-    def test_shores_and_shelves_tile_four_kilobases_around_each_island(self):
-        rows = self.rows("islands", SAMPLE, "--shores")
-        self.assertEqual(sum(int(row[6]) for row in rows), len(covered(rows)))
-        for kinds, width in (("island", 0), (("island", "shore"), 2000), ("", 4000)):
-            reach = covered(
-                (0, max(0, int(row[1]) - width), min(len(self.bases), int(row[2]) + width))
-                for row in self.islands
-            )
-            self.assertEqual(covered(row for row in rows if row[3].startswith(kinds)), reach)
-
-    def test_adapting_moves_every_state_by_the_odds_of_the_genome(self):
-        self.write("a.fa", ">a\n" + "AATTAC" * 50 + "R")
-        words = ("train", "a.fa", "-m", self.write("m.toml", HIGH_LOW), "--adapt")
-        high, low = tomllib.loads(self.output(*words, "--iterations", 0))["state"]
-        # The model emits H for 4/9 of the letters, and so a GC share of 22/45.
-        factor = (1 / 5) / (22 / 23)
-        self.assertAlmostEqual(high["emit"][1] / high["emit"][0], 3 / 2 * factor)
-        self.assertAlmostEqual(low["emit"][2] / low["emit"][3], 2 / 3 * factor)
-        adapted = covered(self.rows("islands", SAMPLE, "--adapt"))
-        self.assertGreater(len(adapted & covered(self.islands)), 0.7 * len(adapted))

@@ -1,11 +1,12 @@
 #include "dnadice/output/islands.hpp"
 
-#include <algorithm>
+#include <optional>
 
 #include "cli/messages.hpp"
 #include "dnadice/hmm/islands/adapt.hpp"
+#include "dnadice/hmm/model_io.hpp"
+#include "dnadice/output/bed.hpp"
 #include "dnadice/sequence/intervals/interval_matcher.hpp"
-#include "dnadice/support/error.hpp"
 #include "options/files.hpp"
 #include "options/models.hpp"
 #include "options/track_pictures.hpp"
@@ -13,94 +14,91 @@
 namespace dnadice::cli {
 namespace {
 
-/// Calls islands by the model or the rule that the options give.
-class island_caller {
- public:
-  explicit island_caller(const arguments& given) {
-    if (given.has("rule")) {
-      given.forbid({"model", "label", "threshold", "adapt"}, "with --rule");
-      return;
-    }
-    model_ = hmm::load_model(given.text("model"));
-    label_ = chosen_label(given, *model_);
-    threshold_ =
-        given.has("threshold") ? given.number("threshold", 0, 1) : model_->setting("threshold");
-    needs_depletion_ = model_->setting("needs_depletion") == 1 && !given.has("keep-undepleted");
+hmm::island_options read_island_options(const arguments& given, const hmm::model& model) {
+  hmm::island_options chosen{.label = chosen_label(given, model),
+                             .keep_undepleted = given.has("keep-undepleted")};
+  if (given.has("threshold")) chosen.threshold = given.number("threshold", 0, 1);
+  if (given.has("min-length")) chosen.min_length = given.integer("min-length", 0);
+  return chosen;
+}
+
+std::optional<hmm::shore_widths> read_shore_widths(const arguments& given) {
+  if (!given.has("shores") && !given.has("shore-width") && !given.has("shelf-width")) return {};
+  return hmm::shore_widths{static_cast<std::uint64_t>(given.integer("shore-width", 0)),
+                           static_cast<std::uint64_t>(given.integer("shelf-width", 0))};
+}
+
+void explain_unusual(const hmm::unusual_records& unusual) {
+  const auto records = [](std::size_t count) {
+    return fmt::format("{} record{}", count, count == 1 ? "" : "s");
+  };
+  if (unusual.undepleted > 0) {
+    note(fmt::format(
+        "no islands are reported in {} without CpG depletion (observed/expected {:.2f}; a mammal "
+        "has about 0.25), as none can stand out there. --keep-undepleted calls them all the same.",
+        records(unusual.undepleted), unusual.undepleted_counts.cpg_ratio()));
   }
-
-  const std::optional<hmm::model>& model() const { return model_; }
-  std::size_t label() const { return label_; }
-
-  void adapt(const genome& whole) { model_ = hmm::adapt(*model_, whole); }
-
-  std::vector<hmm::island> operator()(const genome& batch) {
-    if (!model_) return hmm::ucsc_islands(batch);
-    std::vector<hmm::island> islands = hmm::call_islands(*model_, batch, label_, threshold_);
-    if (!needs_depletion_) return islands;
-    const hmm::undepleted_records undepleted = hmm::find_undepleted(batch);
-    withheld_records_ += std::ranges::count(undepleted.records, true);
-    withheld_ += undepleted.counts;
-    std::erase_if(islands,
-                  [&](const hmm::island& each) { return undepleted.records[each.record]; });
-    return islands;
-  }
-
-  void explain() const {
-    if (withheld_.length == 0) return;
+  if (unusual.weakly_depleted > 0) {
     note(
-        fmt::format("no islands are reported in {} record{} without CpG depletion "
-                    "(observed/expected {:.2f}; a mammal has about 0.25), "
-                    "as none can stand out there. --keep-undepleted calls them all the same.",
-                    withheld_records_, withheld_records_ == 1 ? "" : "s", withheld_.cpg_ratio()));
+        fmt::format("CpG is less depleted than in a mammal in {}; each was judged against its own "
+                    "background",
+                    records(unusual.weakly_depleted)));
   }
-
- private:
-  std::optional<hmm::model> model_;
-  std::size_t label_ = 0;
-  std::optional<double> threshold_;
-  bool needs_depletion_ = false;
-  std::size_t withheld_records_ = 0;
-  cpg_counts withheld_;
-};
+}
 
 void run_islands(const arguments& given) {
-  island_caller call(given);
-  const std::uint64_t shortest = given.integer("min-length", 0);
+  std::optional<hmm::model> model;
+  std::optional<hmm::island_caller> caller;
+  if (given.has("rule")) {
+    given.forbid({"model", "label", "threshold", "adapt", "searched"}, "with --rule");
+  } else {
+    model = hmm::load_model(given.text("model"));
+    caller.emplace(*model, read_island_options(given, *model));
+  }
+  const std::uint64_t shortest = given.has("min-length") ? given.integer("min-length", 0) : 0;
+  const std::optional<hmm::shore_widths> shores = read_shore_widths(given);
   const std::vector<region> excluded_lines =
       given.has("exclude") ? read_intervals(given, given.text("exclude")) : std::vector<region>();
   interval_matcher exclusions(excluded_lines);
   auto out = open_output(given);
   auto fasta = open_optional_output(given, "fasta");
-  std::vector<output::island_writer> writers{{out, given.text("format") == "bed"
-                                                       ? output::island_format::bed
-                                                       : output::island_format::gff3}};
+  auto searched = open_optional_output(given, "searched");
+  std::vector<output::island_writer> writers{
+      {out,
+       given.text("format") == "bed" ? output::island_format::bed : output::island_format::gff3,
+       shores.has_value()}};
   if (fasta) writers.emplace_back(*fasta, output::island_format::fasta);
-  track_pictures pictures(given, call.model(), call.label());
+  track_pictures pictures(given, caller);
 
+  hmm::unusual_records unusual;
   const auto find_and_write = [&](const genome& batch) {
     show_progress(batch.records.front().name);
-    const hmm::interval_set excluded(exclusions.match(batch));
-    std::vector<hmm::island> islands = call(batch);
-    std::erase_if(islands, [&](const hmm::island& each) {
-      return each.end - each.start < shortest ||
-             excluded.overlaps(batch.records[each.record].name, each.start, each.end);
-    });
-    pictures.add(batch, islands);
-    if (given.has("shores")) islands = hmm::with_shores(batch, islands);
-    for (output::island_writer& writer : writers) writer.write(batch, islands);
+    const std::vector<region> excluded = exclusions.match(batch);
+    hmm::island_calls calls =
+        caller ? (*caller)(batch) : hmm::island_calls{hmm::ucsc_islands(batch, shortest)};
+    unusual += calls.unusual;
+    hmm::exclude(calls.islands, batch, excluded);
+    pictures.add(batch, calls.islands);
+    if (shores) calls.islands = hmm::with_shores(batch, calls.islands, *shores);
+    for (output::island_writer& writer : writers) writer.write(batch, calls.islands);
+    if (!searched) return;
+    for (const hmm::segment& span : caller->searched(batch))
+      output::write_bed(*searched, batch.records[span.record].name, span.start, span.end);
   };
   if (given.has("adapt")) {
     const genome whole = read_inputs(given);
-    call.adapt(whole);
+    caller.emplace(hmm::adapt(*model, whole), read_island_options(given, *model));
     find_and_write(whole);
   } else {
     stream_inputs(given, find_and_write);
   }
   exclusions.finish(/*each_file_must_match=*/false);
-  call.explain();
+  explain_unusual(unusual);
   if (fasta) fasta->finish();
+  if (searched) searched->finish();
   pictures.commit_with(out);
   if (fasta) fasta->commit();
+  if (searched) searched->commit();
 }
 
 const registration islands_command({
@@ -109,7 +107,7 @@ const registration islands_command({
     .summary = "Find CpG islands",
     .details =
         "Writes BED: record, start, end, name, confidence (0 to 1000), '.', length, CpG count,\nGC "
-        "share, and CpG observed/expected. The default model is for unmasked sequence.",
+        "share, and CpG observed/expected. With --shores, the name of the island follows.",
     .example = "dnadice islands genome.fa.gz -o islands.bed",
     .own_options =
         options{{"model,m", "MODEL", "a model file, or a built-in name such as durbin", "human"},
@@ -120,11 +118,15 @@ const registration islands_command({
                 adapt_option,
                 {"keep-undepleted", "", "call islands even in records without CpG depletion"},
                 {"rule", "ucsc", "use the UCSC Genome Browser's rule instead of a model"},
-                {"min-length", "N", "drop shorter islands", "0"},
+                {"min-length", "N",
+                 "drop shorter islands (default: the model's own limit, which is 200 for human)"},
                 {"exclude", "BED", "drop the islands that overlap these intervals"},
-                {"shores", "", "add shores and shelves, of 2 kb each"},
+                {"shores", "", "add a shore on each side of an island, and a shelf beyond it"},
+                {"shore-width", "N", "bases in a shore; implies --shores", "2000"},
+                {"shelf-width", "N", "bases in a shelf; implies --shores", "2000"},
                 {"format", "bed|gff3", "format of the result", "bed"},
-                {"fasta", "FILE", "write the islands' sequences here"}} +
+                {"fasta", "FILE", "write the islands' sequences here"},
+                {"searched", "FILE", "write where the model was run here, as BED"}} +
         picture_options() + genome_options(),
     .run = run_islands,
 });

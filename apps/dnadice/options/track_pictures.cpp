@@ -5,13 +5,13 @@
 
 namespace dnadice::cli {
 
-track_pictures::track_pictures(const arguments& given, const std::optional<hmm::model>& model,
-                               std::size_t label)
-    : files_(given), title_("CpG islands"), tracks_({{"island"}, false, model.has_value(), {}}) {
-  if (!model) return;
-  tracks_.options.posteriors = [&model, label](const genome& batch, std::size_t, std::uint64_t bin,
-                                               const hmm::segment_sink& sink) {
-    hmm::binned_posteriors(*model, batch, label, bin, sink);
+track_pictures::track_pictures(const arguments& given,
+                               const std::optional<hmm::island_caller>& caller)
+    : files_(given), title_("CpG islands"), tracks_({{"island"}, false, caller.has_value(), {}}) {
+  if (!caller) return;
+  tracks_.options.posteriors = [&caller](const genome& batch, std::size_t, std::uint64_t bin,
+                                         const hmm::segment_sink& sink) {
+    caller->binned_posteriors(batch, bin, sink);
   };
 }
 

@@ -10,8 +10,8 @@ namespace dnadice::cli {
 /// The pictures of `islands` and `decode`, gathered batch by batch if any is wanted.
 class track_pictures {
  public:
-  /// Of islands. The model, which is absent for a rule, may still change before the first batch.
-  track_pictures(const arguments& given, const std::optional<hmm::model>& model, std::size_t label);
+  /// Of islands. The caller, which is absent for a rule, may still change before the first batch.
+  track_pictures(const arguments& given, const std::optional<hmm::island_caller>& caller);
   /// Of a decoding. `weighed` says whether its segments will have their mass.
   track_pictures(const arguments& given, const any_model& model, bool weighed);
 

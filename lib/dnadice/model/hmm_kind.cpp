@@ -9,6 +9,7 @@
 #include "dnadice/hmm/shards.hpp"
 #include "dnadice/hmm/simulate.hpp"
 #include "dnadice/hmm/viterbi.hpp"
+#include "dnadice/model/island_kind.hpp"
 #include "dnadice/model/kinds.hpp"
 #include "dnadice/output/hmm_description.hpp"
 #include "dnadice/output/report/training_picture.hpp"
@@ -17,7 +18,10 @@
 
 namespace dnadice {
 
-model_ptr as_any_model(hmm::model chain) { return std::make_shared<hmm_kind>(std::move(chain)); }
+model_ptr as_any_model(hmm::model chain) {
+  if (island_kind::fits(chain)) return std::make_shared<island_kind>(std::move(chain));
+  return std::make_shared<hmm_kind>(std::move(chain));
+}
 
 std::string hmm_kind::to_toml() const { return hmm::to_toml(chain_); }
 

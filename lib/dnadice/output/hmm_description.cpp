@@ -20,6 +20,9 @@ std::string composition_columns(const hmm::state_composition& own) {
                      own.letters[3], skew(own.gc_skew()), skew(own.at_skew()));
 }
 
+/// Training to tell labels apart leaves transitions that imply nothing about a genome.
+bool has_shares(const hmm::model& model) { return model.setting("discriminative") != 1; }
+
 }  // namespace
 
 std::string hmm_description_text(const hmm::model& model) {
@@ -33,10 +36,12 @@ std::string hmm_description_text(const hmm::model& model) {
   }
   const auto first_columns = [&](std::string_view name, std::string_view label, double share,
                                  double length) {
-    return fmt::format("{1:{0}}  {2:{0}}  {3:9.4g}  {4:11.6g}", width, name, label, share, length);
+    return fmt::format("{1:{0}}  {2:{0}}{3}", width, name, label,
+                       has_shares(model) ? fmt::format("  {:9.4g}  {:11.6g}", share, length) : "");
   };
   std::string text =
-      fmt::format("{1:{0}}  {2:{0}}      share  mean length{3}{4}\n", width, "state", "label",
+      fmt::format("{1:{0}}  {2:{0}}{3}{4}{5}\n", width, "state", "label",
+                  has_shares(model) ? "      share  mean length" : "",
                   dna ? "     GC  CpG o/e      A      C      G      T  GC skew  AT skew" : "",
                   any_words ? "  telling words" : "");
   for (const hmm::state_description& each : states) {
@@ -45,6 +50,11 @@ std::string hmm_description_text(const hmm::model& model) {
     for (const auto& [word, enrichment] : each.words)
       text += fmt::format("  {} x{:.2f}", word, enrichment);
     text += '\n';
+  }
+  if (!has_shares(model)) {
+    return text +
+           "\nThis model is trained to tell its labels apart, and does not describe a genome.\n"
+           "It implies no shares or lengths, and what it emits matters only as contrasts.\n";
   }
   const auto emitting = std::ranges::count_if(
       states, [](const hmm::state_description& each) { return !each.composition.letters.empty(); });
@@ -58,11 +68,14 @@ std::string hmm_description_text(const hmm::model& model) {
 std::string hmm_description_json(const hmm::model& model) {
   const auto [states, labels] = hmm::describe(model);
   nlohmann::ordered_json all{{"kind", "hmm"}, {"order", model.order()}};
+  const auto figure = [&](double value) {
+    return has_shares(model) ? nlohmann::ordered_json(value) : nlohmann::ordered_json();
+  };
   for (const hmm::state_description& each : states) {
     nlohmann::ordered_json own{{"name", each.name},
                                {"label", each.label},
-                               {"stationary_share", each.share},
-                               {"mean_length", each.mean_length}};
+                               {"stationary_share", figure(each.share)},
+                               {"mean_length", figure(each.mean_length)}};
     const hmm::state_composition& emitted = each.composition;
     if (model.alphabet().is_dna() && !emitted.letters.empty()) {
       own.update({{"gc", emitted.gc},
@@ -76,8 +89,9 @@ std::string hmm_description_json(const hmm::model& model) {
     all["states"].push_back(std::move(own));
   }
   for (const hmm::label_description& each : labels) {
-    all["labels"].push_back(
-        {{"name", each.name}, {"stationary_share", each.share}, {"mean_length", each.mean_length}});
+    all["labels"].push_back({{"name", each.name},
+                             {"stationary_share", figure(each.share)},
+                             {"mean_length", figure(each.mean_length)}});
   }
   all["alphabet"] = model.alphabet().symbols;
   return all.dump(2) + '\n';

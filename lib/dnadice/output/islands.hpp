@@ -13,12 +13,14 @@ enum class island_format : std::uint8_t { bed, gff3, fasta };
 /// Writes batches of islands, and numbers them through.
 class island_writer {
  public:
-  island_writer(output_file& out, island_format format);
+  /// With `shores`, each line also names the island that it belongs to.
+  island_writer(output_file& out, island_format format, bool shores = false);
   void write(const genome& source, std::span<const hmm::island> islands);
 
  private:
   output_file& out_;
   island_format format_;
+  bool shores_;
   std::array<std::size_t, 3> written_{};
 };
 

@@ -4,7 +4,9 @@
 
 #include "dnadice/em/iterate.hpp"
 #include "dnadice/hmm/describe.hpp"
+#include "dnadice/hmm/islands/background.hpp"
 #include "dnadice/sequence/cpg.hpp"
+#include "dnadice/support/error.hpp"
 
 namespace dnadice::hmm {
 namespace {
@@ -25,6 +27,12 @@ double gc_odds(double gc) {
 }  // namespace
 
 model adapt(model hmm, const genome& source) {
+  if (!hmm.alphabet().is_dna()) throw error("only a model of DNA can be adapted to a genome");
+  if (hmm.setting("own_background") == 1) {
+    const std::optional<background> own = background_of(source, source.contigs);
+    if (!own || !own->is_weakly_depleted()) return hmm;
+    return model_against(*own, hmm, hmm.label_index("island"));
+  }
   cpg_counts whole;
   for (const contig& chain : source.contigs) whole += count_cpg(source, chain);
   whole.length -= source.ambiguous.size();

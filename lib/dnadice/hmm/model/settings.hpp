@@ -27,6 +27,12 @@ inline constexpr std::array setting_keys{
     setting_key{"genome_gc", setting_key::probability, 1},
     setting_key{"needs_depletion", setting_key::flag, 1},
     setting_key{"self_train", setting_key::flag, 2},
+    setting_key{"own_background", setting_key::flag, 2},
+    setting_key{"discriminative", setting_key::flag, 2},
+    setting_key{"seed_cpg", setting_key::number, 2},
+    setting_key{"seed_length", setting_key::number, 2},
+    setting_key{"reach", setting_key::number, 2},
+    setting_key{"min_length", setting_key::number, 2},
 };
 
 }  // namespace dnadice::hmm
