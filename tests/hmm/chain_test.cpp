@@ -7,6 +7,7 @@
 #include "dnadice/hmm/training/expectation.hpp"
 #include "dnadice/hmm/viterbi.hpp"
 #include "dnadice/kernel/chain.hpp"
+#include "dnadice/kernel/words/word_plan.hpp"
 #include "dnadice/semiring/counting.hpp"
 #include "hmm/reference.hpp"
 #include "targets.hpp"
@@ -148,7 +149,7 @@ TEST_CASE("256 states of order 5, and words of a model too large to unroll") {
   expected_results(reference::random_model(family::sparse, 256, 5, random),
                    {reference::random_letters(30, true, random)})
       .check();
-  REQUIRE(plan_chain({chain_job::best_path, 17, 0, 1, 289, 120'000}).word > 1);
+  REQUIRE(plan_words({chain_job::best_path, 17, 0, 1, 120'000}).word > 1);
   const reference::chain run{reference::random_model(family::tied, 17, 0, random),
                              reference::random_letters(120'000, false, random)};
   reference::path states(run.length());
@@ -159,7 +160,7 @@ TEST_CASE("256 states of order 5, and words of a model too large to unroll") {
 TEST_CASE("lengths around every boundary of words, intervals, blocks and stretches") {
   std::mt19937_64 random(4);
   const std::size_t size = GENERATE(2, 5);
-  const chain_plan plan = plan_chain({chain_job::counts, size, 0, 1, size * size, 150'000});
+  const word_plan plan = plan_words({chain_job::counts, size, 0, 1, 150'000});
   std::set<std::size_t> lengths;
   for (std::size_t length = 1; length < 16; ++length) lengths.insert(length);
   for (const std::size_t steps : {std::size_t{32}, plan.block_steps, 4 * plan.block_steps}) {

@@ -151,9 +151,12 @@ TEST_CASE("sampled paths and simulated sequences come as often as their probabil
     CHECK(std::abs(seen - draws * p) <= 4.5 * std::sqrt(draws * p));
   };
 
-  const reference::path labels = hmm::sample_labels(
+  std::vector<hmm::segment> sampled;
+  hmm::decode_sample(
       run.hmm,
-      make_genome(std::vector<std::pair<std::string, std::string>>(draws, {"a", run.letters})), 1);
+      make_genome(std::vector<std::pair<std::string, std::string>>(draws, {"a", run.letters})), 1,
+      hmm::append_to(sampled));
+  const reference::path labels = labels_along(sampled);
   std::map<reference::path, std::size_t> paths;
   for (auto at = labels.begin(); at != labels.end(); at += 3) ++paths[{at, at + 3}];
   const double total = reference::forward_backward(run).log_likelihood;

@@ -1,7 +1,10 @@
 #pragma once
 
 #include "dnadice/dice/mixture.hpp"
-#include "dnadice/kernel/tape.hpp"
+#include "dnadice/hmm/constraints.hpp"
+#include "dnadice/hmm/decoding/fitting_emissions.hpp"
+#include "dnadice/kernel/arithmetic.hpp"
+#include "dnadice/sequence/genome.hpp"
 
 namespace dnadice::dice {
 

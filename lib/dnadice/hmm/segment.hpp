@@ -11,23 +11,34 @@
 
 namespace dnadice::hmm {
 
-/// The coordinates [start, end) of a record, with one label. It never crosses a gap.
+/// The coordinates [start, end) of a record, with one label. It never crosses a gap. One that
+/// crosses the origin of a ring is its last, and ends beyond its length.
 struct segment {
   std::size_t record = 0;
   std::uint64_t start = 0;
   std::uint64_t end = 0;
   std::size_t label = 0;  ///< An index in `model::labels()`.
   double mass = 0;        ///< The expected number of its letters with that label, where computed.
+  char strand = '.';      ///< That of its states.
+  double log_odds = 0;    ///< Against a background label, where computed.
 
   std::uint64_t length() const { return end - start; }
   double mean_posterior() const {
     return std::min(1.0, std::max(0.0, mass / static_cast<double>(length())));
+  }
+  /// Whether `next` is more of the same.
+  bool runs_into(const segment& next) const {
+    return end == next.start && label == next.label && record == next.record &&
+           strand == next.strand;
   }
   bool operator==(const segment&) const = default;
 };
 
 /// Receives segments in order, some at a time, from one thread at a time.
 using segment_sink = std::function<void(std::span<const segment>)>;
+
+/// Cuts a genome into segments.
+using decoder = std::function<void(const genome&, const segment_sink&)>;
 
 /// A sink that appends to a vector.
 inline segment_sink append_to(std::vector<segment>& all) {
@@ -39,8 +50,7 @@ inline segment_sink append_to(std::vector<segment>& all) {
 inline void extend(std::vector<segment>& segments, const segment& next, std::uint64_t bin = 0) {
   if (!segments.empty()) {
     segment& last = segments.back();
-    if (last.end == next.start && last.label == next.label && last.record == next.record &&
-        (bin == 0 || next.start % bin != 0)) {
+    if (last.runs_into(next) && (bin == 0 || next.start % bin != 0)) {
       last.end = next.end;
       last.mass += next.mass;
       return;
@@ -48,10 +58,6 @@ inline void extend(std::vector<segment>& segments, const segment& next, std::uin
   }
   segments.push_back(next);
 }
-
-/// Extends `segments` by the runs of `labels`, which belong to a contig's letters from `first` on.
-void extend(std::vector<segment>& segments, const contig& chain, std::uint64_t first,
-            std::span<const std::uint8_t> labels);
 
 /// Passes on batches of segments, joined across the seams between the batches.
 class segment_joiner {

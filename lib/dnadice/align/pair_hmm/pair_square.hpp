@@ -5,7 +5,7 @@
 #include <array>
 #include <span>
 
-#include "dnadice/kernel/automaton.hpp"
+#include "dnadice/kernel/arithmetic.hpp"
 #include "dnadice/kernel/grid.hpp"
 #include "dnadice/sequence/alphabet.hpp"
 

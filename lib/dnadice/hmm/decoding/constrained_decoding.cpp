@@ -1,9 +1,11 @@
 #include "dnadice/hmm/decoding/constrained_decoding.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
-#include "dnadice/hmm/decoding/marginal_stream.hpp"
+#include "dnadice/hmm/decoding/rings.hpp"
+#include "dnadice/hmm/decoding/schedules/sparse_model.hpp"
 #include "dnadice/hmm/decoding/segment_search.hpp"
 #include "dnadice/hmm/posterior.hpp"
 #include "dnadice/support/error.hpp"
@@ -12,121 +14,106 @@
 namespace dnadice::hmm {
 namespace {
 
-/// Feeds the blocks of a genome, in order, to a search for each chain.
-class chain_searches {
- public:
-  chain_searches(const model& hmm, const genome& source, std::span<const std::uint64_t> shortest)
-      : source_(source),
-        labels_(hmm.label_of_states()),
-        shortest_(shortest.begin(), shortest.end()),
-        compiled_(hmm, source, {.job = chain_job::letter_by_letter, .all_states = true}),
-        graph_(compiled_.weigh(hmm, {arithmetic::tropical})) {
-    shortest_.resize(hmm.labels().size(), 1);
-    compiled_.naming_impossible_letters([&] { checkpoints(graph_, {}).require_possible(); });
+std::vector<segment> finish_search(const segment_search& search, const model& hmm,
+                                   const genome& source, const contig& chain) {
+  std::vector<segment> runs = search.finish();
+  if (!runs.empty()) return runs;
+  decode_viterbi(hmm, source, [](auto) {});  // It names a letter that no path at all can read.
+  throw error("no path through {}:{}-{} has runs of the least lengths asked for",
+              source.records[chain.record].name, chain.start + 1, chain.start + chain.length);
+}
+
+void long_runs_on_lines(const model& hmm, const genome& source,
+                        std::span<const std::uint64_t> shortest, const segment_sink& sink) {
+  const tags all(hmm);
+  const sparse_model compiled(hmm, {&source, chain_job::best_path});
+  const run_moves moves(compiled.moves(hmm), all, shortest);
+  std::vector<weight_table> tables = compiled.tables(hmm);
+  for (weight_table& table : tables) {
+    for (double& weight : table.weights) weight = arithmetic::on_grid(std::log(weight));
   }
-
-  const tape& steps() const { return compiled_.steps(); }
-
-  /// `score(step, state, log weight of the move)` is what a move to that state earns. Returns a
-  /// chain's runs after its last block.
-  std::vector<segment> add(std::optional<segment_search>& search, std::size_t block,
-                           const auto& score) const {
-    const contig& chain = steps().chains()[steps()[block].chain];
-    if (steps().starts_chain(block)) search.emplace(labels_, shortest_, chain);
-    const std::size_t size = labels_.size();
-    std::vector<double> edges(size * size);
-    token tokens[lane_steps::token_pitch];
-    steps().read(block, tokens);
-    for (std::size_t step = 0; step < steps()[block].steps; ++step) {
-      const std::size_t symbol = steps().words().symbol_of(tokens[step]);
-      for (std::size_t i = 0; i < size; ++i) {
-        for (std::size_t j = 0; j < size; ++j)
-          edges[i * size + j] =
-              score(step, j, graph_.weights().edge({arithmetic::tropical}, symbol, i, j));
-      }
-      search->step(edges);
-    }
-    if (!steps().ends_chain(block)) return {};
-    std::vector<segment> runs = search->finish();
-    if (runs.empty()) {
-      throw error("no path through {}:{}-{} has runs of the least lengths asked for",
-                  source_.records[chain.record].name, chain.start + 1, chain.start + chain.length);
-    }
-    return runs;
-  }
-
- private:
-  const genome& source_;
-  std::vector<std::size_t> labels_;
-  std::vector<std::uint64_t> shortest_;
-  compiled_model compiled_;
-  trellis graph_;
-};
+  parallel_in_order(source.contigs.size(), [&](std::size_t index) {
+    const contig& chain = source.contigs[index];
+    segment_search search(moves, chain);
+    compiled.for_rows(tables, chain, [&](auto rows) { search.add(rows); });
+    return [&sink, runs = finish_search(search, hmm, source, chain)] { sink(runs); };
+  });
+}
 
 bool allows_every_path(const model& hmm) {
-  return std::ranges::count(hmm.weights(), 0.0) == 0 &&
+  return hmm.silent_states().empty() && std::ranges::count(hmm.weights(), 0.0) == 0 &&
          hmm.edges().size() == hmm.size() * (hmm.size() + (hmm.has_end() ? 2 : 1));
 }
 
-/// Sums the rows of states' posteriors into rows of labels'.
-void sum_labels(std::span<const double> rows, const std::vector<std::size_t>& labels,
-                std::size_t label_count, std::vector<double>& sums) {
-  const std::size_t letters = rows.size() / labels.size();
-  sums.assign(letters * label_count, 0);
-  for (std::size_t state = 0; state < labels.size(); ++state) {
-    for (std::size_t t = 0; t < letters; ++t)
-      sums[t * label_count + labels[state]] += rows[t * labels.size() + state];
-  }
+void tag_posteriors(const model& hmm, const genome& source, const tags& all,
+                    const posterior_sink& sink) {
+  set_posteriors(hmm, source, std::vector<std::size_t>(all.of_states.begin(), all.of_states.end()),
+                 all.size(), sink);
+}
+
+void likeliest_tags(const model& hmm, const genome& source, const segment_sink& sink) {
+  const tags all(hmm);
+  segment_joiner joiner(sink);
+  std::vector<std::uint16_t> best;
+  std::vector<segment> runs;
+  tag_posteriors(hmm, source, all, [&](const contig& letters, std::span<const double> rows) {
+    best.resize(letters.length);
+    const double* row = rows.data();
+    for (std::uint16_t& tag : best) {
+      tag = std::max_element(row, row + all.size()) - row;
+      row += all.size();
+    }
+    runs.clear();
+    all.extend(runs, letters, best.data());
+    joiner.add(runs);
+  });
+  joiner.finish();
+}
+
+/// A letter scores the posterior of its state's tag, wherever a path can go.
+void likeliest_possible_tags(const model& hmm, const genome& source,
+                             std::span<const std::uint64_t> shortest, const segment_sink& sink) {
+  const tags all(hmm);
+  const sparse_model compiled(hmm, {&source, chain_job::best_path});
+  const std::vector<weight_table> tables = compiled.tables(hmm);
+  automaton possible = compiled.moves(hmm);
+  for (automaton::edge& each : possible.edges)
+    each.log_weight = std::isinf(each.log_weight) ? each.log_weight : 0;
+  const run_moves moves(possible, all, shortest);
+  std::optional<segment_search> search;
+  const contig* chain = source.contigs.data();
+  tag_posteriors(hmm, source, all, [&](const contig& letters, std::span<const double> posteriors) {
+    if (letters.first == chain->first) search.emplace(moves, *chain);
+    const double* of_tags = posteriors.data();
+    compiled.for_rows(tables, letters, [&](std::span<double> rows) {
+      for (double* score = rows.data(); score != rows.data() + rows.size(); of_tags += all.size()) {
+        for (const std::uint16_t tag : all.of_states) {
+          if (tag != tags::none) *score = *score > 0 ? of_tags[tag] : -HUGE_VAL;
+          ++score;
+        }
+      }
+      search->add(rows);
+    });
+    if (letters.first + letters.length == chain->first + chain->length)
+      sink(finish_search(*search, hmm, source, *chain++));
+  });
 }
 
 }  // namespace
 
 void decode_long_runs(const model& hmm, const genome& source,
                       std::span<const std::uint64_t> shortest, const segment_sink& sink) {
-  const chain_searches searches(hmm, source, shortest);
-  parallel_in_order(source.contigs.size(), [&](std::size_t chain) {
-    std::optional<segment_search> search;
-    std::vector<segment> runs;
-    for (std::size_t block = searches.steps().first_block(chain);
-         block < searches.steps().first_block(chain + 1); ++block) {
-      runs = searches.add(search, block,
-                          [](std::size_t, std::size_t, double weight) { return weight; });
-    }
-    return [&sink, runs = std::move(runs)] { sink(runs); };
+  decode_with_rings(source, sink, [&](const genome& lines, const segment_sink& found) {
+    long_runs_on_lines(hmm, lines, shortest, found);
   });
 }
 
 void decode_posterior(const model& hmm, const genome& source,
                       std::span<const std::uint64_t> shortest, const segment_sink& sink) {
-  const std::vector<std::size_t> labels = hmm.label_of_states();
-  const std::size_t label_count = hmm.labels().size();
-  std::vector<double> sums;
-  if (allows_every_path(hmm) &&
-      std::ranges::all_of(shortest, [](std::uint64_t length) { return length <= 1; })) {
-    segment_joiner joiner(sink);
-    state_posteriors(hmm, source, [&](const contig& letters, std::span<const double> rows) {
-      sum_labels(rows, labels, label_count, sums);
-      std::vector<std::uint8_t> best(letters.length);
-      const double* row = sums.data();
-      for (std::uint8_t& label : best) {
-        label = std::max_element(row, row + label_count) - row;
-        row += label_count;
-      }
-      std::vector<segment> runs;
-      extend(runs, letters, letters.first, best);
-      joiner.add(runs);
-    });
-    return joiner.finish();
-  }
-  // Both lay out the same model letter by letter, so they have the same blocks.
-  const chain_searches searches(hmm, source, shortest);
-  std::optional<segment_search> search;
-  std::size_t block = 0;
-  state_posteriors(hmm, source, [&](const contig&, std::span<const double> rows) {
-    sum_labels(rows, labels, label_count, sums);
-    sink(searches.add(search, block++, [&](std::size_t step, std::size_t state, double weight) {
-      return std::isinf(weight) ? weight : sums[step * label_count + labels[state]];
-    }));
+  const bool free = allows_every_path(hmm) &&
+                    std::ranges::all_of(shortest, [](std::uint64_t length) { return length <= 1; });
+  decode_with_rings(source, sink, [&](const genome& lines, const segment_sink& found) {
+    free ? likeliest_tags(hmm, lines, found) : likeliest_possible_tags(hmm, lines, shortest, found);
   });
 }
 

@@ -1,15 +1,14 @@
 #pragma once
 
 #include <functional>
-#include <span>
+#include <vector>
 
 #include "dnadice/hmm/model.hpp"
 #include "dnadice/hmm/segment.hpp"
 
 namespace dnadice::hmm {
 
-/// The label at each letter of `genome::bases`, along a path drawn from the posterior.
-std::vector<std::uint8_t> sample_labels(const model& hmm, const genome& source, std::uint64_t seed);
+/// The segments of a path drawn from the posterior.
 void decode_sample(const model& hmm, const genome& source, std::uint64_t seed,
                    const segment_sink& sink);
 
@@ -19,7 +18,11 @@ struct ranked_path {
   std::vector<segment> segments;
 };
 
-/// The `count` best state paths of each record, or all that it has, from the best down.
+/// `best_paths` refuses more than ten paths if paths × letters × (edges + 16) exceeds this.
+inline constexpr double most_ranking_work = 5e11;
+
+/// The `count` best state paths of each record, or all that it has, from the best down. A ring is
+/// read as a line, whose ends are then joined.
 void best_paths(const model& hmm, const genome& source, std::size_t count,
                 const std::function<void(const ranked_path&)>& sink);
 

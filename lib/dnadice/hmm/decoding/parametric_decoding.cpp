@@ -6,6 +6,7 @@
 
 #include "dnadice/geometry/hull.hpp"
 #include "dnadice/hmm/viterbi.hpp"
+#include "dnadice/kernel/arithmetic.hpp"
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/parallel.hpp"
 
@@ -65,7 +66,8 @@ std::vector<segment> overlap_of(std::span<const segment> first, std::span<const 
     const segment& a = first.front();
     const segment& b = second.front();
     if (a.record == b.record && std::max(a.start, b.start) < std::min(a.end, b.end))
-      both.push_back({a.record, std::max(a.start, b.start), std::min(a.end, b.end), a.label});
+      both.push_back({a.record, std::max(a.start, b.start), std::min(a.end, b.end), a.label, 0,
+                      a.strand == b.strand ? a.strand : '.'});
     auto& earlier = std::pair(a.record, a.end) < std::pair(b.record, b.end) ? first : second;
     earlier = earlier.subspan(1);
   }
@@ -77,14 +79,17 @@ std::vector<segment> overlap_of(std::span<const segment> first, std::span<const 
 parametric_decoding::parametric_decoding(const model& hmm, const genome& source, std::size_t label,
                                          decoding_setting lowest, decoding_setting highest,
                                          const progress& on_progress)
-    : hmm_(hmm), source_(source), label_(label) {
+    : hmm_(hmm), label_(label) {
   constexpr std::uint64_t most_letters = 1'000'000;
-  if (source.bases.size() > most_letters) {
+  const std::uint64_t letters = source.bases.size() + source.symbols.size();
+  if (letters > most_letters) {
     throw error(
         "the input has {} letters, and parametric decoding takes at most {}; choose a part with "
         "--region",
-        source.bases.size(), most_letters);
+        letters, most_letters);
   }
+  source_ = source;
+  for (record& each : source_.records) each.circular = false;
   std::map<geometry::point, segmentation> seen;
   const auto viterbi = [&](std::span<const geometry::question> questions) {
     std::vector<segmentation> paths(questions.size());
@@ -114,12 +119,9 @@ parametric_decoding::parametric_decoding(const model& hmm, const genome& source,
 
 segmentation parametric_decoding::decode(decoding_setting setting,
                                          std::vector<segment>& runs) const {
-  const std::vector<std::size_t> labels = hmm_.label_of_states();
-  log_bias bias;
-  for (const std::size_t from : labels) {
-    bias.state.push_back(from == label_ ? setting.bias : 0);
-    for (const std::size_t to : labels) bias.next.push_back(from == to ? 0 : -setting.penalty);
-  }
+  log_bias bias{-setting.penalty};
+  for (const std::size_t label : hmm_.label_of_states())
+    bias.states.push_back(label == label_ ? setting.bias : 0);
   const double score = decode_viterbi(hmm_, source_, append_to(runs), bias);
   segmentation path{.switches = runs.size() - source_.contigs.size(), .found_at = setting};
   std::erase_if(runs, [&](const segment& each) { return each.label != label_; });

@@ -32,7 +32,8 @@ struct segmentation {
 /// 2^-32, so a region thinner than that may be missed. All records count together.
 class parametric_decoding {
  public:
-  /// The model and the genome must outlive it. Throws `error` for a job that is too large.
+  /// The model must outlive it. Rings are read as lines. Throws `error` for a job that is too
+  /// large.
   parametric_decoding(const model& hmm, const genome& source, std::size_t label,
                       decoding_setting lowest, decoding_setting highest,
                       const progress& on_progress = {});
@@ -48,7 +49,7 @@ class parametric_decoding {
   segmentation decode(decoding_setting setting, std::vector<segment>& runs) const;
 
   const model& hmm_;
-  const genome& source_;
+  genome source_;
   std::size_t label_;
   std::vector<segmentation> found_;
 };

@@ -1,59 +1,110 @@
+// Posteriors at each letter, and sums of them. Word tables give such sums without looking at each
+// letter, so a small model takes a shorter way where there is one.
+
 #include "dnadice/hmm/posterior.hpp"
 
 #include <algorithm>
-#include <tuple>
+#include <numeric>
 
-#include "dnadice/hmm/decoding/marginal_stream.hpp"
+#include "dnadice/hmm/decoding/column_sum.hpp"
+#include "dnadice/hmm/decoding/rings.hpp"
+#include "dnadice/hmm/decoding/schedules/sparse_model.hpp"
+#include "dnadice/hmm/decoding/schedules/word_marginals.hpp"
+#include "dnadice/kernel/sparse/sparse_posteriors.hpp"
+#include "dnadice/support/parallel.hpp"
 
 namespace dnadice::hmm {
 namespace {
 
-/// The segments that overlap some letters.
-std::span<segment> overlapping(std::span<segment> segments, const contig& letters) {
-  const auto before = [&](const segment& each) {
-    return std::tie(each.record, each.end) <= std::tie(letters.record, letters.start);
-  };
-  const auto first = std::ranges::partition_point(segments, before);
-  const auto beyond = [&](const segment& each) {
-    return each.record != letters.record || each.start >= letters.start + letters.length;
-  };
-  return {first, std::find_if(first, segments.end(), beyond)};
+void rows_by_words(const model& hmm, const layout& job, std::span<const std::size_t> set_of,
+                   std::size_t count, const posterior_sink& sink) {
+  using tables = std::vector<std::pair<contig, std::vector<double>>>;
+  word_marginals passes(hmm, job, {});
+  passes.stream<tables>(
+      passes.steps().all_blocks(),
+      [&](tables& found, const block_marginals& block) {
+        const contig letters = passes.letters(block.block());
+        block.add_states(set_of, count, found.emplace_back(letters, letters.length * count).second);
+      },
+      [&](const tables& found) {
+        for (const auto& [letters, rows] : found) sink(letters, rows);
+      });
 }
 
-void weigh_one_label(const model& hmm, const genome& source, std::span<segment> segments) {
-  const compiled_model compiled(hmm, source, {chain_job::marginals});
-  std::vector<std::size_t> blocks = compiled.steps().all_blocks();
-  std::erase_if(blocks, [&](std::size_t block) {
-    return overlapping(segments, letters_of(compiled.steps(), block)).empty();
+void rows_by_edges(const model& hmm, const layout& job, std::span<const std::size_t> set_of,
+                   std::size_t count, const posterior_sink& sink) {
+  const sparse_model compiled(hmm, job);
+  const sparse_trellis graph = compiled.weigh(hmm, {arithmetic::probability}, {}, count);
+  std::vector<std::uint32_t> emitting(set_of.begin(), set_of.end());
+  for (const std::uint32_t state : hmm.silent_states()) emitting[state] = UINT32_MAX;
+  const state_sets sets(emitting, count);
+  sparse_posteriors passes(graph);
+  const std::vector<std::size_t> all = graph.blocks().all_blocks();
+  // A task has enough letters to fill its lanes, however short the chains are.
+  std::vector<std::size_t> firsts;
+  for (std::size_t block = 0, letters = SIZE_MAX; block < all.size(); ++block) {
+    if (block % most_lanes == 0 && letters >= most_lanes / 2 * graph.block_letters()) {
+      firsts.push_back(block);
+      letters = 0;
+    }
+    letters += graph.blocks()[block].letters;
+  }
+  firsts.push_back(all.size());
+  parallel_in_order(firsts.size() - 1, [&](std::size_t task) {
+    const auto blocks = std::span(all).subspan(firsts[task], firsts[task + 1] - firsts[task]);
+    const block& last = graph.blocks()[blocks.back()];
+    const std::uint64_t first = graph.blocks()[blocks.front()].first;
+    std::vector<double> rows((last.first + last.letters - first) * count);
+    passes.run(blocks, sets, [&](const posterior_rows& found) {
+      found.copy_to(rows.data() + (found.first - first) * count);
+    });
+    return [&, blocks, first, rows = std::move(rows)] {
+      for (const std::size_t index : blocks) {
+        const block& own = graph.blocks()[index];
+        sink(job.letters(own),
+             std::span(rows).subspan((own.first - first) * count, own.letters * count));
+      }
+    };
   });
-  using shares = std::vector<std::pair<segment*, double>>;
-  stream_marginals<shares>(
-      hmm, compiled, segments.front().label, blocks,
-      [&](shares& found, const block_marginals& block) {
-        const contig letters = letters_of(compiled.steps(), block.block());
-        for (segment& each : overlapping(segments, letters)) {
-          const contig part = letters.within(each.start, each.end);
-          found.emplace_back(&each, block.marked_before(part.first + part.length) -
-                                        block.marked_before(part.first));
-        }
-      },
-      [](const shares& found) {
-        for (const auto& [each, mass] : found) each->mass += mass;
-      });
+}
+
+std::vector<bool> states_with(const model& hmm, std::size_t label) {
+  std::vector<bool> marked;
+  for (const std::size_t own : hmm.label_of_states()) marked.push_back(own == label);
+  return marked;
+}
+
+/// The place in `labels` of each state's label.
+std::vector<std::size_t> sets_of_labels(const model& hmm, std::span<const std::size_t> labels) {
+  std::vector<std::size_t> places(hmm.labels().size(), absent);
+  for (std::size_t k = 0; k < labels.size(); ++k) places.at(labels[k]) = k;
+  std::vector<std::size_t> sets = hmm.label_of_states();
+  for (std::size_t& label : sets) label = label == absent ? absent : places[label];
+  return sets;
+}
+
+/// Calls `visit(start, end)` on the parts of some letters that lie in one bin each.
+void for_bins(const contig& letters, std::uint64_t bin, const auto& visit) {
+  const std::uint64_t last = letters.start + letters.length;
+  for (std::uint64_t start = letters.start, edge = start - start % bin; start < last;
+       start = edge) {
+    edge += std::min(bin, last - edge);
+    visit(start, edge);
+  }
 }
 
 /// A word whose mass is below the threshold has no letter above it, and the same holds for the
 /// complement, so few words need looking into.
-void add_likely_runs(std::vector<segment>& runs, const tape& steps, const block_marginals& block,
-                     std::size_t label, double threshold) {
-  if (block.marked_in_steps(steps[block.block()].steps) <= threshold) return;
-  const contig letters = letters_of(steps, block.block());
+void add_likely_runs(std::vector<segment>& runs, const word_marginals& passes,
+                     const block_marginals& block, std::size_t label, double threshold) {
+  if (block.marked_in_steps(passes.steps()[block.block()].steps) <= threshold) return;
+  const contig letters = passes.letters(block.block());
   const auto add = [&](std::uint64_t first, std::uint64_t length, double mass) {
     const std::uint64_t start = letters.start + first - letters.first;
     extend(runs, {letters.record, start, start + length, label, mass});
   };
   std::size_t step = 0;
-  for (const piece& part : steps.pieces(block.block())) {
+  for (const step_run& part : passes.steps().runs(block.block())) {
     for (std::uint64_t first = part.first; first < part.end(); first += part.letters, ++step) {
       double before = block.marked_in_steps(step);
       const double mass = block.marked_in_steps(step + 1) - before;
@@ -73,42 +124,80 @@ void add_likely_runs(std::vector<segment>& runs, const tape& steps, const block_
 
 }  // namespace
 
+void set_posteriors(const model& hmm, const genome& source,
+                    std::span<const std::size_t> set_of_states, std::size_t count,
+                    const posterior_sink& sink) {
+  if (!has_rings(source)) {
+    const layout job{&source, chain_job::letter_by_letter};
+    return job.naming_impossible_letters([&] {
+      (word_model::suits(hmm, job) ? rows_by_words : rows_by_edges)(hmm, job, set_of_states, count,
+                                                                    sink);
+    });
+  }
+  const unrolled_rings rings(source);
+  set_posteriors(hmm, rings.unrolled(), set_of_states, count, [&](const contig& read, auto rows) {
+    const auto [start, end] = rings.clip(read.record, read.start, read.start + read.length);
+    if (start == end) return;
+    sink(contigs_of(source, read.record, start, end).front().within(start, end),
+         rows.subspan((start + rings.shift(read.record) - read.start) * count,
+                      (end - start) * count));
+  });
+}
+
 void state_posteriors(const model& hmm, const genome& source, const posterior_sink& sink) {
-  const compiled_model compiled(hmm, source,
-                                {.job = chain_job::letter_by_letter, .all_states = true});
-  using tables = std::vector<std::pair<contig, std::vector<double>>>;
-  stream_marginals<tables>(
-      hmm, compiled, std::nullopt, compiled.steps().all_blocks(),
-      [&](tables& found, const block_marginals& block) {
-        const contig letters = letters_of(compiled.steps(), block.block());
-        block.states(found.emplace_back(letters, letters.length * hmm.size()).second);
-      },
-      [&](const tables& found) {
-        for (const auto& [letters, rows] : found) sink(letters, rows);
-      });
+  std::vector<std::size_t> own(hmm.size());
+  std::iota(own.begin(), own.end(), 0);
+  set_posteriors(hmm, source, own, own.size(), sink);
+}
+
+void label_posteriors(const model& hmm, const genome& source, const posterior_sink& sink) {
+  set_posteriors(hmm, source, hmm.label_of_states(), hmm.labels().size(), sink);
+}
+
+void binned_posteriors(const model& hmm, const genome& source, std::span<const std::size_t> labels,
+                       std::uint64_t bin, const segment_sink& sink) {
+  const std::size_t count = labels.size();
+  if (count == 0) return;
+  std::vector<segment> bins;  // The last bin waits here for the rest of its letters.
+  const auto add = [&](const contig& letters, std::span<const double> rows) {
+    for_bins(letters, bin, [&](std::uint64_t start, std::uint64_t end) {
+      if (bins.empty() || start % bin == 0 || bins.back().end != start ||
+          bins.back().record != letters.record) {
+        for (const std::size_t label : labels) bins.push_back({letters.record, start, end, label});
+      }
+      for (std::size_t k = 0; k < count; ++k) {
+        segment& own = bins[bins.size() - count + k];
+        own.end = end;
+        own.mass += column_sum(letters, rows, k, own);
+      }
+    });
+    sink(std::span(bins).first(bins.size() - count));
+    bins.erase(bins.begin(), bins.end() - count);
+  };
+  set_posteriors(hmm, source, sets_of_labels(hmm, labels), count, add);
+  sink(bins);
 }
 
 void binned_posteriors(const model& hmm, const genome& source, std::size_t label, std::uint64_t bin,
                        const segment_sink& sink) {
   constexpr std::uint64_t smallest_bin_for_words = 8;
-  const compiled_model compiled(
-      hmm, source,
-      {bin < smallest_bin_for_words ? chain_job::letter_by_letter : chain_job::marginals});
+  const layout job{
+      &source, bin < smallest_bin_for_words ? chain_job::letter_by_letter : chain_job::marginals};
+  if (has_rings(source) || !word_model::suits(hmm, job))
+    return binned_posteriors(hmm, source, std::span(&label, 1), bin, sink);
+  word_marginals passes(hmm, job, {states_with(hmm, label)});
   segment_joiner joiner(sink, bin);
-  stream_marginals<std::vector<segment>>(
-      hmm, compiled, label, compiled.steps().all_blocks(),
+  passes.stream<std::vector<segment>>(
+      passes.steps().all_blocks(),
       [&](std::vector<segment>& bins, const block_marginals& block) {
-        const contig letters = letters_of(compiled.steps(), block.block());
-        const std::uint64_t last = letters.start + letters.length;
+        const contig letters = passes.letters(block.block());
         double before = 0;
-        for (std::uint64_t start = letters.start, edge = start - start % bin; start < last;
-             start = edge) {
-          edge += std::min(bin, last - edge);
-          const double after = block.marked_before(letters.first + edge - letters.start);
-          const segment own{letters.record, start, edge, label, after - before};
+        for_bins(letters, bin, [&](std::uint64_t start, std::uint64_t end) {
+          const double after = block.marked_before(letters.first + end - letters.start);
+          const segment own{letters.record, start, end, label, after - before};
           start == letters.start ? extend(bins, own, bin) : bins.push_back(own);
           before = after;
-        }
+        });
       },
       [&](const std::vector<segment>& bins) { joiner.add(bins); });
   joiner.finish();
@@ -116,39 +205,34 @@ void binned_posteriors(const model& hmm, const genome& source, std::size_t label
 
 std::vector<segment> likely_runs(const model& hmm, const genome& source, std::size_t label,
                                  double threshold) {
-  const compiled_model compiled(hmm, source, {chain_job::marginals});
+  const layout job{&source, chain_job::marginals};
   std::vector<segment> runs;
-  stream_marginals<std::vector<segment>>(
-      hmm, compiled, label, compiled.steps().all_blocks(),
-      [&](std::vector<segment>& found, const block_marginals& block) {
-        add_likely_runs(found, compiled.steps(), block, label, threshold);
-      },
-      [&](const std::vector<segment>& found) {
-        for (const segment& run : found) extend(runs, run);
-      });
-  return runs;
-}
-
-void weigh_segments(const model& hmm, const genome& source, std::span<segment> segments) {
-  if (segments.empty()) return;
-  for (segment& each : segments) each.mass = 0;
-  if (std::ranges::all_of(
-          segments, [&](const segment& each) { return each.label == segments.front().label; })) {
-    return weigh_one_label(hmm, source, segments);
+  if (has_rings(source)) {
+    decode_with_rings(source, append_to(runs), [&](const genome& lines, const segment_sink& sink) {
+      sink(likely_runs(hmm, lines, label, threshold));
+    });
+    weigh_segments(hmm, source, runs);
+  } else if (word_model::suits(hmm, job)) {
+    word_marginals passes(hmm, job, {states_with(hmm, label)});
+    passes.stream<std::vector<segment>>(
+        passes.steps().all_blocks(),
+        [&](std::vector<segment>& found, const block_marginals& block) {
+          add_likely_runs(found, passes, block, label, threshold);
+        },
+        [&](const std::vector<segment>& found) {
+          for (const segment& run : found) extend(runs, run);
+        });
+  } else {
+    set_posteriors(hmm, source, sets_of_labels(hmm, std::span(&label, 1)), 1,
+                   [&](const contig& letters, std::span<const double> rows) {
+                     for (std::uint64_t at = letters.start; const double mass : rows) {
+                       if (mass > threshold)
+                         extend(runs, {letters.record, at, at + 1, label, mass});
+                       ++at;
+                     }
+                   });
   }
-  const std::vector<std::size_t> labels = hmm.label_of_states();
-  state_posteriors(hmm, source, [&](const contig& letters, std::span<const double> rows) {
-    for (segment& each : overlapping(segments, letters)) {
-      const contig part = letters.within(each.start, each.end);
-      for (std::size_t state = 0; state < hmm.size(); ++state) {
-        if (labels[state] != each.label) continue;
-        double mass = 0;
-        for (std::uint64_t t = 0; t < part.length; ++t)
-          mass += rows[(part.first - letters.first + t) * hmm.size() + state];
-        each.mass += mass;
-      }
-    }
-  });
+  return runs;
 }
 
 }  // namespace dnadice::hmm

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
+#include <utility>
 
 #include "dnadice/kernel/chain.hpp"
 #include "dnadice/semiring/tropical.hpp"
-#include "dnadice/support/error.hpp"
 
 namespace dnadice::hmm {
 namespace {
@@ -21,71 +22,169 @@ struct remembering {
     return {a.score + b.score, std::min(a.last_run, b.last_run)};
   }
 
-  static value best(const auto& sources, const auto& before, const double* column,
-                    std::size_t size) {
+  static value best(const std::vector<run_moves::arc>& arcs, const value* before) {
+    if (arcs.empty()) return zero();
     return chain_step<remembering>(
-        sources, [&](std::size_t i) { return before[i]; },
-        [&](std::size_t i) { return value{column[i * size], SIZE_MAX}; });
+        arcs, [&](const run_moves::arc& each) { return before[each.from]; },
+        [&](const run_moves::arc& each) { return value{each.weight, SIZE_MAX}; });
   }
 };
 
 }  // namespace
 
-segment_search::segment_search(const std::vector<std::size_t>& labels,
-                               std::span<const std::uint64_t> shortest, const contig& chain)
-    : chain_(chain),
-      groups_(shortest.size()),
-      paths_(labels.size(), remembering<path>::zero()),
+run_moves::run_moves(const automaton& moves, const tags& all,
+                     std::span<const std::uint64_t> shortest)
+    : all(all) {
+  const std::vector<std::uint32_t> places(moves.size());
+  automaton unweighed = moves;
+  for (std::uint32_t& column : unweighed.columns)
+    column = column == automaton::no_column ? column : 0;
+  const edge_walk forward(unweighed, direction::forward, {arithmetic::tropical}, places);
+  const edge_walk backward(unweighed, direction::backward, {arithmetic::tropical}, places);
+  const auto moves_into = [&](std::size_t state) {
+    state_moves own{state, forward.log_start[state], backward.log_start[state]};
+    const edge_walk::way_in& in = forward.ways_in[state];
+    for (std::size_t k = in.first_arc; k < in.first_arc + in.degree; ++k) {
+      const std::size_t from = forward.source(k);
+      if (from == moves.size()) continue;
+      const bool stays = !in.silent && all.of_states[from] == all.of_states[state];
+      (stays ? own.staying : own.entering).push_back({from, forward.log_weights[k]});
+    }
+    return own;
+  };
+  for (const segment& kind : all.kinds)
+    of_tags.push_back({kind.label < shortest.size() ? shortest[kind.label] : 1});
+  for (const std::size_t state : moves.silent) silent.push_back(moves_into(state));
+  for (std::size_t state = 0; state < moves.size(); ++state) {
+    if (!moves.is_silent(state)) of_tags[all.of_states[state]].states.push_back(moves_into(state));
+  }
+  for (tag_moves& tag : of_tags) {
+    if (tag.shortest <= 1) continue;
+    if (!silent.empty()) stay_through_silent_states(tag);
+    for (state_moves& own : tag.states) {
+      for (const auto [from, weight] : own.staying) {
+        const auto source = std::ranges::lower_bound(tag.states, from, {}, &state_moves::state);
+        own.inner.push_back({static_cast<std::size_t>(source - tag.states.begin()), weight});
+      }
+      tag.inner_count += own.inner.size();
+    }
+  }
+}
+
+/// The best silent way between two states of a tag becomes an arc of its own.
+void run_moves::stay_through_silent_states(tag_moves& tag) const {
+  std::vector<double> reached(all.of_states.size(), -HUGE_VAL);
+  const auto best_way = [&](const state_moves& own) {
+    double best = -HUGE_VAL;
+    for (const arc& each : own.entering) best = std::max(best, reached[each.from] + each.weight);
+    return best;
+  };
+  for (const state_moves& source : tag.states) {
+    reached[source.state] = 0;
+    for (const state_moves& own : silent) reached[own.state] = best_way(own);
+    reached[source.state] = -HUGE_VAL;
+    for (state_moves& own : tag.states) {
+      if (const double weight = best_way(own); !std::isinf(weight))
+        own.staying.push_back({source.state, weight});
+    }
+  }
+}
+
+segment_search::segment_search(const run_moves& moves, const contig& chain)
+    : moves_(&moves),
+      chain_(chain),
+      waiting_(moves.of_tags.size()),
+      paths_(moves.all.of_states.size(), remembering<path>::zero()),
       next_(paths_),
       arriving_(paths_),
       spare_paths_(paths_),
-      spare_row_(labels.size()) {
+      spare_row_(paths_.size()) {
   constexpr std::uint64_t largest_window = std::uint64_t{1} << 27;
-  for (std::size_t label = 0; label < groups_.size(); ++label) {
-    label_states& group = groups_[label];
-    for (std::size_t state = 0; state < labels.size(); ++state)
-      (labels[state] == label ? group.own : group.others).push_back(state);
-    const std::size_t size = group.own.size();
-    group.delay = std::clamp<std::uint64_t>(shortest[label], 1, chain.length) - 1;
-    if (group.delay * size * size > largest_window) {
-      throw error("the least length of a label with {} states is at most {}", size,
-                  largest_window / (size * size));
+  for (std::size_t tag = 0; tag < waiting_.size(); ++tag) {
+    waiting_runs& waiting = waiting_[tag];
+    const std::size_t size = moves.of_tags[tag].states.size();
+    waiting.delay = std::clamp<std::uint64_t>(moves.of_tags[tag].shortest, 1, chain.length) - 1;
+    if (waiting.delay == 0) continue;
+    if (size > 1 && (4 * size * size * size > waiting.delay * moves.of_tags[tag].inner_count ||
+                     waiting.delay * size * size > largest_window)) {
+      waiting.young.resize(size);
+      waiting.older.resize(size);
+      continue;
     }
-    group.entering.assign(group.delay * size, remembering<path>::zero());
-    group.matrices.resize(group.delay * size * size);
-    group.recent.resize(size * size);
+    waiting.entering.assign(waiting.delay * size, remembering<path>::zero());
+    waiting.matrices.resize(waiting.delay * size * size);
+    waiting.recent.resize(size * size);
   }
 }
 
 template <std::size_t Size>
-void segment_search::step_label(std::size_t label, std::span<const double> edges) {
+void segment_search::step_tag(std::size_t tag, const double* scores) {
   using S = remembering<path>;
-  label_states& group = groups_[label];
-  const std::span<const std::size_t, Size> own(group.own);
-  path* const entering =
-      group.delay > 0 ? &group.entering[group.slot * own.size()] : arriving_.data();
-  if (group.delay > 0) slide_window(group, own, edges);
-  for (std::size_t k = 0; k < own.size(); ++k) {
-    const double* column = &edges[own[k]];
-    entering[k] = position_ == 0         ? path{*column, none}
-                  : group.others.empty() ? S::zero()
-                                         : S::best(group.others, paths_, column, paths_.size());
-    path& best = next_[own[k]] = S::best(own, paths_, column, paths_.size());
-    if (!(arriving_[k].score > best.score)) continue;
-    runs_.push_back({position_ - group.delay, label, arriving_[k].last_run});
-    best = {arriving_[k].score, runs_.size() - 1};
+  waiting_runs& waiting = waiting_[tag];
+  const std::span<const run_moves::state_moves, Size> states(moves_->of_tags[tag].states);
+  const bool in_window = !waiting.entering.empty();
+  path* const window = in_window ? &waiting.entering[waiting.slot * states.size()] : nullptr;
+  if (in_window) slide_window(waiting, states, scores);
+  if (states.size() > 1) waiting.young.swap(waiting.older);
+  for (std::size_t k = 0; k < states.size(); ++k) {
+    const run_moves::state_moves& own = states[k];
+    const path letter{scores[own.state], none};
+    path arriving = S::times(
+        position_ == 0 ? path{own.start, none} : S::best(own.entering, paths_.data()), letter);
+    path& best = next_[own.state] = S::times(S::best(own.staying, paths_.data()), letter);
+    if (in_window) {
+      window[k] = std::exchange(arriving, arriving_[k]);
+    } else if (waiting.delay > 0) {
+      arriving = age_runs(waiting, k, own, letter.score, arriving);
+    }
+    if (!(arriving.score > best.score)) continue;
+    runs_.push_back({position_ - waiting.delay, tag, arriving.last_run});
+    best = {arriving.score, runs_.size() - 1};
   }
+}
+
+/// Carries the young runs into a state, and returns the one that has just become long enough.
+[[gnu::noinline]] segment_search::path segment_search::age_runs(waiting_runs& waiting,
+                                                                std::size_t place,
+                                                                const run_moves::state_moves& own,
+                                                                double score, path entering) {
+  merged_.clear();
+  for (const auto [from, weight] : own.inner) {
+    for (const auto& [start, run] : waiting.older[from])
+      merged_.push_back({start, {run.score + weight + score, run.last_run}});
+  }
+  if (own.inner.size() > 1) {
+    std::ranges::sort(merged_, {}, [](const young_run& each) {
+      return std::tuple(each.start, -each.own.score, each.own.last_run);
+    });
+  }
+  merged_.push_back({position_, entering});
+  path arriving = remembering<path>::zero();
+  double to_beat = next_[own.state].score;
+  waiting.young[place].clear();
+  for (const young_run& each : merged_) {
+    if (!(each.own.score > to_beat)) continue;
+    to_beat = each.own.score;
+    if (each.start + waiting.delay == position_) {
+      arriving = each.own;
+    } else {
+      waiting.young[place].push_back(each);
+    }
+  }
+  return arriving;
 }
 
 /// Takes in this letter's matrix, and carries the oldest entries across the window into
 /// `arriving_`.
-void segment_search::slide_window(label_states& group, const auto own,
-                                  std::span<const double> edges) {
-  const std::size_t size = own.size();
+void segment_search::slide_window(waiting_runs& waiting, const auto states, const double* scores) {
+  const std::size_t size = states.size();
   const std::size_t area = size * size;
   const auto carry = [&](const path* from, const double* matrix, std::vector<path>& to) {
-    for (std::size_t j = 0; j < size; ++j)
-      to[j] = remembering<path>::best(all_states(size), from, matrix + j, size);
+    for (std::size_t j = 0; j < size; ++j) {
+      to[j] = chain_step<remembering<path>>(
+          all_states(size), [&](std::size_t i) { return from[i]; },
+          [&](std::size_t i) { return path{matrix[i * size + j], none}; });
+    }
     return to.data();
   };
   const auto multiply = [&](const double* left, const double* right, double* product) {
@@ -99,40 +198,47 @@ void segment_search::slide_window(label_states& group, const auto own,
     }
   };
 
-  double* matrix = &group.matrices[group.slot * area];
-  for (std::size_t i = 0; i < size; ++i) {
-    for (std::size_t j = 0; j < size; ++j)
-      matrix[i * size + j] = edges[own[i] * paths_.size() + own[j]];
+  double* matrix = &waiting.matrices[waiting.slot * area];
+  std::fill_n(matrix, area, -HUGE_VAL);
+  for (std::size_t j = 0; j < size; ++j) {
+    for (const auto [i, weight] : states[j].inner)
+      matrix[i * size + j] = std::max(matrix[i * size + j], weight + scores[states[j].state]);
   }
-  if (group.slot == 0) {
-    std::copy_n(matrix, area, group.recent.begin());
+  if (waiting.slot == 0) {
+    std::copy_n(matrix, area, waiting.recent.begin());
   } else {
-    multiply(group.recent.data(), matrix, group.recent.data());
+    multiply(waiting.recent.data(), matrix, waiting.recent.data());
   }
-  const path* oldest = &group.entering[group.slot * size];
-  const bool is_last = ++group.slot == group.delay;
-  carry(is_last ? oldest : carry(oldest, matrix + area, spare_paths_), group.recent.data(),
+  const path* oldest = &waiting.entering[waiting.slot * size];
+  const bool is_last = ++waiting.slot == waiting.delay;
+  carry(is_last ? oldest : carry(oldest, matrix + area, spare_paths_), waiting.recent.data(),
         arriving_);
   if (!is_last) return;
-  for (; --group.slot > 0; matrix -= area) multiply(matrix - area, matrix, matrix - area);
+  for (; --waiting.slot > 0; matrix -= area) multiply(matrix - area, matrix, matrix - area);
 }
 
-// Most labels have one state, and then all the small loops fall away.
-[[gnu::flatten]] void segment_search::step(std::span<const double> edges) {
-  for (std::size_t label = 0; label < groups_.size(); ++label) {
-    groups_[label].own.size() == 1 ? step_label<1>(label, edges)
-                                   : step_label<std::dynamic_extent>(label, edges);
+// Most tags have one state, and then all the small loops fall away.
+[[gnu::flatten]] void segment_search::add(std::span<const double> rows) {
+  for (std::size_t at = 0; at < rows.size(); at += paths_.size(), ++position_) {
+    for (std::size_t tag = 0; tag < waiting_.size(); ++tag) {
+      moves_->of_tags[tag].states.size() == 1 ? step_tag<1>(tag, &rows[at])
+                                              : step_tag<std::dynamic_extent>(tag, &rows[at]);
+    }
+    for (const run_moves::state_moves& own : moves_->silent)
+      next_[own.state] = remembering<path>::best(own.entering, next_.data());
+    std::swap(paths_, next_);
+    if (runs_.size() > run_limit_) collect_garbage();
   }
-  std::swap(paths_, next_);
-  ++position_;
-  if (runs_.size() > run_limit_) collect_garbage();
 }
 
-void segment_search::collect_garbage() {
+[[gnu::noinline]] void segment_search::collect_garbage() {
   const auto for_roots = [&](const auto& visit) {
     for (path& each : paths_) visit(each.last_run);
-    for (label_states& group : groups_) {
-      for (path& each : group.entering) visit(each.last_run);
+    for (waiting_runs& waiting : waiting_) {
+      for (path& each : waiting.entering) visit(each.last_run);
+      for (std::vector<young_run>& runs : waiting.young) {
+        for (young_run& each : runs) visit(each.own.last_run);
+      }
     }
   };
   std::vector<std::size_t> moved_to(runs_.size(), none);
@@ -152,16 +258,22 @@ void segment_search::collect_garbage() {
 }
 
 std::vector<segment> segment_search::finish() const {
-  const path best = *std::ranges::max_element(paths_, {}, &path::score);
-  std::vector<segment> segments;
-  std::uint64_t end = position_;
-  for (std::size_t at = std::isinf(best.score) ? none : best.last_run; at != none;
-       at = runs_[at].before) {
-    segments.push_back(
-        {chain_.record, chain_.start + runs_[at].start, chain_.start + end, runs_[at].label});
-    end = runs_[at].start;
+  path best = remembering<path>::zero();
+  for (const run_moves::tag_moves& tag : moves_->of_tags) {
+    for (const run_moves::state_moves& own : tag.states) {
+      const path& last = paths_[own.state];
+      best = remembering<path>::plus(best, {last.score + own.finish, last.last_run});
+    }
   }
-  std::ranges::reverse(segments);
+  std::vector<std::size_t> order;
+  for (std::size_t at = best.last_run; at != none; at = runs_[at].before) order.push_back(at);
+  std::vector<segment> segments;
+  for (std::size_t k = order.size(); k-- > 0;) {
+    const run& own = runs_[order[k]];
+    const std::uint64_t end = k > 0 ? runs_[order[k - 1]].start : position_;
+    extend(segments, moves_->all.segment_of(own.tag, chain_.record, chain_.start + own.start,
+                                            chain_.start + end));
+  }
   return segments;
 }
 

@@ -4,24 +4,55 @@
 #include <span>
 #include <vector>
 
-#include "dnadice/hmm/segment.hpp"
+#include "dnadice/hmm/decoding/tags.hpp"
+#include "dnadice/kernel/sparse/edge_walk.hpp"
 
 namespace dnadice::hmm {
 
-/// The best path through one chain in which every run of a label has a least length. It takes any
+/// An automaton's moves, sorted into those that go on with a run of a tag and those that begin one.
+struct run_moves {
+  struct arc {
+    std::size_t from;
+    double weight;
+  };
+  struct state_moves {
+    std::size_t state;
+    double start;
+    double finish = 0;
+    std::vector<arc> entering = {};
+    std::vector<arc> staying = {};
+    std::vector<arc> inner = {};  ///< Those of `staying`, from places among the tag's states.
+  };
+  struct tag_moves {
+    std::uint64_t shortest;
+    std::vector<state_moves> states = {};
+    std::size_t inner_count = 0;
+  };
+
+  /// `shortest` has each label's least length, or is empty.
+  run_moves(const automaton& moves, const tags& all, std::span<const std::uint64_t> shortest);
+
+  const tags& all;
+  std::vector<tag_moves> of_tags;
+  std::vector<state_moves> silent;
+
+ private:
+  void stay_through_silent_states(tag_moves& tag) const;
+};
+
+/// The best path through one chain in which every run of a tag has a least length. It takes any
 /// scores, a letter at a time, and keeps only the runs that may still be on the best path.
 ///
-/// A path joins a label's states only once its run there is long enough. It gets there through the
-/// product of the last few matrices within the label, which a sliding window keeps up to date, so
-/// the time does not grow with the lengths.
+/// A path joins a tag's states only once its run there is long enough. A tag with few states gets
+/// it there through the product of its last few matrices, which a sliding window keeps up to date,
+/// so the time does not grow with the length. One with many keeps, for each state, the young runs
+/// that no older one beats.
 class segment_search {
  public:
-  /// `labels` has each state's label, and `shortest` each label's least length.
-  segment_search(const std::vector<std::size_t>& labels, std::span<const std::uint64_t> shortest,
-                 const contig& chain);
+  segment_search(const run_moves& moves, const contig& chain);
 
-  /// Takes the score of each move to the next letter, row by row. A chain starts from row 0.
-  void step(std::span<const double> edges);
+  /// Takes a row for each of the next letters: what each state scores there.
+  void add(std::span<const double> rows);
   /// The runs of the best path, or none if no path has runs that are long enough.
   std::vector<segment> finish() const;
 
@@ -30,16 +61,18 @@ class segment_search {
 
   struct run {
     std::uint64_t start;
-    std::size_t label;
+    std::size_t tag;
     std::size_t before;
   };
   struct path {
     double score;
     std::size_t last_run;
   };
-  struct label_states {
-    std::vector<std::size_t> own;
-    std::vector<std::size_t> others;
+  struct young_run {
+    std::uint64_t start;
+    path own;
+  };
+  struct waiting_runs {
     std::size_t delay;  ///< Letters between a run's first, and the one that makes it long enough.
     std::size_t slot = 0;  ///< The position, modulo `delay`.
     /// For each of the last `delay` letters: the paths that enter there, and its matrix. Those from
@@ -47,21 +80,27 @@ class segment_search {
     std::vector<path> entering;
     std::vector<double> matrices;
     std::vector<double> recent;  ///< The product since that multiple.
+    /// In their place, for each state: runs that ascend in both start and score.
+    std::vector<std::vector<young_run>> young, older;
   };
 
   template <std::size_t Size>
-  void step_label(std::size_t label, std::span<const double> edges);
-  void slide_window(label_states& group, auto own, std::span<const double> edges);
+  void step_tag(std::size_t tag, const double* scores);
+  void slide_window(waiting_runs& waiting, auto states, const double* scores);
+  path age_runs(waiting_runs& waiting, std::size_t place, const run_moves::state_moves& own,
+                double score, path entering);
   void collect_garbage();
 
+  const run_moves* moves_;
   contig chain_;
   std::uint64_t position_ = 0;
-  std::vector<label_states> groups_;
+  std::vector<waiting_runs> waiting_;
   std::vector<path> paths_;  ///< The best to each state, among those whose last run is long enough.
   std::vector<run> runs_;
   std::size_t run_limit_ = 1 << 14;
   std::vector<path> next_, arriving_, spare_paths_;
   std::vector<double> spare_row_;
+  std::vector<young_run> merged_;
 };
 
 }  // namespace dnadice::hmm

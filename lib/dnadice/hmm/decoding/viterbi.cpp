@@ -1,99 +1,127 @@
 #include "dnadice/hmm/viterbi.hpp"
 
 #include <algorithm>
+#include <numeric>
 
-#include "dnadice/kernel/best_path.hpp"
-#include "dnadice/kernel/forward_backward.hpp"
+#include "dnadice/hmm/decoding/rings.hpp"
+#include "dnadice/hmm/decoding/schedules/compiled_model.hpp"
+#include "dnadice/hmm/decoding/tags.hpp"
+#include "dnadice/kernel/words/forward_backward.hpp"
+#include "dnadice/support/error.hpp"
 #include "dnadice/support/parallel.hpp"
 
 namespace dnadice::hmm {
 namespace {
 
-std::vector<double> record_totals(const genome& source, const trellis& graph) {
-  const std::vector<double> of_chains = log_totals(graph);
+std::vector<double> record_totals(const genome& source, const std::vector<double>& of_chains) {
   std::vector<double> totals(source.records.size());
   for (std::size_t chain = 0; chain < of_chains.size(); ++chain)
     totals[source.contigs[chain].record] += of_chains[chain];
   return totals;
 }
 
-/// The best path, read out in tasks of consecutive blocks.
-class labelled_path {
- public:
-  labelled_path(const model& hmm, const genome& source, const log_bias& bias)
-      : compiled_(hmm, source, {chain_job::best_path}),
-        graph_(compiled_.weigh(hmm, {arithmetic::tropical}, bias)),
-        path_(compiled_.naming_impossible_letters([&] { return best_path(graph_); })) {}
+/// Calls `visit` with the `values` of the states at a block's letters.
+void read_block(const word_model& compiled, const word_path& path, std::size_t index,
+                std::span<const std::uint16_t> values, const auto& visit) {
+  thread_local std::vector<std::uint8_t> buffer;
+  const block& own = compiled.steps()[index];
+  grow(buffer, own.letters + word_path::slack);
+  path.states(index, buffer.data());
+  compiled.translate(own.first, std::span(buffer).first(own.letters), values);
+  visit(buffer.data());
+}
 
-  std::size_t tasks() const {
-    return (graph_.steps().block_count() + task_blocks - 1) / task_blocks;
-  }
+void read_block(const sparse_model& /*compiled*/, const sparse_path& path, std::size_t index,
+                std::span<const std::uint16_t> values, const auto& visit) {
+  thread_local std::vector<std::uint16_t> buffer;
+  grow(buffer, path.states(index).size());
+  std::ranges::transform(path.states(index), buffer.begin(),
+                         [&](std::uint16_t state) { return values[state]; });
+  visit(buffer.data());
+}
 
-  double log_total() const {
-    double sum = 0;
-    for (std::size_t chain = 0; chain < graph_.steps().chains().size(); ++chain)
-      sum += path_.log_total(chain);
-    return sum;
-  }
+/// Finds the best path, and returns its log-probability. Consecutive blocks go through
+/// `collect(result, letters, the values of their states)` in parallel, and then `consume` in order.
+template <class Result>
+double read_path(const model& hmm, const genome& source, const log_bias& bias,
+                 std::span<const std::uint16_t> values, const auto& collect, const auto& consume) {
+  constexpr std::size_t task_blocks = 32;
+  const layout job{&source, chain_job::best_path};
+  return with_compiled(hmm, job, [&]<class Compiled>(const Compiled& compiled) {
+    const auto graph = compiled.weigh(hmm, {arithmetic::tropical}, bias);
+    const typename Compiled::path path(graph);
+    const block_list& blocks = graph.blocks();
+    parallel_in_order(
+        (blocks.block_count() + task_blocks - 1) / task_blocks, [&](std::size_t task) {
+          Result result{};
+          for (std::size_t block = task * task_blocks;
+               block < std::min(blocks.block_count(), (task + 1) * task_blocks); ++block) {
+            read_block(compiled, path, block, values, [&](const auto* each) {
+              collect(result, job.letters(blocks[block]), each);
+            });
+          }
+          return [&consume, result = std::move(result)] { consume(result); };
+        });
+    double total = 0;
+    for (std::size_t chain = 0; chain < blocks.chain_count(); ++chain)
+      total += path.log_total(chain);
+    return total;
+  });
+}
 
-  /// Calls `visit(contig, first letter, labels)` for each block of a task.
-  void read(std::size_t task, const auto& visit) const {
-    const tape& steps = graph_.steps();
-    std::vector<std::uint8_t> buffer(graph_.plan().block_steps * graph_.plan().word +
-                                     best_path::slack);
-    for (std::size_t block = task * task_blocks;
-         block < std::min(steps.block_count(), (task + 1) * task_blocks); ++block) {
-      const std::span<std::uint8_t> labels(buffer.data(), steps.letter_count(block));
-      path_.states(block, labels.data());
-      compiled_.slots_to_labels(steps.first_letter(block), labels);
-      visit(steps.chains()[steps[block].chain], steps.first_letter(block), labels);
-    }
-  }
-
- private:
-  static constexpr std::size_t task_blocks = 32;
-
-  compiled_model compiled_;
-  trellis graph_;
-  best_path path_;
-};
+void write_path(const model& hmm, const genome& source, std::span<const std::uint16_t> values,
+                auto path) {
+  read_path<std::monostate>(
+      hmm, source, {}, values,
+      [&](std::monostate, const contig& letters, const auto* each) {
+        std::copy_n(each, letters.length, &path[letters.first]);
+      },
+      [](std::monostate) {});
+}
 
 }  // namespace
 
 std::vector<double> log_likelihoods(const model& hmm, const genome& source) {
-  const compiled_model compiled(hmm, source, {chain_job::likelihood});
-  return with_enough_range(
-      [&](arithmetic math) { return record_totals(source, compiled.weigh(hmm, math)); });
+  return with_compiled(hmm, {&source, chain_job::likelihood}, [&](const auto& compiled) {
+    return record_totals(
+        source, compiled.with_sums(hmm, [](const auto& graph) { return log_totals(graph); }));
+  });
 }
 
 std::vector<double> viterbi_scores(const model& hmm, const genome& source) {
-  const compiled_model compiled(hmm, source, {chain_job::likelihood});
-  return record_totals(source, compiled.weigh(hmm, {arithmetic::tropical}));
+  return with_compiled(hmm, {&source, chain_job::likelihood}, [&](const auto& compiled) {
+    return record_totals(source, log_totals(compiled.weigh(hmm, {arithmetic::tropical})));
+  });
 }
 
 double decode_viterbi(const model& hmm, const genome& source, const segment_sink& sink,
                       const log_bias& bias) {
-  const labelled_path path(hmm, source, bias);
-  segment_joiner joiner(sink);
-  parallel_in_order(path.tasks(), [&](std::size_t task) {
-    std::vector<segment> runs;
-    path.read(task, [&](const contig& chain, std::uint64_t first, auto labels) {
-      extend(runs, chain, first, labels);
-    });
-    return [&joiner, runs = std::move(runs)] { joiner.add(runs); };
+  const tags all(hmm);
+  double total = 0;
+  decode_with_rings(source, sink, [&](const genome& lines, const segment_sink& found) {
+    segment_joiner joiner(found);
+    total = read_path<std::vector<segment>>(
+        hmm, lines, bias, all.of_states,
+        [&](std::vector<segment>& runs, const contig& letters, const auto* each) {
+          all.extend(runs, letters, each);
+        },
+        [&](const std::vector<segment>& runs) { joiner.add(runs); });
+    joiner.finish();
   });
-  joiner.finish();
-  return path.log_total();
+  return total;
 }
 
-void viterbi_labels(const model& hmm, const genome& source, std::span<std::uint8_t> labels,
-                    const log_bias& bias) {
-  const labelled_path path(hmm, source, bias);
-  parallel_for(path.tasks(), [&](std::size_t task) {
-    path.read(task, [&](const contig&, std::uint64_t first, auto own) {
-      std::ranges::copy(own, &labels[first]);
-    });
-  });
+void viterbi_states(const model& hmm, const genome& source, std::span<std::uint16_t> states) {
+  std::vector<std::uint16_t> own(hmm.size());
+  std::iota(own.begin(), own.end(), 0);
+  write_path(hmm, source, own, states);
+}
+
+void viterbi_labels(const model& hmm, const genome& source, std::span<std::uint8_t> labels) {
+  if (hmm.labels().size() > 256) throw error("{} labels do not fit in a byte", hmm.labels().size());
+  write_path(hmm, source,
+             std::vector<std::uint16_t>(hmm.label_of_states().begin(), hmm.label_of_states().end()),
+             labels);
 }
 
 }  // namespace dnadice::hmm

@@ -2,14 +2,28 @@
 
 #include <algorithm>
 
-#include "dnadice/kernel/best_path.hpp"
-#include "dnadice/kernel/forward_backward.hpp"
+#include "dnadice/hmm/decoding/schedules/compiled_model.hpp"
+#include "dnadice/kernel/sparse/sparse_posteriors.hpp"
+#include "dnadice/kernel/words/forward_backward.hpp"
 
 namespace dnadice::hmm {
 
+/// It owns its chains and constraints, to which the compiled model refers.
+struct counter::part {
+  std::vector<contig> chains;
+  std::vector<constrained_span> constraints;
+  layout job;
+  compiled_model compiled;
+
+  part(const model& structure, const layout& given)
+      : chains(given.chains.begin(), given.chains.end()),
+        constraints(given.constraints.begin(), given.constraints.end()),
+        job{given.source, given.job, chains, constraints},
+        compiled(compile(structure, job)) {}
+};
+
 counter::counter(const model& structure, const genome& source, std::span<const contig> chains,
-                 chain_job job, std::span<const constrained_span> constraints)
-    : job_(job) {
+                 chain_job job, std::span<const constrained_span> constraints) {
   constexpr std::uint64_t part_letters = 1 << 26;
   constexpr std::size_t part_chains = 1 << 17;
   for (std::span<const contig> rest = chains; !rest.empty();) {
@@ -21,24 +35,26 @@ counter::counter(const model& structure, const genome& source, std::span<const c
     const auto from = std::ranges::upper_bound(constraints, rest[0].first, {}, end_of);
     const auto to = std::ranges::lower_bound(
         constraints, rest[taken - 1].first + rest[taken - 1].length, {}, &constrained_span::first);
-    parts_.emplace_back(structure, source, rest.first(taken),
-                        compiled_model::options{job, {from, to}});
+    parts_.push_back(
+        std::make_shared<part>(structure, layout{&source, job, rest.first(taken), {from, to}}));
     rest = rest.subspan(taken);
   }
 }
 
 counts counter::operator()(const model& hmm) const {
-  counts total{0, std::vector<double>(hmm.parameters().size())};
-  for (const compiled_model& part : parts_) {
-    const expectation found = part.naming_impossible_letters([&] {
-      if (job_ == chain_job::best_path)
-        return count_best_path(part.weigh(hmm, {arithmetic::tropical}));
-      return with_enough_range([&](arithmetic math) { return expect(part.weigh(hmm, math)); });
-    });
-    total.log_likelihood += found.log_total;
-    part.add_counts(hmm, found.counts, total.uses);
-  }
-  return total;
+  double log_likelihood = 0;
+  std::vector<double> uses(hmm.weights().size());
+  const auto count = [&](const auto& compiled) {
+    const auto found =
+        compiled.job().job == chain_job::best_path
+            ? count_best_path(compiled.weigh(hmm, {arithmetic::tropical}))
+            : compiled.with_sums(hmm, [](const auto& graph) { return expect(graph); });
+    log_likelihood += found.log_total;
+    compiled.add_uses(hmm, found.counts, uses);
+  };
+  for (const std::shared_ptr<const part>& own : parts_)
+    own->job.naming_impossible_letters([&] { std::visit(count, own->compiled); });
+  return {log_likelihood, hmm.parameter_counts(uses)};
 }
 
 }  // namespace dnadice::hmm

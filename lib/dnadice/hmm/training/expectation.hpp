@@ -1,17 +1,20 @@
 #pragma once
 
-#include <deque>
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "dnadice/em/parameters.hpp"
-#include "dnadice/hmm/decoding/compiled_model.hpp"
+#include "dnadice/hmm/constraints.hpp"
+#include "dnadice/hmm/model.hpp"
+#include "dnadice/kernel/job.hpp"
+#include "dnadice/sequence/genome.hpp"
 
 namespace dnadice::hmm {
 
 using em::counts;
 
-/// The E-step over one genome, which is laid out once for all iterations.
+/// The E-step over one genome, which is laid out once for all iterations. Rings are read as lines.
 class counter {
  public:
   /// `job` is `counts` for the expectation over all paths, or `best_path` to count along that one.
@@ -26,9 +29,10 @@ class counter {
   counts operator()(const model& hmm) const;
 
  private:
-  chain_job job_;
+  struct part;
+
   /// The genome is taken a part at a time, which bounds the memory of checkpoints.
-  std::deque<compiled_model> parts_;
+  std::vector<std::shared_ptr<const part>> parts_;
 };
 
 }  // namespace dnadice::hmm

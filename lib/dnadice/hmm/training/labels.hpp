@@ -5,8 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "dnadice/hmm/constraints.hpp"
 #include "dnadice/hmm/model.hpp"
-#include "dnadice/kernel/tape.hpp"
+#include "dnadice/sequence/genome.hpp"
 #include "dnadice/sequence/intervals/region.hpp"
 
 namespace dnadice::hmm {

@@ -27,4 +27,10 @@ template <class T>
 using aligned_vector = std::vector<T, aligned_allocator<T>>;
 using aligned_doubles = aligned_vector<double>;
 
+/// Makes room in a buffer that is kept from job to job.
+template <class Buffer>
+void grow(Buffer& buffer, std::size_t size) {
+  if (buffer.size() < size) buffer.resize(size);
+}
+
 }  // namespace dnadice

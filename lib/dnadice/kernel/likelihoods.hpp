@@ -1,0 +1,46 @@
+// The chain's algorithms for any kind of emission: the caller says how likely each state makes each
+// position.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "dnadice/kernel/automaton.hpp"
+
+namespace dnadice {
+
+/// A row of natural logarithms for each position, with the columns that `automaton::columns` names.
+/// They may be positive or −∞.
+struct likelihood_matrix {
+  std::size_t columns;
+  std::span<const double> logarithms;
+  std::span<const std::uint64_t> lengths;  ///< Of the chains, which lie end to end.
+};
+
+/// Every move among `start.size()` states, from probabilities; state j reads column j. Its edges
+/// are those of `start`, then those of `next`, row by row.
+automaton complete_automaton(std::span<const double> start, std::span<const double> next);
+
+/// The natural logarithm of each chain's probability: −∞ if it is impossible, 0 if it is empty.
+std::vector<double> log_likelihoods(const automaton& moves, const likelihood_matrix& letters);
+
+struct state_path {
+  std::vector<double> log_probabilities;  ///< Of each chain's path.
+  std::vector<std::uint16_t> states;      ///< At each position.
+};
+
+/// Viterbi's path. An impossible chain is an `error`.
+state_path best_path(const automaton& moves, const likelihood_matrix& letters);
+
+struct state_expectation {
+  std::vector<double> log_likelihoods;  ///< Of each chain.
+  std::vector<double> edge_uses;        ///< Expected, over all chains.
+  std::vector<double> posteriors;       ///< Laid out like the likelihoods.
+};
+
+/// Forward–backward. An impossible chain is an `error`.
+state_expectation expect(const automaton& moves, const likelihood_matrix& letters);
+
+}  // namespace dnadice

@@ -1,0 +1,62 @@
+// Compiles the sparse schedule for each instruction set, and picks among them at run time.
+
+#include "dnadice/kernel/sparse/sparse_kernels.hpp"
+
+#include "dnadice/support/simd/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "dnadice/kernel/sparse/sparse_kernels.cpp"
+#include <hwy/foreach_target.h>
+
+#include "dnadice/kernel/sparse/walks-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace dnadice::HWY_NAMESPACE {
+
+const sparse_kernels* select_walks(arithmetic math) {
+  static constexpr sparse_kernels by_kind[] = {
+      {walks<probability>::advance, walks<probability>::share_back},
+      {walks<log_probability>::advance, walks<log_probability>::share_back},
+      {walks<tropical>::advance, nullptr}};
+  return &by_kind[math.kind];
+}
+
+HWY_FLATTEN void exp_in_place(std::span<double> vector) {
+  for (std::size_t at = 0; at < vector.size(); at += most_lanes)
+    exp(lane_pack::load(&vector[at])).store(&vector[at]);
+}
+
+HWY_FLATTEN void log_in_place(std::span<double> vector) {
+  for (std::size_t at = 0; at < vector.size(); at += most_lanes)
+    log(lane_pack::load(&vector[at])).store(&vector[at]);
+}
+
+}  // namespace dnadice::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace dnadice {
+
+HWY_EXPORT(select_walks);
+HWY_EXPORT(exp_in_place);
+HWY_EXPORT(log_in_place);
+
+const sparse_kernels& sparse_kernels_for(arithmetic math) {
+  return *HWY_DYNAMIC_DISPATCH(select_walks)(math);
+}
+
+void take_exponentials(std::span<double> vector) { HWY_DYNAMIC_DISPATCH(exp_in_place)(vector); }
+void take_logarithms(std::span<double> vector) { HWY_DYNAMIC_DISPATCH(log_in_place)(vector); }
+
+state_sets::state_sets(std::span<const std::uint32_t> set_of, std::size_t count) : sizes(count) {
+  for (std::size_t state = 0; state < set_of.size(); ++state) {
+    if (set_of[state] >= count) continue;
+    ++sizes[set_of[state]];
+    members.push_back(state * most_lanes);
+  }
+  std::ranges::stable_sort(members, {},
+                           [&](std::uint32_t place) { return set_of[place / most_lanes]; });
+}
+
+}  // namespace dnadice
+#endif

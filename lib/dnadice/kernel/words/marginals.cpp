@@ -1,0 +1,101 @@
+#include "dnadice/kernel/words/marginals.hpp"
+
+#include <algorithm>
+
+namespace dnadice {
+
+marked_table::marked_table(const word_trellis& graph,
+                           const std::function<bool(std::size_t, std::size_t)>& marked)
+    : graph_(&graph) {
+  const word_plan& plan = graph.plan();
+  const step_list& steps = graph.steps();
+  const std::size_t size = plan.factored ? plan.stride : plan.matrix_size();
+  weights_.assign(steps.token_count() * size, graph.math().zero());
+  for (token letter = steps.words().first(1); letter < steps.token_count(); ++letter) {
+    for (std::size_t state = 0; state < plan.states; ++state) {
+      if (!marked(steps.words().symbol_of(letter), state)) continue;
+      for (std::size_t at = letter * size + state; at < (letter + 1) * size; at += plan.stride)
+        weights_[at] = plan.factored ? graph.math().one() : graph.matrix(0)[at];
+    }
+  }
+  graph.for_words([&](token word, token prefix, token last, std::size_t) {
+    graph.kernels().add_product(matrix(prefix), plan.states, graph.matrix(last), plan.stride,
+                                &weights_[word * size]);
+    graph.kernels().add_product(graph.matrix(prefix), plan.states, matrix(last), plan.stride,
+                                &weights_[word * size]);
+  });
+}
+
+step_matrices marked_table::reading() const {
+  step_matrices table = graph_->reading(direction::forward);
+  (graph_->plan().factored ? table.emissions : table.matrices) = weights_.data();
+  return table;
+}
+
+double block_marginals::marked_before(std::uint64_t index, std::size_t mark) const {
+  const std::span<const step_run> runs = graph_->steps().runs(block());
+  const step_run* part = runs.data();
+  std::size_t step = 0;
+  for (; part != &runs.back() && index >= part->end(); ++part) step += part->steps;
+  const auto offset = static_cast<std::uint32_t>(index - part->first);
+  step += offset / part->letters;
+  const std::size_t inside = offset % part->letters;
+  if (inside == 0) return marked_in_steps(step, mark);
+
+  // Inside a word: its marked prefix from the left, and the rest of it from the right.
+  const arithmetic math = graph_->math();
+  const vocabulary& words = graph_->steps().words();
+  const std::size_t stride = graph_->plan().stride;
+  alignas(64) double sides[2 * word_plan::most_states];
+  std::fill_n(sides, 2 * stride, math.zero());
+  const double* prefix = marks_[mark].matrix(words.part(word(step), part->letters, 0, inside));
+  const double* rest = graph_->matrix(
+      words.part(word(step), part->letters, inside, part->letters - inside), direction::backward);
+  graph_->kernels().add_product(lanes_->before(direction::forward, lane_, step), 1, prefix, stride,
+                                sides);
+  graph_->kernels().add_product(lanes_->after(direction::backward, lane_, step), 1, rest, stride,
+                                sides + stride);
+  const double inverse = lanes_->inverse_total(lane_, step);
+  double sum = marked_in_steps(step, mark);
+  for (std::size_t j = 0; j < graph_->plan().states; ++j)
+    sum += math.to_probability(math.times(sides[j], math.times(sides[stride + j], inverse)));
+  return sum;
+}
+
+void block_marginals::add_states(std::span<const std::size_t> set_of, std::size_t sets,
+                                 std::span<double> rows) const {
+  const arithmetic math = graph_->math();
+  const std::size_t states = graph_->plan().states;
+  const std::size_t row_size = graph_->plan().lanes() * graph_->plan().stride;
+  const std::size_t steps = graph_->steps()[block()].steps;
+  for (std::size_t step = 0; step < steps;) {
+    const double* forward = lanes_->after(direction::forward, lane_, step);
+    const double* backward = lanes_->after(direction::backward, lane_, step);
+    const double inverse = lanes_->inverse_total(lane_, step);
+    for (const std::size_t end = std::min(steps, step + lanes_->run().interval); step < end;
+         ++step, forward += row_size, backward += row_size) {
+      for (std::size_t j = 0; j < states; ++j) {
+        if (set_of[j] >= sets) continue;
+        rows[step * sets + set_of[j]] +=
+            math.to_probability(math.times(forward[j], math.times(backward[j], inverse)));
+      }
+    }
+  }
+}
+
+void for_marginals(const word_trellis& graph, forward_backward::task& blocks,
+                   std::span<const marked_table> marks,
+                   const std::function<void(const block_marginals&)>& visit) {
+  thread_local std::vector<double> sums;
+  grow(sums, (marks.size() + 1) * block_marginals::sums_pitch);
+  blocks.run([&](const word_lanes& lanes, const histories& rows) {
+    for (std::size_t mark = 0; mark < marks.size(); ++mark) {
+      graph.kernels().integrate(marks[mark].reading(), lanes.run(), rows,
+                                &sums[mark * block_marginals::sums_pitch]);
+    }
+    for (std::size_t lane = 0; lane < lanes.size(); ++lane)
+      visit({graph, lanes, lane, marks, sums.data()});
+  });
+}
+
+}  // namespace dnadice

@@ -1,0 +1,190 @@
+#include "dnadice/kernel/words/word_trellis.hpp"
+
+#include <algorithm>
+#include <cfenv>
+#include <cmath>
+#include <numbers>
+
+namespace dnadice {
+namespace {
+
+// No step makes the sum of a vector grow, so whatever underflows between two rescalings is lost in
+// the rounding of any weight that ends above this. Where nothing underflows, nothing is lost.
+constexpr double smallest_safe_weight = 0x1p-900;
+
+dense_automaton weigh_afresh(arithmetic math,
+                             const std::function<dense_automaton(arithmetic)>& weigh) {
+  std::feclearexcept(FE_UNDERFLOW);
+  return weigh(math);
+}
+
+/// As many steps as keep a vector in range, were each letter as unlikely as the worst.
+std::size_t rescaling_interval(const word_table& table) {
+  constexpr double longest = 32;
+  if (table.math().kind != arithmetic::probability) return longest;
+  const dense_automaton& weights = table.weights();
+  const vocabulary& words = table.steps().words();
+  double worst = 1;
+  for (std::size_t symbol = 0; symbol < words.symbol_of(words.first(0)); ++symbol) {
+    const double best = std::ranges::max(
+        std::span(weights.emissions).subspan(weights.emission_at(symbol, 0), weights.states));
+    if (best > 0) worst = std::min(worst, best);
+  }
+  const double bits_a_step = (0.5 - std::log2(worst)) * table.steps().plan().word;
+  return std::clamp(700 / bits_a_step, 4.0, longest);
+}
+
+}  // namespace
+
+word_trellis::word_trellis(const step_list& steps, arithmetic math,
+                           const std::function<dense_automaton(arithmetic)>& weigh)
+    : word_table(steps, weigh_afresh(math, weigh), math),
+      underflowed_(std::fetestexcept(FE_UNDERFLOW) != 0),
+      interval_(rescaling_interval(*this)),
+      unused_(plan().stride, 1) {
+  for (aligned_doubles& origin : origins_) origin.assign(plan().stride, math.zero());
+  origins_[0][0] = math.one();
+  std::fill_n(origins_[1].begin(), plan().states, math.one());
+  std::fill_n(unused_.begin(), plan().states, 0);
+}
+
+double word_trellis::log_total(const double* vector) const {
+  const std::span<const double> weights(vector, plan().states);
+  if (math().kind == arithmetic::tropical) return std::ranges::max(weights);
+  double sum = 0;
+  for (const double weight : weights) sum += math().to_probability(weight);
+  return std::log(sum);
+}
+
+// Every state must agree, however far behind it is, because it may win later.
+bool word_trellis::agree(const double* a, const double* b) const {
+  constexpr double rounding = 1e-12;
+  const arithmetic::name kind = math().kind;
+  return std::equal(a, a + plan().states, b, [&](double x, double y) {
+    if (x == y || kind == arithmetic::tropical) return x == y;
+    return std::abs(x - y) <= rounding * (kind == arithmetic::probability ? x : 1);
+  });
+}
+
+block_recurrence word_trellis::recurrence(direction way,
+                                          std::function<void(word_lanes&)> visit) const {
+  const std::size_t stride = plan().stride;
+  return {.blocks = &steps(),
+          .way = way,
+          .lanes = plan().lanes(),
+          .width = stride,
+          .block_letters = plan().block_steps * plan().word,
+          .fewest_tasks = plan().unrolled ? 1U : 2U,
+          .origin = origin(way),
+          .guess = may_forget() ? origin(direction::backward) : nullptr,
+          .agree = [this](const double* a, const double* b) { return agree(a, b); },
+          .advance =
+              [this, way, stride, visit = std::move(visit)](auto blocks, double* vectors,
+                                                            double* gains) {
+                word_lanes& lanes = word_lanes::load(*this, blocks);
+                lanes.advance(way, static_cast<bool>(visit),
+                              [&](std::size_t lane) { return vectors + lane * stride; });
+                std::copy_n(lanes.exit(0), lanes.size() * stride, vectors);
+                for (std::size_t lane = 0; lane < lanes.size(); ++lane)
+                  gains[lane] = lanes.gain(lane);
+                if (visit) visit(lanes);
+              }};
+}
+
+double word_trellis::log_total(const checkpoints& run, direction way, std::size_t chain) const {
+  return run.log_total(chain, way == direction::forward
+                                  ? log_total(run.exit(steps().first_block(chain + 1) - 1))
+                                  : math().to_log(run.exit(steps().first_block(chain))[0]));
+}
+
+void word_trellis::require_possible(const checkpoints& forward) const {
+  const std::optional<std::size_t> dead = forward.dead_block();
+  if (!dead) return;
+  word_lanes& lanes = word_lanes::load(*this, std::array{*dead});
+  lanes.replay(forward, direction::forward);
+  lanes.require_possible();
+}
+
+word_lanes& word_lanes::load(const word_trellis& graph, std::span<const std::size_t> blocks) {
+  thread_local word_lanes own;
+  const step_list& steps = graph.steps();
+  own.graph_ = &graph;
+  own.lanes_ = graph.plan().lanes();
+  own.stride_ = graph.plan().stride;
+  own.run_ = {own.tokens_.data(), blocks.size(), 0, graph.interval_};
+  std::ranges::copy(blocks, own.blocks_.begin());
+  for (const std::size_t index : blocks)
+    own.run_.steps = std::max<std::size_t>(own.run_.steps, steps[index].steps);
+  for (std::size_t lane = 0; lane < blocks.size(); ++lane) {
+    token* tokens = &own.tokens_[lane * lane_steps::token_pitch];
+    steps.read(blocks[lane], tokens);
+    std::fill(tokens + steps[blocks[lane]].steps, tokens + own.run_.steps, vocabulary::blank);
+  }
+  grow(own.vectors_, own.lanes_ * own.stride_);
+  return own;
+}
+
+void word_lanes::advance(direction way, bool keep_history) {
+  const arithmetic math = graph_->math();
+  const bool scaled = math.kind == arithmetic::probability;
+  aligned_doubles& history = histories_[static_cast<int>(way)];
+  grow(history,
+       (run_.row_before(keep_history ? run_.steps : run_.interval) + 1) * lanes_ * stride_);
+  gains_.fill(0);
+  for (std::size_t lane = 0; lane < size(); ++lane)
+    graph_->steps().prefetch(blocks_[lane] + (way == direction::forward ? 1 : -1));
+  if (scaled && std::fetestexcept(FE_UNDERFLOW) != 0) std::feclearexcept(FE_UNDERFLOW);
+  const double smallest = graph_->kernels().advance(
+      graph_->reading(way), run_,
+      {way, vectors_.data(), gains_.data(), history.data(), keep_history, graph_->unused_.data()});
+  if (scaled && smallest < smallest_safe_weight &&
+      (graph_->underflowed_ || std::fetestexcept(FE_UNDERFLOW) != 0))
+    throw range_exceeded{};
+
+  for (std::size_t lane = 0; lane < size(); ++lane) {
+    const std::span<double> vector(&vectors_[lane * stride_], graph_->plan().states);
+    const double largest = std::ranges::max(vector);
+    gains_[lane] = gains_[lane] * (scaled ? std::numbers::ln2 : 1) + math.to_log(largest);
+    if (largest == math.zero()) continue;
+    for (double& weight : vector) weight = math.divide(weight, largest);
+  }
+}
+
+void word_lanes::require_possible() const {
+  const double zero = graph_->math().zero();
+  const auto dead = [&](const double* vector) {
+    return std::all_of(vector, vector + graph_->plan().states,
+                       [&](double weight) { return weight == zero; });
+  };
+  for (std::size_t lane = 0; lane < size(); ++lane) {
+    if (!std::isinf(gain(lane))) continue;
+    std::size_t step = 0;
+    for (const step_run& part : graph_->steps().runs(block(lane))) {
+      for (std::uint64_t at = part.first; at < part.end(); at += part.letters, ++step) {
+        if (!dead(after(direction::forward, lane, step))) continue;
+        std::size_t letters = 1;
+        for (; letters < part.letters; ++letters) {
+          std::vector<double> reached(stride_, zero);
+          const token prefix =
+              graph_->steps().words().part(tokens(lane)[step], part.letters, 0, letters);
+          graph_->kernels().add_product(before(direction::forward, lane, step), 1,
+                                        graph_->matrix(prefix), stride_, reached.data());
+          if (dead(reached.data())) break;
+        }
+        throw impossible_letter{at + letters - 1};
+      }
+    }
+  }
+}
+
+histories word_lanes::join() {
+  grow(inverses_, (run_.steps / run_.interval + 1) * lanes_);
+  const histories rows{history(direction::forward), history(direction::backward), inverses_.data()};
+  const double smallest =
+      graph_->kernels().invert_totals(run_, stride_, rows.forward, rows.backward, inverses_.data());
+  if (graph_->math().kind == arithmetic::probability && smallest < smallest_safe_weight)
+    throw range_exceeded{};
+  return rows;
+}
+
+}  // namespace dnadice
