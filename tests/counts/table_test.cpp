@@ -30,6 +30,7 @@ TEST_CASE("a margin is known by its sums, and is named when it is left out") {
                            "x,N,yes,no\nu,40,30,10\nv,40,20,20\nw,40,10,30",
                            "x;yes;Summe;no\nGesamt;60;120;60\nu;30;40;10\nv;20;40;20\nw;10;40;30",
                            "x,yes,no,n,note\nu,30,10,40,p\nv,20,20,40,\nw,10,30,40,q",
+                           "x,yes,no\nu,30,10\nv,20,20\nboth,50,30\nw,10,30\nN,60,60",
                            "30 10 40\n20 20 40\n10 30 40\n60 60 120",
                            "x,yes,no\n10,30,10\n20,20,20\n50,10,30\nall,60,60"}) {
     INFO(text);

@@ -174,7 +174,12 @@ fit fit_markov(std::size_t order, const data_source& data, const fit_options& op
                                 .length = letters,
                                 .overlap_is_modelled = true,
                                 .omits_unseen = letters > longest_listed}),
-                          [](const table& each) { return word_length_in(each) > 0; });
+                          [](const table& each) {
+                            const bool is_wide_list = each.columns != 4 && !each.by_record &&
+                                                      !each.row_names.empty() &&
+                                                      is_word(each.row_names[0]);
+                            return lists_words(each) || (!is_wide_list && word_length_in(each) > 0);
+                          });
   };
   const table given = words(order + 2);
   const std::size_t length = word_length_in(given);

@@ -31,8 +31,8 @@ double largest(std::span<const double> values) {
 
 /// The parameters, or the probabilities of an implicit model.
 std::vector<double> coordinates(const fit& result) {
-  std::vector<double> x;
-  for (const estimate& each : result.theta) x.push_back(each.value);
+  std::vector<double> x(result.theta.size());
+  std::ranges::transform(result.theta, x.begin(), &estimate::value);
   return x.empty() ? result.p : x;
 }
 

@@ -30,6 +30,7 @@ struct potential {
 
 /// Moves each of the consecutive points to the maximum of its bounded chamber, by Newton's method
 /// with one chamber in each SIMD lane. In a very thin chamber a point may come out wrong or NaN.
+/// It takes the steps of `climb`, without constraints, in a thirteenth of the time.
 void centre_points(const potential& sum, std::span<double> points);
 
 /// Proves that Newton's method converges from a point to a critical point in the same chamber.

@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <cmath>
+#include <mutex>
+#include <numeric>
 
 #include "dnadice/counts/exact/polyhedron.hpp"
 #include "dnadice/counts/linear/climb.hpp"
@@ -57,28 +59,34 @@ class linear_fitter {
 
   /// From the observed information, (1.22) in Pachter and Sturmfels (2005).
   void add_standard_errors(std::vector<estimate>& theta) const {
-    const std::size_t size = model_.unknowns();
-    std::vector<double> information(size * size);
-    for (std::size_t i = 0; i < counts_.size(); ++i) {
-      const std::vector<double>& form = start_.forms[i];
-      const double weight = counts_[i] > 0 ? counts_[i] / std::pow(best_.value(i), 2) : 0;
-      for (std::size_t at = 0; at < information.size(); ++at)
-        information[at] += weight * form[at / size] * form[at % size];
-    }
     std::vector<double> gradients;
     for (std::size_t j = 0; j < theta.size(); ++j) {
       for (const double slope : level_slopes(j, theta[j].value))
         gradients.push_back(slope / best_.value(scale_row()));
     }
-    const std::vector<double> errors = standard_errors(information, gradients);
+    const std::vector<double> errors = standard_errors(observed_information(), gradients);
     for (std::size_t j = 0; j < errors.size(); ++j) theta[j].standard_error = errors[j];
   }
 
   void add_profiles(std::vector<estimate>& theta, double depth) const {
-    const polyhedron domain(model_.constraints, model_.unknowns());
-    parallel_for(theta.size(), [&](std::size_t j) {
-      theta[j].profile = {profile_limit(domain, j, -1, depth), profile_limit(domain, j, 1, depth)};
-    });
+    std::once_flag made;
+    std::unique_ptr<polyhedron> domain;
+    const auto limit = [&](std::size_t j, int side) {
+      if (const auto wall = wall_ahead(j, side)) {
+        if (const auto end = profile_towards(*wall, j, depth)) return *end;
+      }
+      // The exact end of the range costs far more, and is seldom needed.
+      std::call_once(made, [&] {
+        domain = std::make_unique<polyhedron>(model_.constraints, model_.unknowns());
+      });
+      polyhedron walked = *domain;
+      const rational level = dot(model_.theta[j], model_.inside) / dot(model_.scale, model_.inside);
+      const far_end end = extreme(walked, model_.theta[j], model_.scale, level, side);
+      if (end.point.empty()) return end.value;
+      return profile_towards(position_at(end.point), j, depth).value_or(end.value);
+    };
+    parallel_for(theta.size(),
+                 [&](std::size_t j) { theta[j].profile = {limit(j, -1), limit(j, 1)}; });
   }
 
   /// Finds whether other points are as good, and if so the range of each parameter over them.
@@ -118,6 +126,18 @@ class linear_fitter {
     rational_vector point;  ///< Empty if it lies at infinity.
   };
 
+  std::vector<double> observed_information() const {
+    const std::size_t size = model_.unknowns();
+    std::vector<double> information(size * size);
+    for (std::size_t i = 0; i < counts_.size(); ++i) {
+      const std::vector<double>& form = start_.forms[i];
+      const double weight = counts_[i] > 0 ? counts_[i] / std::pow(best_.value(i), 2) : 0;
+      for (std::size_t at = 0; at < information.size(); ++at)
+        information[at] += weight * form[at / size] * form[at % size];
+    }
+    return information;
+  }
+
   /// The greatest or least of form / scale, starting from a value that it takes (Dinkelbach).
   static far_end extreme(polyhedron& domain, const rational_vector& form,
                          const rational_vector& scale, rational level, int side) {
@@ -132,13 +152,30 @@ class linear_fitter {
     }
   }
 
-  /// Walks from the maximum towards the end of the parameter's range. Each point of the way gives
-  /// a value to hold the parameter at, and a start from which to climb.
-  double profile_limit(polyhedron domain, std::size_t j, int side, double depth) const {
-    const rational level = dot(model_.theta[j], model_.inside) / dot(model_.scale, model_.inside);
-    const far_end end = extreme(domain, model_.theta[j], model_.scale, level, side);
-    if (end.point.empty()) return end.value;
-    const position target = position_at(end.point);
+  /// From an inner maximum, nearly where the line on which a parameter moves most cheaply leaves
+  /// the domain.
+  std::optional<position> wall_ahead(std::size_t j, int side) const {
+    if (!boundary().empty() || best_.value(scale_row()) <= 0) return std::nullopt;
+    position there = start_;
+    for (std::size_t row = 0; row < there.forms.size(); ++row)
+      there.forms[row].back() = best_.value(row);
+    const std::vector<double> direction =
+        solve_semidefinite(observed_information(), level_slopes(j, parameter(best_, j)));
+    double fastest = 0;
+    for (std::size_t row = there.outcomes; row < scale_row(); ++row) {
+      const double rate =
+          std::inner_product(direction.begin(), direction.end(), there.forms[row].begin(), 0.0);
+      fastest = std::max(fastest, -side * rate / there.value(row));
+    }
+    if (fastest == 0) return std::nullopt;
+    there.move(direction, 0.99 * side / fastest);
+    if (side * (parameter(there, j) - parameter(best_, j)) <= 0) return std::nullopt;
+    return there;
+  }
+
+  /// Walks from the maximum towards `target`. Each point of the way gives a value to hold the
+  /// parameter at, and a start from which to climb. Gives nothing if the interval goes beyond.
+  std::optional<double> profile_towards(const position& target, std::size_t j, double depth) const {
     const auto part_way = [&](double share) {
       position there = target;
       for (std::size_t row = 0; row < there.forms.size(); ++row)
@@ -153,7 +190,8 @@ class linear_fitter {
         },
         0, 1, depth);
     const bool past_infinity = part_way(share).value(scale_row()) * best_.value(scale_row()) <= 0;
-    return share == 1 || past_infinity ? end.value : parameter(part_way(share), j);
+    if (share == 1 || past_infinity) return std::nullopt;
+    return parameter(part_way(share), j);
   }
 
   /// The coefficients of a form that is 0 where parameter `j` is `level`.

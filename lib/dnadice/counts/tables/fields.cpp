@@ -108,7 +108,8 @@ class number_reader {
 
   void read(text_field& field) const {
     const std::string& text = field.text;
-    if ((field.number = rational::parse(text))) {
+    field.number = rational::parse(text);
+    if (field.number) {
       field.has_two_values = !has_decimal_point_ && without_thousands_marks(text, ".");
       return;
     }

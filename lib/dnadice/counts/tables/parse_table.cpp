@@ -161,7 +161,8 @@ class table_parser {
     return std::ranges::any_of(rows_, [](const text_row& row) { return is_name(row[0]); });
   }
 
-  /// Numbers under a heading, if no two are equal; without a heading, if they count up.
+  /// Numbers under a heading, if no two are equal or some are not whole; without a heading, if they
+  /// count up.
   bool first_column_may_be_names() const {
     if (width_ == 1 || rows_.size() < 2 || first_column_is_names()) return false;
     std::vector<text_field> column = first_column(rows_);
@@ -171,7 +172,10 @@ class table_parser {
     if (are_like_words((*header_)[0].text, (*header_)[1].text) || !place_columns().empty())
       return false;
     std::ranges::sort(column, {}, &text_field::number);
-    return are_numbers(column, std::less());
+    const auto is_fraction = [](const text_field& each) {
+      return each.number && !each.number->is_integer();
+    };
+    return are_numbers(column, std::less()) || std::ranges::any_of(column, is_fraction);
   }
 
   /// The columns that say which record or window a row is of, the record's first.
