@@ -235,3 +235,12 @@ class Training(CommandTest):
         self.assertIn("going on from saved", notes)
         self.assertEqual(list(self.folder.iterdir()), [])
         self.assertEqual(model, self.output(*words[:-2], "--iterations", total))
+
+    def test_adapting_moves_every_state_by_the_odds_of_the_genome(self):
+        self.write("a.fa", ">a\n" + "AATTAC" * 50 + "R")
+        words = ("train", "a.fa", "-m", self.write("m.toml", HIGH_LOW), "--adapt")
+        high, low = tomllib.loads(self.output(*words, "--iterations", 0))["state"]
+        # The model emits H for 4/9 of the letters, and so a GC share of 22/45.
+        factor = (1 / 5) / (22 / 23)
+        self.assertAlmostEqual(high["emit"][1] / high["emit"][0], 3 / 2 * factor)
+        self.assertAlmostEqual(low["emit"][2] / low["emit"][3], 2 / 3 * factor)

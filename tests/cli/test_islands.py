@@ -3,30 +3,11 @@ import json
 import random
 from collections import Counter
 
-import tomllib
 from harness import ROOT, CommandTest
 
 SAMPLE = ROOT / "test_data" / "chr20-sample.fa.gz"
 FRAGMENTS = ROOT / "test_data" / "fragments.fa.gz"
 BASES = "".join(gzip.decompress(SAMPLE.read_bytes()).decode().splitlines()[1:])
-
-HIGH_LOW = """format = 1
-kind = "hmm"
-order = 0
-
-[[state]]
-name = "H"
-label = "island"
-start = 0.5
-next = { H = 0.5, L = 0.5 }
-emit = [0.2, 0.3, 0.3, 0.2]
-
-[[state]]
-name = "L"
-start = 0.5
-next = { H = 0.4, L = 0.6 }
-emit = [0.3, 0.2, 0.2, 0.3]
-"""
 
 
 def covered(rows):
@@ -176,16 +157,14 @@ class Backgrounds(CommandTest):
         self.write(
             "parts.fa", "".join(f">{k}\n{PHAGE[k : k + 2000]}\n" for k in range(0, 30000, 2000))
         )
-        self.write(
-            "stored.toml",
-            HIGH_LOW.replace("order", "threshold = 0.6\nneeds_depletion = true\norder"),
-        )
+        durbin = self.output("train", "whole.fa", "-m", "durbin", "--iterations", 0)
+        self.write("stored.toml", "threshold = 0.5\nneeds_depletion = true\n" + durbin)
         for file in ("whole.fa", "parts.fa"):
             for model in ("human", "stored.toml"):
                 calls, notes = self.call("islands", file, "-m", model)
                 self.assertEqual(calls, "")
                 self.assertIn("without CpG depletion", notes)
-        self.assertNotEqual(self.output("islands", "parts.fa", "--keep-undepleted"), "")
+                self.assertTrue(self.output("islands", file, "-m", model, "--keep-undepleted"))
 
     def test_a_spike_in_within_a_record_has_no_islands(self):
         host = BASES[:200000]
@@ -222,15 +201,6 @@ class Backgrounds(CommandTest):
         plain = self.output("islands", "islands.fa")
         self.assertGreater(len(plain.splitlines()), 10)
         self.assertEqual(self.output("islands", "islands.fa", "--adapt"), plain)
-
-    def test_adapting_moves_every_state_by_the_odds_of_the_genome(self):
-        self.write("a.fa", ">a\n" + "AATTAC" * 50 + "R")
-        words = ("train", "a.fa", "-m", self.write("m.toml", HIGH_LOW), "--adapt")
-        high, low = tomllib.loads(self.output(*words, "--iterations", 0))["state"]
-        # The model emits H for 4/9 of the letters, and so a GC share of 22/45.
-        factor = (1 / 5) / (22 / 23)
-        self.assertAlmostEqual(high["emit"][1] / high["emit"][0], 3 / 2 * factor)
-        self.assertAlmostEqual(low["emit"][2] / low["emit"][3], 2 / 3 * factor)
 
     def test_the_description_gives_no_share_of_a_genome(self):
         self.assertNotIn("mean length", self.output("describe", "human"))

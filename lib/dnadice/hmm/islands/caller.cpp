@@ -185,8 +185,11 @@ island_calls island_caller::operator()(const genome& source) const {
         calls.islands.push_back(*found);
     }
   });
+  // In fewer letters, a high ratio is common by chance.
+  constexpr std::uint64_t shortest_to_mention = 1000;
   for (const auto& [record, counts] : work.doubtful) {
-    if (!has_island(calls.islands, record)) calls.unusual += {1, counts};
+    if (counts.length >= shortest_to_mention && !has_island(calls.islands, record))
+      calls.unusual += {1, counts};
   }
   return calls;
 }
