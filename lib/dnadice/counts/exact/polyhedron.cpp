@@ -4,6 +4,7 @@
 #include <set>
 
 #include "dnadice/counts/exact/pivot.hpp"
+#include "dnadice/support/progress.hpp"
 
 namespace dnadice::counts {
 
@@ -114,6 +115,7 @@ std::optional<rational_matrix> polyhedron::vertices(std::size_t limit) const {
 }
 
 void polyhedron::exchange(std::size_t row, std::size_t column) {
+  check_stop();
   pivot(tableau_, row, column);
   coordinate_rows_[column] = row;
 }

@@ -7,6 +7,7 @@
 #include "dnadice/counts/exact/pivot.hpp"
 #include "dnadice/numeric/linear_algebra.hpp"
 #include "dnadice/support/error.hpp"
+#include "dnadice/support/progress.hpp"
 
 namespace dnadice::counts {
 namespace {
@@ -41,6 +42,7 @@ class active_set_method {
 
   position run() {
     for (std::size_t steps = 0; steps < 1000 + 100 * pinned_.size(); ++steps) {
+      check_stop();
       if (!newton_step() && !release_constraint()) {
         settle_on_near_constraints();
         return std::move(here_);

@@ -65,8 +65,9 @@ critical_set solve_model(const linear_model& model, const observed_arrangement& 
     if (!point.positive) return;
     // The chamber gives the signs of the outcomes that were seen, but not of the other forms.
     const auto signs = [&](const rational_matrix& forms) {
-      std::vector<double> at;
-      for (const std::complex<double> value : x) at.push_back(value.real());
+      std::vector<double> at(x.size());
+      std::ranges::transform(x, at.begin(),
+                             [](std::complex<double> value) { return value.real(); });
       return centre_certifier(seen.forms, seen.weights)
           .signs_at_centre(at, restricted(forms, seen.unknowns));
     };
