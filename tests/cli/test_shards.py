@@ -174,6 +174,39 @@ class CountFileTest(ShardsTest):
             self.assertIn(words[0], self.failure(*self.STEP, "a", *words, status=2))
 
 
+class OverlapTest(ShardsTest):
+    def step(self, *shards, status):
+        for k, words in enumerate(shards):
+            self.output("train", "--model", "durbin", "--to-counts", *words, "-o", k)
+        counts = range(len(shards))
+        return self.call("train", "--model", "durbin", "--from-counts", *counts, status=status)[1]
+
+    def test_shards_that_share_any_base_are_refused(self):
+        self.write("copy.fa", self.read("a.fa").lower())
+        self.write("ab.fa", self.read("a.fa") + self.read("b.fa"))
+        self.write("bc.fa", self.read("b.fa") + self.read("c.fa"))
+        for shards in (
+            (["a.fa", "-r", "a:1-15000"], ["a.fa", "-r", "a:31-15030"]),
+            (["a.fa", "-r", "a:1-8000"], ["b.fa"], ["copy.fa", "-r", "a:8000"]),
+            (["a.fa"], ["a.fa", "-r", "a:101-120"]),
+            (["ab.fa"], ["bc.fa"]),
+        ):
+            with self.subTest(shards):
+                self.assertIn("shards must not overlap", self.step(*shards, status=1))
+
+    def test_neighbours_and_other_genomes_with_the_same_names_are_not(self):
+        letters = BASES[:20_000]
+        organelle = f">chrM\n{BASES[-500:]}\n"
+        self.write("one.fa", f">chr1\n{letters}\n{organelle}")
+        snp = "C" if letters[777] == "A" else "A"
+        self.write("snp.fa", f">chr1\n{letters[:777]}{snp}{letters[778:]}\n{organelle}")
+        self.write("indel.fa", f">chr1\n{letters[:-1]}\n{organelle}")
+        self.write("other.fa", f">chr1\n{letters[::-1]}\n")
+        self.step(["one.fa"], ["snp.fa"], ["indel.fa"], status=0)
+        self.step(["one.fa", "-r", "chr1:1-8000"], ["one.fa", "-r", "chr1:8001"], status=0)
+        self.step(["one.fa", "-r", "chr1:1-8000"], ["other.fa", "-r", "chr1:4001"], status=0)
+
+
 class PairShardTest(ShardsTest):
     def test_the_shards_join_into_the_whole(self):
         self.write("p.fa", "".join(f">r{k}\n{BASES[7 * k:][:30]}\n" for k in range(10)))

@@ -25,11 +25,11 @@ exec "{PROGRAM}" "$@"
 
 
 class WorkflowTest(ShardsTest):
-    def snakemake(self, *settings):
+    def snakemake(self, *settings, start="model=durbin"):
         """Returns its log."""
         done = subprocess.run(
             ["snakemake", "-s", WORKFLOW / "Snakefile", "--cores", "2", "--scheduler", "greedy"]
-            + ["--max-threads", "1", "--config", "samples=sheet.tsv", "model=durbin", *settings],
+            + ["--max-threads", "1", "--config", "samples=sheet.tsv", start, *settings],
             cwd=self.folder,
             env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1", "XDG_CACHE_HOME": str(self.folder)},
             capture_output=True,
@@ -44,6 +44,17 @@ class WorkflowTest(ShardsTest):
             self.snakemake(f"training=--iterations {steps}", "shards=1", f"dnadice={PROGRAM}")
             whole = self.output("train", *genomes, "--model", "durbin", "--iterations", steps)
             self.assert_same_model(self.read("results/model.toml"), whole)
+
+    def test_the_scale_of_its_own_states_holds_over_all_samples(self):
+        self.write("sheet.tsv", "sample,genome\n" + "".join(f"{g},{g}\n" for g in GENOMES))
+        settings = ("scale=2k", "training=--restarts 2 --iterations 2", "shards=1")
+        self.snakemake(*settings, f"dnadice={PROGRAM}", start="states=2")
+        words = ("--model", "results/start.toml", "--method", "viterbi", "--iterations", 2)
+        self.assert_same_model(
+            self.read("results/model.toml"), self.output("train", *GENOMES, *words)
+        )
+        rows = self.rows("decode", *GENOMES, "--model", "results/model.toml")
+        self.assertTrue(1000 < sum(int(row[2]) - int(row[1]) for row in rows) / len(rows) < 4000)
 
     def test_a_killed_job_is_rerun_and_the_results_are_those_of_one_process(self):
         (self.folder / self.write("flaky", KILLED_ONCE)).chmod(0o755)

@@ -153,5 +153,8 @@ TEST_CASE("votes, unlabelled bases and their regions become constraints") {
 
   known.votes = 1;
   known.sources[1].intervals[0] = {"a", 25, 80, "background", 7};
-  CHECK_THROWS_WITH(hmm::to_constraints(known, model, source), "two:7: position 26 has two labels");
+  std::uint64_t either = 0;
+  for (const constrained_span& span : hmm::to_constraints(known, model, source))
+    either += span.allows(0) && span.allows(1) ? span.length : 0;
+  CHECK(either == 35);
 }

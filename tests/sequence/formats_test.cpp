@@ -161,9 +161,9 @@ TEST_CASE("symbols that are written as FASTA are read back") {
   codes[20] = 0;
   codes[60] = missing_symbol;
   output::output_file out(folder / "days.fa");
-  output::fasta_writer fasta(out, "days");
-  fasta.write(weather, std::span(codes).first(7));
-  fasta.write(weather, std::span(codes).subspan(7));
+  output::fasta_writer fasta(out, "days", weather);
+  fasta.write(spell(weather, std::span(codes).first(7)));
+  fasta.write(spell(weather, std::span(codes).subspan(7)));
   fasta.finish();
   out.commit();
   CHECK(read_genome({folder / "days.fa"}, {.alphabet = weather}).symbols == codes);

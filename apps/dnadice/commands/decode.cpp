@@ -36,40 +36,44 @@ decode_options read_decode_options(const arguments& given, const any_model& mode
   decode_options chosen{.min_length = least_lengths(given, model),
                         .seed = given.seed(),
                         .confidence = given.has("confidence")};
-  if (given.has("best")) {
-    given.forbid({"min-length", "confidence", "report", "plot"}, "with --best");
-    chosen.method = decoding::viterbi;
+  const std::string method = given.has("method") ? given.text("method") : "viterbi";
+  if (method != "viterbi") given.forbid({"best"}, "with this --method");
+  if (given.has("best"))
+    given.forbid({"min-length", "confidence", "background", "report", "plot"}, "with --best");
+  if (given.has("method") || given.has("best")) {
+    chosen.method = method == "viterbi"  ? decoding::viterbi
+                    : method == "sample" ? decoding::sample
+                                         : decoding::posterior;
   }
-  if (!given.has("method") || given.text("method") == "viterbi") {
-    if (given.has("method")) chosen.method = decoding::viterbi;
-    return chosen;
-  }
-  given.forbid({"best"}, "with this --method");
-  chosen.method = given.text("method") == "sample" ? decoding::sample : decoding::posterior;
   return chosen;
 }
 
 void run_decode(const arguments& given) {
   const model_ptr model = open_model(given.text("model"));
-  const std::vector<std::string> labels = model->labels();
-  const decode_options settings = read_decode_options(given, *model);
-  const decoder decode = model->make_decoder(settings);
+  decoder decode = model->make_decoder(read_decode_options(given, *model));
+  if (given.has("background"))
+    decode = model->with_log_odds(decode, model->label_index(given.text("background")));
   const std::size_t best = given.has("best") ? given.integer("best", 1, 100'000) : 0;
+  const output::segment_format format{.labels = model->labels(),
+                                      .stranded = model->has_strands(),
+                                      .confidence = given.has("confidence"),
+                                      .log_odds = given.has("background"),
+                                      .gff3 = given.text("format") == "gff3",
+                                      .only = chosen_labels(given, *model)};
   auto out = open_output(given);
-  track_pictures pictures(given, *model, settings.confidence);
-  const auto write = settings.confidence ? output::write_posteriors : output::write_segments;
+  track_pictures pictures(given, *model, format.confidence);
+  output::segment_writer writer(out, format);
   const auto visit = [&](const genome& batch) {
     show_progress(batch.records.front().name);
     if (best > 0) {
       std::vector<hmm::ranked_path> paths;
       model->best_paths(batch, best, [&](const hmm::ranked_path& path) { paths.push_back(path); });
-      return output::write_ranked_paths(out, batch, paths, labels);
+      return writer.write_sorted(batch, paths);
     }
-    if (!pictures.wanted())
-      return decode(batch, [&](auto segments) { write(out, batch, segments, labels); });
+    if (!pictures.wanted()) return writer.write(batch, decode);
     std::vector<hmm::segment> segments;
     decode(batch, hmm::append_to(segments));
-    write(out, batch, segments, labels);
+    writer.write(batch, segments);
     pictures.add(batch, segments);
   };
   stream_inputs(given, visit, model->alphabet());
@@ -80,7 +84,9 @@ const registration decode_command({
     .name = "decode",
     .usage = "GENOME... --model MODEL",
     .summary = "Cut each record into labelled segments",
-    .details = "Writes BED: record, start, end, label, and the columns that options add.",
+    .details = "Writes BED: record, start, end and label; a score and the strand, if the model has "
+               "mirrored\n"
+               "states; then the columns that options add.",
     .example = "dnadice decode genome.fa.gz --model model.toml -o states.bed",
     .own_options =
         options{
@@ -90,6 +96,9 @@ const registration decode_command({
              "(default: viterbi, but posterior for a model with a threshold, such as human)"},
             {"min-length", "[LABEL=]N,...", "allow only segments of at least this length"},
             {"confidence", "", "add each segment's mean posterior"},
+            {"background", "LABEL", "add each segment's log-odds against this label, in bits"},
+            {"label", "LABEL,...", "write only the segments of these labels"},
+            {"format", "bed|gff3", "the format of the result", "bed"},
             {"best", "N", "write the N best paths, adding their rank and log probability"},
             seed_option} +
         picture_options() + genome_options(),

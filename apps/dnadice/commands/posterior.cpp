@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <numeric>
+
 #include "cli/messages.hpp"
 #include "dnadice/model/kinds.hpp"
 #include "dnadice/output/segments.hpp"
@@ -9,13 +12,25 @@ namespace {
 
 void run_posterior(const arguments& given) {
   const model_ptr model = open_model(given.text("model"));
-  const std::size_t label = model->label_index(given.text("label"));
+  std::vector<std::size_t> labels = chosen_labels(given, *model);
+  const std::vector<std::string> names = model->labels();
+  if (!given.has("label")) {
+    labels.resize(names.size());
+    std::iota(labels.begin(), labels.end(), 0);
+  }
   const std::uint64_t bin = given.integer("bin", 1);
   auto out = open_output(given);
+  if (labels.size() > 1) {
+    std::vector<std::string> columns(labels.size());
+    std::ranges::transform(labels, columns.begin(),
+                           [&](std::size_t label) { return names[label]; });
+    output::write_posterior_header(out, columns);
+  }
   const auto visit = [&](const genome& batch) {
     show_progress(batch.records.front().name);
-    model->binned_posteriors(batch, label, bin,
-                             [&](auto bins) { output::write_posteriors(out, batch, bins); });
+    model->binned_posteriors(batch, labels, bin, [&](auto bins) {
+      output::write_posteriors(out, batch, bins, labels.size());
+    });
   };
   stream_inputs(given, visit, model->alphabet());
   out.commit();
@@ -23,13 +38,14 @@ void run_posterior(const arguments& given) {
 
 const registration posterior_command({
     .name = "posterior",
-    .usage = "GENOME... --model MODEL --label LABEL",
-    .summary = "Give the probability of a label along each record",
-    .details = "Writes a bedGraph of the label's mean posterior in each bin.",
+    .usage = "GENOME... --model MODEL",
+    .summary = "Give the probability of each label along each record",
+    .details = "Writes the mean posterior in each bin: a bedGraph for one label, and otherwise a "
+               "column for each.",
     .example =
         "dnadice posterior genome.fa.gz --model human --label island --bin 100 -o track.bedGraph",
     .own_options = options{model_option,
-                           {"label", "LABEL", "the label to follow"},
+                           {"label", "LABEL,...", "the labels to follow (default: all)"},
                            {"bin", "N", "bases in a bin", "1"}} +
                    genome_options(),
     .run = run_posterior,

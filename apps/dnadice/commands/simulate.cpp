@@ -13,7 +13,6 @@ void run_simulate(const arguments& given) {
   if (!given.inputs.empty())
     throw usage_error("simulate reads no input, but '{}' was given", given.inputs[0]);
   const model_ptr model = open_model(given.text("model"));
-  const std::vector<std::string> labels = model->labels();
   const auto length =
       given.has("length")
           ? std::optional<std::uint64_t>(given.integer("length", 1, std::int64_t{1} << 53))
@@ -22,6 +21,8 @@ void run_simulate(const arguments& given) {
   const std::uint64_t seed = given.seed();
   auto out = open_output(given);
   auto path = open_optional_output(given, "path");
+  std::optional<output::segment_writer> segments;
+  if (path) segments.emplace(*path, output::segment_format{model->labels(), model->has_strands()});
   random_numbers random(seed);
   genome named;
   std::uint64_t written = 0;
@@ -31,14 +32,14 @@ void run_simulate(const arguments& given) {
     const auto begin_record = [&](std::string_view role) {
       if (fasta) fasta->finish();
       named.records = {{role.empty() ? name : fmt::format("{}_{}", name, role)}};
-      fasta.emplace(out, named.records[0].name);
+      fasta.emplace(out, named.records[0].name, model->alphabet());
     };
     const auto write_letters = [&](std::string_view letters) {
       fasta->write(letters);
       show_progress(fmt::format("{} bases", written += letters.size()));
     };
     const auto write_path = [&](auto runs) {
-      if (path) output::write_segments(*path, named, runs, labels);
+      if (segments) segments->write(named, runs);
     };
     model->simulate(length, random, {begin_record, write_letters, write_path});
     if (fasta) fasta->finish();

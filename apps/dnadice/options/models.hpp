@@ -2,6 +2,7 @@
 
 #include "cli/command.hpp"
 #include "dnadice/hmm/model_io.hpp"
+#include "dnadice/model/any_model.hpp"
 
 namespace dnadice::cli {
 
@@ -12,5 +13,8 @@ inline const option adapt_option{"adapt", "",
 
 /// The index of the label that --label names.
 std::size_t chosen_label(const arguments& given, const hmm::model& model);
+
+/// The distinct labels that --label lists, or none.
+std::vector<std::size_t> chosen_labels(const arguments& given, const any_model& model);
 
 }  // namespace dnadice::cli

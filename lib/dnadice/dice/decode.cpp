@@ -1,104 +1,120 @@
 #include "dnadice/dice/decode.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <utility>
 
 #include "dnadice/dice/weighed_units.hpp"
+#include "dnadice/semiring/log_probability.hpp"
 #include "dnadice/support/checksum.hpp"
 #include "dnadice/support/random.hpp"
 
 namespace dnadice::dice {
 namespace {
 
-using unit_scores = std::span<const double>;
-
-double log_total(unit_scores scores) {
-  const double best = std::ranges::max(scores);
-  double sum = 0;
-  for (const double score : scores) sum += std::exp(score - best);
-  return std::isfinite(best) ? best + std::log(sum) : best;
-}
-
+template <semiring S>
 std::vector<double> record_totals(const mixture& model, const genome& source, arithmetic math) {
   const counted_units units(source, model.window, model.dice.order());
   std::vector<double> totals(source.records.size());
-  weighed_units(units, model.dice, math).for_each([&](const unit& part, unit_scores scores) {
-    totals[part.record] +=
-        math.kind == arithmetic::tropical ? std::ranges::max(scores) : log_total(scores);
+  weighed_units(units, model.dice, math).for_each([&](const unit& part, const unit_step& step) {
+    totals[part.record] += step.total<S>();
   });
   return totals;
 }
 
-/// Passes on the letters of each unit with what `judge(unit, scores, posteriors of the labels)`
-/// says of it, cut at the multiples of `bin` unless that is 0.
-void label_units(
-    const mixture& model, const genome& source, arithmetic math, std::uint64_t bin,
-    const hmm::segment_sink& sink,
-    const std::function<std::size_t(const unit&, unit_scores, std::span<const double>)>& judge) {
-  constexpr std::size_t batch_size = 4096;
+/// Calls `visit(unit, step, posteriors of the labels)` in order.
+void for_posteriors(const mixture& model, const genome& source, arithmetic math,
+                    const auto& visit) {
   const counted_units units(source, model.window, model.dice.order());
   const weighed_units weighed(units, model.dice, math);
-  const std::vector<std::size_t> labels = model.dice.label_of_states();
+  const std::vector<std::size_t>& labels = model.dice.label_of_states();
   std::vector<double> posteriors(model.dice.labels().size());
-  hmm::segment_joiner joiner(sink, bin);
-  std::vector<hmm::segment> runs;
-  weighed.for_each([&](const unit& part, unit_scores scores) {
-    weighed.require_possible(part, scores);
-    const double total = log_total(scores);
+  weighed.for_each([&](const unit& part, const unit_step& step) {
+    weighed.require_possible(part, step);
+    const double best = step.total<tropical<>>();
     std::ranges::fill(posteriors, 0);
-    for (std::size_t die = 0; die < scores.size(); ++die)
-      posteriors[labels[die]] += std::exp(scores[die] - total);
-    const std::size_t label = judge(part, scores, posteriors);
-    for (const contig& chain : contigs_of(source, part.record, part.start, part.end)) {
-      const contig piece = chain.within(part.start, part.end);
-      for (std::uint64_t start = piece.start, left = piece.length; left > 0;) {
-        const std::uint64_t length = bin > 0 ? std::min(left, bin - start % bin) : left;
-        hmm::extend(runs, {part.record, start, start + length, label, length * posteriors[label]},
-                    bin);
-        if (runs.size() == batch_size) joiner.add(std::exchange(runs, {}));
-        start += length;
-        left -= length;
-      }
-    }
+    for (std::size_t die = 0; die < labels.size(); ++die)
+      posteriors[labels[die]] += std::exp(step.joint(die) - best);
+    em::normalise_rows(posteriors, std::array{posteriors.size()});
+    visit(part, step, posteriors);
   });
-  joiner.add(runs);
-  joiner.finish();
 }
+
+constexpr std::size_t segments_at_once = 4096;
 
 }  // namespace
 
 std::vector<double> log_likelihoods(const mixture& model, const genome& source) {
-  return record_totals(model, source, {arithmetic::log_probability});
+  return record_totals<log_probability<>>(model, source, {arithmetic::log_probability});
 }
 
 std::vector<double> viterbi_scores(const mixture& model, const genome& source) {
-  return record_totals(model, source, {arithmetic::tropical});
+  return record_totals<tropical<>>(model, source, {arithmetic::tropical});
 }
 
 void decode(const mixture& model, const genome& source, decoding method, std::uint64_t seed,
             const hmm::segment_sink& sink) {
-  const std::vector<std::size_t> labels = model.dice.label_of_states();
-  const arithmetic math{method == decoding::best_die ? arithmetic::tropical
-                                                     : arithmetic::log_probability};
   random_numbers random(seed);
   std::size_t record = SIZE_MAX;
-  label_units(model, source, math, 0, sink,
-              [&](const unit& part, unit_scores scores, auto posteriors) -> std::size_t {
-                if (method == decoding::best_die)
-                  return labels[std::ranges::max_element(scores) - scores.begin()];
-                if (method == decoding::best_label)
-                  return std::ranges::max_element(posteriors) - posteriors.begin();
-                // A record's draws do not depend on what other records are read.
-                if (std::exchange(record, part.record) != part.record)
-                  random = random_numbers(seed, checksum(source.records[record].name));
-                return random.pick(posteriors);
-              });
+  const auto choose = [&](const unit& part, const unit_step& step,
+                          std::span<const double> posteriors) -> std::size_t {
+    if (method == decoding::best_die) return model.dice.label_of_states()[step.best_die()];
+    if (method == decoding::best_label)
+      return std::ranges::max_element(posteriors) - posteriors.begin();
+    // A record's draws do not depend on what other records are read.
+    if (std::exchange(record, part.record) != part.record)
+      random = random_numbers(seed, checksum(source.records[record].name));
+    return random.pick(posteriors);
+  };
+  hmm::segment_joiner joiner(sink);
+  std::vector<hmm::segment> runs;
+  const arithmetic math{method == decoding::best_die ? arithmetic::tropical
+                                                     : arithmetic::log_probability};
+  for_posteriors(
+      model, source, math,
+      [&](const unit& part, const unit_step& step, std::span<const double> posteriors) {
+        const std::size_t label = choose(part, step, posteriors);
+        for (const contig& chain : contigs_of(source, part.record, part.start, part.end)) {
+          const contig piece = chain.within(part.start, part.end);
+          hmm::extend(runs, {part.record, piece.start, piece.start + piece.length, label,
+                             piece.length * posteriors[label]});
+        }
+        if (runs.size() >= segments_at_once) joiner.add(std::exchange(runs, {}));
+      });
+  joiner.add(runs);
+  joiner.finish();
 }
 
-void binned_posteriors(const mixture& model, const genome& source, std::size_t label,
-                       std::uint64_t bin, const hmm::segment_sink& sink) {
-  label_units(model, source, {arithmetic::log_probability}, bin, sink,
-              [&](const unit&, unit_scores, auto) { return label; });
+void binned_posteriors(const mixture& model, const genome& source,
+                       std::span<const std::size_t> labels, std::uint64_t bin,
+                       const hmm::segment_sink& sink) {
+  std::vector<hmm::segment> bins;
+  const auto add = [&](std::size_t record, std::uint64_t start, std::uint64_t end,
+                       std::span<const double> posteriors) {
+    if (bins.empty() || start % bin == 0 || bins.back().end != start ||
+        bins.back().record != record) {
+      if (bins.size() >= segments_at_once) sink(std::exchange(bins, {}));
+      for (const std::size_t label : labels) bins.push_back({record, start, start, label});
+    }
+    for (hmm::segment& own : std::span(bins).last(labels.size())) {
+      own.end = end;
+      own.mass += (end - start) * posteriors[own.label];
+    }
+  };
+  for_posteriors(
+      model, source, {arithmetic::log_probability},
+      [&](const unit& part, const unit_step&, std::span<const double> posteriors) {
+        for (const contig& chain : contigs_of(source, part.record, part.start, part.end)) {
+          const contig piece = chain.within(part.start, part.end);
+          const std::uint64_t last = piece.start + piece.length;
+          for (std::uint64_t start = piece.start, end = 0; start < last; start = end) {
+            end = start + std::min(last - start, bin - start % bin);
+            add(part.record, start, end, posteriors);
+          }
+        }
+      });
+  sink(bins);
 }
 
 }  // namespace dnadice::dice

@@ -22,8 +22,9 @@ enum class decoding {
 void decode(const mixture& model, const genome& source, decoding method, std::uint64_t seed,
             const hmm::segment_sink& sink);
 
-/// The mass of a label in each bin. Bins lie at multiples of `bin`, and are cut short by gaps.
-void binned_posteriors(const mixture& model, const genome& source, std::size_t label,
-                       std::uint64_t bin, const hmm::segment_sink& sink);
+/// As `hmm::binned_posteriors`.
+void binned_posteriors(const mixture& model, const genome& source,
+                       std::span<const std::size_t> labels, std::uint64_t bin,
+                       const hmm::segment_sink& sink);
 
 }  // namespace dnadice::dice

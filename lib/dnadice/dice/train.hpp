@@ -7,8 +7,7 @@
 
 namespace dnadice::dice {
 
-/// For `hmm::training_set::lay_out`. A window or record takes the label of most of its
-/// labelled letters.
+/// For `hmm::training_set::lay_out`. See `counted_units` for the labels of a window.
 hmm::counter_maker counting(std::uint64_t window);
 
 /// The states of a hidden Markov model as equally likely dice.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 #include <unordered_map>
 #include <utility>
 
@@ -82,14 +83,26 @@ std::vector<unit_batch> cut_into_batches(const genome& source, std::uint64_t win
   return batches;
 }
 
+auto meaning_of(const constrained_span& span) {
+  return std::tie(span.constraint, span.alternatives, span.violation);
+}
+
+void add_to_list(std::vector<occurrences>& list, std::uint32_t symbol, std::uint64_t count) {
+  for (; count > 0; count -= list.back().count)
+    list.push_back(
+        {static_cast<std::uint32_t>(std::min<std::uint64_t>(count, occurrences::most)), symbol});
+}
+
 class unit_counter {
  public:
   unit_counter(const genome& source, std::size_t order, std::span<const irregular_letter> irregular,
-               std::span<const constrained_span> constraints)
+               std::span<const constrained_span> constraints,
+               std::span<const constrained_span> labels)
       : source_(source),
         order_(order),
         irregular_(irregular),
         constraints_(constraints),
+        labels_(labels),
         words_({counts::tally::unit::words, order + 1}) {}
 
   void count(unit_batch& batch) {
@@ -109,27 +122,37 @@ class unit_counter {
           batch.list.push_back({1, at->symbol});
       }
       add_plain_words(each, batch);
-      if (!constraints_.empty()) add_label(each, batch.list);
+      if (!constraints_.empty()) add_labels(each, batch.list);
       batch.list_ends.push_back(batch.list.size());
     }
     batch.list.shrink_to_fit();
   }
 
  private:
-  void add_label(const unit& each, std::vector<occurrences>& list) {
-    std::map<std::uint16_t, std::uint64_t> votes;
+  void add_labels(const unit& each, std::vector<occurrences>& list) {
+    std::map<std::size_t, std::uint64_t> firm;
+    const auto symbol_of = [&](std::size_t label) {
+      return words_.by_packed_word().size() + label;
+    };
     const auto end_of = [](const constrained_span& span) { return span.first + span.length; };
     for (const contig& chain : contigs_of(source_, each.record, each.start, each.end)) {
       const contig piece = chain.within(each.start, each.end);
       const std::uint64_t end = piece.first + piece.length;
       for (auto at = std::ranges::upper_bound(constraints_, piece.first, {}, end_of);
-           at != constraints_.end() && at->first < end; ++at)
-        votes[at->constraint] += std::min(end_of(*at), end) - std::max(at->first, piece.first);
+           at != constraints_.end() && at->first < end; ++at) {
+        const std::uint64_t letters = std::min(end_of(*at), end) - std::max(at->first, piece.first);
+        const std::size_t label =
+            std::ranges::lower_bound(labels_, meaning_of(*at), {}, meaning_of) - labels_.begin();
+        if (at->violation > 0) {
+          add_to_list(list, symbol_of(label), letters);
+        } else {
+          firm[label] += letters;
+        }
+      }
     }
-    if (votes.empty()) return;
-    const std::uint32_t label =
-        std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
-    list.push_back({1, static_cast<std::uint32_t>(words_.by_packed_word().size()) + label - 1});
+    const auto votes = [](const auto& label) { return label.second; };
+    if (!firm.empty())
+      add_to_list(list, symbol_of(std::ranges::max_element(firm, {}, votes)->first), 1);
   }
 
   /// The context of a unit's first letters lies before it.
@@ -143,9 +166,7 @@ class unit_counter {
       std::uint64_t left = std::exchange(found[word], 0);
       if (batch.rows > 1 && left <= UINT16_MAX)
         column[(word + 1) * unit_batch::group] += std::exchange(left, 0);
-      for (; left > 0; left -= batch.list.back().count)
-        batch.list.push_back(
-            {static_cast<std::uint32_t>(std::min<std::uint64_t>(left, occurrences::most)), word});
+      add_to_list(batch.list, word, left);
     };
     if (each.end - start >= found.size()) {
       for (std::uint32_t word = 0; word < found.size(); ++word) take(word);
@@ -162,6 +183,7 @@ class unit_counter {
   std::size_t order_;
   std::span<const irregular_letter> irregular_;
   std::span<const constrained_span> constraints_;
+  std::span<const constrained_span> labels_;
   counts::word_counter words_;
 };
 
@@ -171,15 +193,16 @@ counted_units::counted_units(const genome& sequences, std::uint64_t window, std:
                              std::span<const constrained_span> constraints)
     : source(&sequences), symbols(plain_symbols(order)) {
   batches = cut_into_batches(sequences, window, symbols.size());
-  const std::size_t labels =
-      constraints.empty()
-          ? 0
-          : std::ranges::max(constraints, {}, &constrained_span::constraint).constraint;
-  for (std::size_t label = 1; label <= labels; ++label)
+  for (const constrained_span& span : constraints) {
+    const auto at = std::ranges::lower_bound(labels, meaning_of(span), {}, meaning_of);
+    if (at == labels.end() || meaning_of(*at) != meaning_of(span)) labels.insert(at, span);
+  }
+  if (labels.size() > UINT16_MAX) throw error("the labels overlap in too many ways for dice");
+  for (std::size_t label = 1; label <= labels.size(); ++label)
     symbols.push_back({.constraint = static_cast<std::uint16_t>(label)});
   const std::vector<irregular_letter> irregular = irregular_letters(sequences, order, symbols);
   parallel_for(batches.size(), [&](std::size_t index) {
-    unit_counter(sequences, order, irregular, constraints).count(batches[index]);
+    unit_counter(sequences, order, irregular, constraints, labels).count(batches[index]);
   });
 }
 

@@ -57,12 +57,14 @@ struct unit_batch {
 /// one step of the chain, weighed by the counts of its symbols: letters with their contexts.
 struct counted_units {
   /// Units without letters are left out. The batches do not depend on the threads.
-  /// A unit with labelled letters also counts, once, a symbol that has no letter and the constraint
-  /// of most of them.
+  /// Labels are symbols without a letter. One that may be broken counts at each of its letters; of
+  /// the others, a unit counts once that which most of its letters have.
   counted_units(const genome& source, std::uint64_t window, std::size_t order,
                 std::span<const constrained_span> constraints = {});
 
   const genome* source;
+  /// The distinct constraints, whatever their places. A symbol's `constraint` is 1 + an index here.
+  std::vector<constrained_span> labels;
   std::vector<symbol> symbols;
   std::vector<unit_batch> batches;
 };

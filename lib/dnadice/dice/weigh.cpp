@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
+#include "dnadice/kernel/chain.hpp"
+#include "dnadice/semiring/tropical.hpp"
 #include "dnadice/support/simd/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -11,6 +12,7 @@
 #include <hwy/foreach_target.h>
 
 #include "dnadice/kernel/scaling-inl.hpp"
+#include "dnadice/support/simd/math-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace dnadice::dice::HWY_NAMESPACE {
@@ -24,32 +26,6 @@ using die_lanes = dnadice::HWY_NAMESPACE::weights<die_rows::lanes>;
 
 /// Four registers at once hide the latency of a long chain of operations.
 using wide_lanes = dnadice::HWY_NAMESPACE::weights<4 * unit_lanes::size>;
-
-/// e^x for x ≤ 0, to 1e-13 of itself, which is as good as a score is. It takes half the time
-/// of Highway's. What would be subnormal, and slow, is 0.
-inline wide_lanes quick_exp(const wide_lanes& x) {
-  // Chebyshev interpolation of (2^f − 1) / f for |f| ≤ 1/2.
-  constexpr double coefficients[] = {1.0201702625085915e-07, 1.32552204902174e-06,
-                                     1.5252693506702297e-05, 0.00015403455868891644,
-                                     0.0013333558169377775,  0.009618129159385608,
-                                     0.055504108664804534,   0.2402265069581303,
-                                     0.693147180559945,      1};
-  // Adding this leaves the nearest whole number in the lowest bits.
-  const wide_lanes rounder(0x1.8p52);
-  const wide_lanes rounded = multiply_add(x, wide_lanes(std::numbers::log2e), rounder);
-  const wide_lanes fraction = multiply_add(x, wide_lanes(std::numbers::log2e), rounder - rounded);
-  wide_lanes power(coefficients[0]);
-#pragma GCC unroll 16
-  for (const double coefficient : std::span(coefficients).subspan<1>())
-    power = multiply_add(power, fraction, wide_lanes(coefficient));
-  const wide_lanes::tag tag;
-  const hn::RebindToUnsigned<wide_lanes::tag> bits;
-  return wide_lanes::from_parts([&](std::size_t p) {
-    const auto scaled = hn::Add(hn::BitCast(bits, power.parts[p]),
-                                hn::ShiftLeft<52>(hn::BitCast(bits, rounded.parts[p])));
-    return hn::IfThenElseZero(hn::Gt(x.parts[p], hn::Set(tag, -650)), hn::BitCast(tag, scaled));
-  });
-}
 
 /// Weighs a batch tile by tile: as many units as keep their scores in the nearest cache.
 class unit_weigher {
@@ -72,36 +48,39 @@ class unit_weigher {
 
   double* scores(std::size_t die) { return scores_.data() + die * stride; }
 
-  /// Turns the scores into posteriors, and returns the tile's log-likelihood.
+  /// Turns the scores into posteriors, and returns the tile's log-likelihood. A unit is one step of
+  /// the chain from the picks of the dice, and its best path scales the sum over all.
   double normalise() {
-    const std::size_t size = size_;
+    const auto dice = all_states(logarithms_.dice());
+    const double* const picks = logarithms_[0];
     double* const first = scores(0);
-    double* const end = scores(logarithms_.dice());
-    // Lanes beyond the last unit give the first die all, and so add nothing.
-    for (double* row = first; row != end; row += stride)
-      std::fill_n(row + size, -size % wide_lanes::size, row == first ? 0 : never);
+    // Lanes beyond the last unit give the likeliest die all, and so add nothing.
+    const double* const likeliest = std::max_element(picks, picks + dice.size());
+    for (const std::size_t die : dice) {
+      std::fill_n(scores(die) + size_, -size_ % wide_lanes::size,
+                  picks + die == likeliest ? -picks[die] : never);
+    }
     wide_lanes scale(0);
     // A sum is at most the number of dice, so a tile's product stays in range.
     wide_lanes product(1);
-    for (std::size_t k = 0; k < size; k += wide_lanes::size) {
-      wide_lanes largest = wide_lanes::load(first + k);
-      for (double* row = first + stride; row != end; row += stride)
-        largest = max(largest, wide_lanes::load(row + k));
+    for (std::size_t k = 0, size = size_; k < size; k += wide_lanes::size) {
+      const auto pick = [&](std::size_t die) { return wide_lanes(picks[die]); };
+      const auto score = [&](std::size_t die) {
+        return wide_lanes::load(first + die * stride + k);
+      };
+      const wide_lanes best = chain_step<tropical<wide_lanes>>(dice, pick, score);
       wide_lanes sum(0);
-      for (double* row = first; row != end; row += stride) {
-        const wide_lanes share = quick_exp(wide_lanes::load(row + k) - largest);
-        share.store(row + k);
+      for (const std::size_t die : dice) {
+        const wide_lanes share = exp(pick(die) + score(die) - best);
+        share.store(first + die * stride + k);
         sum = sum + share;
       }
       const wide_lanes inverse = wide_lanes(1) / sum;
-      for (double* row = first; row != end; row += stride)
-        (wide_lanes::load(row + k) * inverse).store(row + k);
-      scale = scale + largest;
+      for (const std::size_t die : dice) (score(die) * inverse).store(first + die * stride + k);
+      scale = scale + best;
       product = product * sum;
     }
-    return sum_of_lanes(scale + wide_lanes::from_parts([&](std::size_t p) {
-                          return hn::Log(wide_lanes::tag(), product.parts[p]);
-                        }));
+    return sum_of_lanes(scale + log(product));
   }
 
   void add_uses(die_rows& uses) {
@@ -149,11 +128,11 @@ class unit_weigher {
   void score_table(std::size_t die, std::size_t k) {
     unit_lanes sums[block][die_rows::lanes];
     for_block<block>([&](std::size_t b, std::size_t j) { sums[b][j] = unit_lanes(0); });
-    const std::uint16_t* counts = &batch_.table[batch_.at(first_ + k, 0)];
-    const double* weights = logarithms_[0] + die;
+    const std::uint16_t* counts = batch_.table.data() + batch_.at(first_ + k, first_symbol_row);
+    const double* weights = logarithms_[first_symbol_row] + die;
     const std::size_t width = logarithms_.width();
     const std::size_t next_units = batch_.at(unit_lanes::size, 0);
-    for (std::size_t left = batch_.rows; left > 0;
+    for (std::size_t left = batch_.rows - first_symbol_row; left > 0;
          --left, counts += unit_batch::group, weights += width) {
       for_block<block>([&](std::size_t b, std::size_t j) {
         sums[b][j] =

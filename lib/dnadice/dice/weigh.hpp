@@ -32,8 +32,8 @@ inline constexpr std::size_t first_symbol_row = 1;
 /// Stands for the logarithm of 0, which cannot be multiplied by a count of 0.
 inline constexpr double never = -1e200;
 
-/// For each unit, the logarithm of the probability that each die is picked and gives its letters.
-/// That is −∞ where it cannot.
+/// For each unit, the logarithm of the probability that each die gives its letters. That is −∞
+/// where it cannot.
 die_rows score_units(const unit_batch& batch, const die_rows& logarithms);
 
 /// Adds the expected counts to `uses`, and returns the log-likelihood, which is −∞ if a unit is

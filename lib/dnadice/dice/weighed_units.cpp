@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "dnadice/hmm/decoding/fitting_emissions.hpp"
+#include "dnadice/semiring/tropical.hpp"
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/parallel.hpp"
 
@@ -16,27 +17,31 @@ weighed_units::weighed_units(const counted_units& units, const hmm::model& dice,
       logarithms_(first_symbol_row + units.symbols.size(), dice.size()) {
   const auto logarithm = [&](double p) { return std::max(math.from_probability(p), never); };
   const std::vector<std::size_t> labels = dice.label_of_states();
-  for (std::size_t die = 0; die < dice.size(); ++die)
+  for (std::size_t die = 0; die < dice.size(); ++die) {
+    picks_.push_back(math.from_probability(dice.start(die)));
     logarithms_[0][die] = logarithm(dice.start(die));
+  }
   hmm::fitting_emissions fitting;
   for (std::size_t row = first_symbol_row; const symbol& letter : units.symbols) {
-    if (letter.constraint == 0) fitting.find(letter, dice.order());
+    const constrained_span* known =
+        letter.constraint > 0 ? &units.labels[letter.constraint - 1] : nullptr;
+    if (known == nullptr) fitting.find(letter, dice.order());
     for (std::size_t die = 0; die < dice.size(); ++die) {
-      const double probability = letter.constraint == 0 ? fitting.probability(dice, die, letter)
-                                                        : labels[die] + 1 == letter.constraint;
-      logarithms_[row][die] = logarithm(probability);
+      logarithms_[row][die] = logarithm(known == nullptr ? fitting.probability(dice, die, letter)
+                                        : known->allows(labels[die]) ? 1
+                                                                     : known->violation);
     }
     ++row;
   }
 }
 
 void weighed_units::for_each(
-    const std::function<void(const unit&, std::span<const double>)>& visit) const {
+    const std::function<void(const unit&, const unit_step&)>& visit) const {
   parallel_in_order(units_.batches.size(), [&](std::size_t index) {
     const unit_batch& batch = units_.batches[index];
     return [&, scores = score_units(batch, logarithms_)] {
       for (std::size_t k = 0; k < batch.units.size(); ++k)
-        visit(batch.units[k], {scores[k], dice_.size()});
+        visit(batch.units[k], {picks_, {scores[k], dice_.size()}});
     };
   });
 }
@@ -56,7 +61,7 @@ hmm::counts weighed_units::count() const {
     };
   });
   if (!std::isfinite(total.log_likelihood))
-    for_each([&](const unit& part, auto scores) { require_possible(part, scores); });
+    for_each([&](const unit& part, const unit_step& step) { require_possible(part, step); });
   std::copy_n(uses[0], dice_.size(), total.uses.begin());
   hmm::fitting_emissions fitting;
   for (std::size_t k = 0; k < units_.symbols.size(); ++k) {
@@ -68,8 +73,8 @@ hmm::counts weighed_units::count() const {
   return total;
 }
 
-void weighed_units::require_possible(const unit& part, std::span<const double> scores) const {
-  if (std::ranges::max(scores) > -HUGE_VAL) return;
+void weighed_units::require_possible(const unit& part, const unit_step& step) const {
+  if (step.total<tropical<>>() > -HUGE_VAL) return;
   throw error(
       "record {} is impossible under the model: no die gives the letters at positions {} to {}",
       units_.source->records[part.record].name, part.start + 1, part.end);
@@ -79,8 +84,9 @@ double weighed_units::count_best(const unit_batch& batch, die_rows& uses) const 
   const die_rows scores = score_units(batch, logarithms_);
   double total = 0;
   for (std::size_t k = 0; k < batch.units.size(); ++k) {
-    const std::size_t die = std::max_element(scores[k], scores[k] + dice_.size()) - scores[k];
-    total += scores[k][die];
+    const unit_step step{picks_, {scores[k], dice_.size()}};
+    const std::size_t die = step.best_die();
+    total += step.joint(die);
     uses[0][die] += 1;
     batch.for_counts(k, [&](std::size_t letter, double count) {
       uses[first_symbol_row + letter][die] += count;

@@ -1,9 +1,32 @@
 #pragma once
 
+#include <algorithm>
+#include <functional>
+
 #include "dnadice/dice/weigh.hpp"
 #include "dnadice/hmm/training/expectation.hpp"
+#include "dnadice/kernel/chain.hpp"
 
 namespace dnadice::dice {
+
+/// A unit as one step of the chain, in logarithms: a die is picked, and then gives the letters.
+struct unit_step {
+  std::span<const double> picks;
+  std::span<const double> letters;
+
+  template <semiring S>
+  double total() const {
+    return chain_step<S>(
+        all_states(picks.size()), [&](std::size_t die) { return picks[die]; },
+        [&](std::size_t die) { return letters[die]; });
+  }
+  double joint(std::size_t die) const { return picks[die] + letters[die]; }
+  /// Of equally good ones, the first.
+  std::size_t best_die() const {
+    return std::ranges::max(all_states(picks.size()), {},
+                            [&](std::size_t die) { return joint(die); });
+  }
+};
 
 /// Counted units under some dice. It refers to both.
 class weighed_units {
@@ -11,14 +34,14 @@ class weighed_units {
   /// In the tropical semiring the logarithms are rounded, so that ties are exact.
   weighed_units(const counted_units& units, const hmm::model& dice, arithmetic math);
 
-  /// Calls `visit(unit, scores)` in order, with each die's `score_units`.
-  void for_each(const std::function<void(const unit&, std::span<const double>)>& visit) const;
+  /// In order.
+  void for_each(const std::function<void(const unit&, const unit_step&)>& visit) const;
 
   /// The expected counts, or in the tropical semiring those of each unit's best die.
   hmm::counts count() const;
 
   /// Throws if no die can give a unit.
-  void require_possible(const unit& part, std::span<const double> scores) const;
+  void require_possible(const unit& part, const unit_step& step) const;
 
  private:
   double count_best(const unit_batch& batch, die_rows& uses) const;
@@ -26,6 +49,7 @@ class weighed_units {
   const counted_units& units_;
   const hmm::model& dice_;
   arithmetic math_;
+  std::vector<double> picks_;
   die_rows logarithms_;
 };
 

@@ -19,6 +19,11 @@ std::vector<std::string> any_model::labels() const {
   return states() != nullptr ? states()->labels() : std::vector<std::string>();
 }
 
+bool any_model::has_strands() const {
+  return states() != nullptr &&
+         std::ranges::count(states()->states(), '-', &hmm::state::strand) > 0;
+}
+
 std::size_t any_model::label_index(std::string_view label) const {
   const std::vector<std::string> all = labels();
   const auto found = std::ranges::find(all, label);
@@ -57,12 +62,16 @@ decoder any_model::make_decoder(const decode_options& /*settings*/) const {
   cannot("cut a record into segments");
 }
 
+decoder any_model::with_log_odds(decoder /*decode*/, std::size_t /*background*/) const {
+  cannot("give the log-odds of a segment");
+}
+
 void any_model::best_paths(const genome& /*source*/, std::size_t /*count*/,
                            const std::function<void(const hmm::ranked_path&)>& /*sink*/) const {
   cannot("rank its paths");
 }
 
-void any_model::binned_posteriors(const genome& /*source*/, std::size_t /*label*/,
+void any_model::binned_posteriors(const genome& /*source*/, std::span<const std::size_t> /*labels*/,
                                   std::uint64_t /*bin*/, const hmm::segment_sink& /*sink*/) const {
   cannot("give the probability of a label along a record");
 }

@@ -38,7 +38,7 @@ struct decode_options {
 };
 
 /// Passes on the maximal runs of one label, in order. An impossible record is an error.
-using decoder = std::function<void(const genome&, const hmm::segment_sink&)>;
+using hmm::decoder;
 
 /// Receives a draw from a model, which is one record or several.
 struct simulation_sink {
@@ -79,6 +79,8 @@ class any_model {
   virtual const hmm::model* states() const { return nullptr; }
   /// Segments give their label by its index here.
   virtual std::vector<std::string> labels() const;
+  /// Whether some of its segments have a strand.
+  bool has_strands() const;
   /// Throws a `usage_error` that lists the labels, if this is none of them.
   std::size_t label_index(std::string_view label) const;
   /// What it implies without data, as text or as JSON. `name` is what the user calls it.
@@ -103,9 +105,16 @@ class any_model {
   /// The `count` best paths of each record, from the best down.
   virtual void best_paths(const genome& source, std::size_t count,
                           const std::function<void(const hmm::ranked_path&)>& sink) const;
-  /// The mass of a label in each bin. Bins lie at multiples of `bin`, and are cut short by gaps.
-  virtual void binned_posteriors(const genome& source, std::size_t label, std::uint64_t bin,
-                                 const hmm::segment_sink& sink) const;
+  /// Makes a decoder give each segment's log-odds against a label.
+  virtual decoder with_log_odds(decoder decode, std::size_t background) const;
+  /// The mass of distinct labels in each bin, which comes once for each of them in turn. Bins lie
+  /// at multiples of `bin`, and are cut short by gaps.
+  virtual void binned_posteriors(const genome& source, std::span<const std::size_t> labels,
+                                 std::uint64_t bin, const hmm::segment_sink& sink) const;
+  void binned_posteriors(const genome& source, std::size_t label, std::uint64_t bin,
+                         const hmm::segment_sink& sink) const {
+    binned_posteriors(source, {&label, 1}, bin, sink);
+  }
   /// A model with `end` draws its own length if none is given.
   virtual void simulate(std::optional<std::uint64_t> length, random_numbers& random,
                         const simulation_sink& sink) const;

@@ -96,13 +96,16 @@ class window_dice_kind : public dice_kind {
       dice::decode(mixture(), source, method, seed, sink);
     };
   }
+  decoder with_log_odds(decoder /*decode*/, std::size_t /*background*/) const override {
+    cannot("give the log-odds of a segment, unless picked for each letter");
+  }
   void best_paths(const genome& /*source*/, std::size_t /*count*/,
                   const std::function<void(const hmm::ranked_path&)>& /*sink*/) const override {
     cannot("rank its paths, unless picked for each letter");
   }
-  void binned_posteriors(const genome& source, std::size_t label, std::uint64_t bin,
-                         const hmm::segment_sink& sink) const override {
-    dice::binned_posteriors(mixture(), source, label, bin, sink);
+  void binned_posteriors(const genome& source, std::span<const std::size_t> labels,
+                         std::uint64_t bin, const hmm::segment_sink& sink) const override {
+    dice::binned_posteriors(mixture(), source, labels, bin, sink);
   }
 };
 

@@ -42,6 +42,9 @@ em::e_step hmm_kind::e_step(const dataset& data, em::data_part part,
 
 std::string hmm_kind::describe(const std::string& /*name*/,
                                const counts::describe_options& /*settings*/, bool json) const {
+  if (std::ranges::count(chain_.freeze(), "next") > 0)
+    report_note(
+        "this model's switches are frozen, so decoded segments need not have its mean lengths");
   return json ? output::hmm_description_json(chain_) : output::hmm_description_text(chain_);
 }
 
@@ -75,9 +78,16 @@ decoder hmm_kind::make_decoder(const decode_options& settings) const {
   };
   if (!settings.confidence) return decode;
   return [this, decode](const genome& source, const hmm::segment_sink& sink) {
+    hmm::decode_with_mass(chain_, source, decode, sink);
+  };
+}
+
+decoder hmm_kind::with_log_odds(decoder decode, std::size_t background) const {
+  return [this, decode = std::move(decode), background](const genome& source,
+                                                        const hmm::segment_sink& sink) {
     std::vector<hmm::segment> segments;
     decode(source, hmm::append_to(segments));
-    hmm::weigh_segments(chain_, source, segments);
+    hmm::score_segments(chain_, source, background, segments);
     sink(segments);
   };
 }
@@ -87,9 +97,9 @@ void hmm_kind::best_paths(const genome& source, std::size_t count,
   hmm::best_paths(chain_, source, count, sink);
 }
 
-void hmm_kind::binned_posteriors(const genome& source, std::size_t label, std::uint64_t bin,
-                                 const hmm::segment_sink& sink) const {
-  hmm::binned_posteriors(chain_, source, label, bin, sink);
+void hmm_kind::binned_posteriors(const genome& source, std::span<const std::size_t> labels,
+                                 std::uint64_t bin, const hmm::segment_sink& sink) const {
+  hmm::binned_posteriors(chain_, source, labels, bin, sink);
 }
 
 void hmm_kind::simulate(std::optional<std::uint64_t> length, random_numbers& random,

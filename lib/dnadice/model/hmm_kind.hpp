@@ -24,10 +24,11 @@ class hmm_kind : public any_model {
   std::vector<double> log_likelihoods(const dataset& data) const override;
   std::vector<double> viterbi_scores(const dataset& data) const override;
   decoder make_decoder(const decode_options& settings) const override;
+  decoder with_log_odds(decoder decode, std::size_t background) const override;
   void best_paths(const genome& source, std::size_t count,
                   const std::function<void(const hmm::ranked_path&)>& sink) const override;
-  void binned_posteriors(const genome& source, std::size_t label, std::uint64_t bin,
-                         const hmm::segment_sink& sink) const override;
+  void binned_posteriors(const genome& source, std::span<const std::size_t> labels,
+                         std::uint64_t bin, const hmm::segment_sink& sink) const override;
   void simulate(std::optional<std::uint64_t> length, random_numbers& random,
                 const simulation_sink& sink) const override;
 

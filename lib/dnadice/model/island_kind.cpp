@@ -36,18 +36,22 @@ decoder island_kind::make_decoder(const decode_options& settings) const {
   };
 }
 
-void island_kind::binned_posteriors(const genome& source, std::size_t label, std::uint64_t bin,
-                                    const hmm::segment_sink& sink) const {
-  const hmm::island_caller caller(*states());
-  if (label == label_index("island")) return caller.binned_posteriors(source, bin, sink);
-  caller.binned_posteriors(source, bin, [&](std::span<const hmm::segment> bins) {
-    std::vector<hmm::segment> others(bins.begin(), bins.end());
-    for (hmm::segment& each : others) {
-      each.label = label;
-      complement_mass(each);
-    }
-    sink(others);
-  });
+void island_kind::binned_posteriors(const genome& source, std::span<const std::size_t> labels,
+                                    std::uint64_t bin, const hmm::segment_sink& sink) const {
+  const std::size_t island = label_index("island");
+  std::vector<hmm::segment> asked;
+  hmm::island_caller(*states()).binned_posteriors(source, bin,
+                                                  [&](std::span<const hmm::segment> bins) {
+                                                    asked.clear();
+                                                    for (const hmm::segment& each : bins) {
+                                                      for (const std::size_t label : labels) {
+                                                        asked.emplace_back(each).label = label;
+                                                        if (label != island)
+                                                          complement_mass(asked.back());
+                                                      }
+                                                    }
+                                                    sink(asked);
+                                                  });
 }
 
 }  // namespace dnadice

@@ -14,8 +14,8 @@ class island_kind : public hmm_kind {
   static bool fits(const hmm::model& chain);
 
   decoder make_decoder(const decode_options& settings) const override;
-  void binned_posteriors(const genome& source, std::size_t label, std::uint64_t bin,
-                         const hmm::segment_sink& sink) const override;
+  void binned_posteriors(const genome& source, std::span<const std::size_t> labels,
+                         std::uint64_t bin, const hmm::segment_sink& sink) const override;
 };
 
 }  // namespace dnadice

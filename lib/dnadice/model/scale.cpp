@@ -38,6 +38,11 @@ std::optional<genome> sample_of(const genome& source, std::uint64_t size) {
   return make_genome(records);
 }
 
+/// Each contig begins a segment without a switch.
+double contig_rate(const genome& source) {
+  return static_cast<double>(source.contigs.size()) / static_cast<double>(source.bases.size());
+}
+
 struct path_summary {
   double switch_rate;          ///< For each letter.
   std::vector<double> shares;  ///< Of the letters in each state, and never 0.
@@ -48,7 +53,10 @@ class path_counter {
  public:
   path_counter(const hmm::model& structure, const genome& source)
       : step_(hmm::training_set(source, source.contigs, {}, {.method = em::method::viterbi})
-                  .lay_out(structure)) {}
+                  .lay_out(structure)),
+        breaks_(contig_rate(source)) {}
+
+  double breaks() const { return breaks_; }
 
   path_summary operator()(const hmm::model& hmm) const {
     const std::vector<double> uses = step_.count(hmm.parameters()).labelled.uses;
@@ -67,6 +75,7 @@ class path_counter {
 
  private:
   em::e_step step_;
+  double breaks_;
 };
 
 /// With a chance of e^−cost at each letter, the state is drawn afresh. The shares are then those of
@@ -93,9 +102,11 @@ double switch_cost(const hmm::model& hmm) {
 /// `slack`, or else as near it as can be. `path` is that of `hmm`, and is kept so.
 void calibrate(hmm::model& hmm, path_summary& path, const path_counter& count, double wanted,
                double slack) {
-  // As the cost rises the switches can only fall, and do so roughly as a power of it.
+  // As the cost rises the switches can only fall, and do so roughly as a power of it. Contigs count
+  // as segments too, but not so many as to hide the switches.
+  const double breaks = std::min(count.breaks(), 2 * wanted);
   const auto excess = [&](const path_summary& each) {
-    return std::log((each.switch_rate + wanted / 4) / (1.25 * wanted));
+    return std::log((each.switch_rate + breaks) / (wanted + breaks));
   };
   const std::vector<double> shares(hmm.parameters().data(), hmm.parameters().data() + hmm.size());
   double cost = switch_cost(hmm);
@@ -184,13 +195,13 @@ em::training_options scale_setter::for_training(em::training_options settings) {
 }
 
 double scale_setter::switch_rate(std::uint64_t length) const {
-  const auto letters = static_cast<double>(source_.bases.size());
-  // Each contig begins a segment without a switch. Of short ones a tenth may still have one, unless
-  // that would take them below the least default.
-  const double breaks = static_cast<double>(source_.contigs.size()) / letters;
+  // A tenth of short contigs may still have a switch, unless that takes them below the least
+  // default.
+  const double breaks = contig_rate(source_);
   const double spare = 1.0 / least_default_scale - breaks;
   const double least = spare < 0 ? breaks / 10 : std::min(breaks / 10, spare / 2);
-  return std::max({1 / static_cast<double>(length) - breaks, least, 0.1 / letters});
+  return std::max({1 / static_cast<double>(length) - breaks, least,
+                   0.1 / static_cast<double>(source_.bases.size())});
 }
 
 bool scale_setter::needs_scale(const hmm::model& plain) const {
@@ -246,8 +257,7 @@ std::optional<double> scale_setter::settle(hmm::model& fitted, const hmm::model&
     path = count(fitted);
   }
   calibrate(fitted, path, count, switch_rate(scale_), 1.25);
-  const auto letters = static_cast<double>(source_.bases.size());
-  return letters / (static_cast<double>(source_.contigs.size()) + letters * path.switch_rate);
+  return 1 / (count.breaks() + path.switch_rate);
 }
 
 }  // namespace dnadice

@@ -1,30 +1,30 @@
 #include "dnadice/output/fasta.hpp"
 
+#include <algorithm>
+
 namespace dnadice::output {
 
 constexpr std::size_t fasta_width = 60;
 constexpr std::size_t words_per_line = 20;
 
-fasta_writer::fasta_writer(output_file& out, std::string_view title) : out_(out) {
+fasta_writer::fasta_writer(output_file& out, std::string_view title, const alphabet& symbols)
+    : out_(out), is_dna_(symbols.is_dna()), has_words_(symbols.has_words()) {
   out_.print(">{}\n", title);
 }
 
 void fasta_writer::write(std::string_view letters) {
+  const auto continues = [](char byte) { return (byte & 0xc0) == 0x80; };
   while (!letters.empty()) {
-    const std::string_view part = letters.substr(0, fasta_width - column_);
-    out_.write(part);
-    letters.remove_prefix(part.size());
-    column_ += part.size();
-    if (column_ == fasta_width) finish();
-  }
-}
-
-void fasta_writer::write(const alphabet& letters, std::span<const std::uint32_t> codes) {
-  const bool words = letters.has_words();
-  for (const std::uint32_t code : codes) {
-    if (words && column_ > 0) out_.write(" ");
-    out_.write(code == missing_symbol ? letters.missing.at(0) : letters.symbols.at(code));
-    if (++column_ == (words ? words_per_line : fasta_width)) finish();
+    // All of a line's bases at once, or else one word or one character of UTF-8.
+    const std::size_t size =
+        is_dna_      ? std::min(fasta_width - column_, letters.size())
+        : has_words_ ? std::min(letters.find(' '), letters.size())
+                     : std::ranges::find_if_not(letters.substr(1), continues) - letters.begin();
+    if (has_words_ && column_ > 0) out_.write(" ");
+    out_.write(letters.substr(0, size));
+    letters.remove_prefix(std::min(size + (has_words_ ? 1 : 0), letters.size()));
+    column_ += is_dna_ ? size : 1;
+    if (column_ == (has_words_ ? words_per_line : fasta_width)) finish();
   }
 }
 

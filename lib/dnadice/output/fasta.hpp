@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -15,15 +13,16 @@ namespace dnadice::output {
 class fasta_writer {
  public:
   /// `title` is the name, and any description after a space.
-  fasta_writer(output_file& out, std::string_view title);
+  fasta_writer(output_file& out, std::string_view title, const alphabet& symbols = {});
+  /// In an alphabet of words spaces part them, and twenty go to a line.
   void write(std::string_view letters);
-  /// Writes codes of any alphabet. Words go twenty to a line, parted by spaces.
-  void write(const alphabet& letters, std::span<const std::uint32_t> codes);
   /// Ends the last line.
   void finish();
 
  private:
   output_file& out_;
+  bool is_dna_;
+  bool has_words_;
   std::size_t column_ = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "dnadice/hmm/decoding/other_paths.hpp"
 #include "dnadice/output/output_file.hpp"
@@ -12,15 +13,44 @@ namespace dnadice::output {
 void write_segments(output_file& out, const genome& source, std::span<const hmm::segment> segments,
                     std::span<const std::string> columns);
 
-/// The same with each segment's mean posterior as a last column. Without `columns`, a bedGraph.
-void write_posteriors(output_file& out, const genome& source,
-                      std::span<const hmm::segment> segments,
-                      std::span<const std::string> columns = {});
+/// What is said of each segment besides its place.
+struct segment_format {
+  std::vector<std::string> labels;
+  bool stranded = false;  ///< BED then has its six standard columns before any others.
+  bool confidence = false;
+  bool log_odds = false;
+  bool gff3 = false;
+  std::vector<std::size_t> only = {};  ///< The labels to write, if not all.
+};
 
-/// BED4+2: each path's segments with its rank and log probability. They are sorted by position and
-/// then by rank, so that the file can be indexed.
-void write_ranked_paths(output_file& out, const genome& source,
-                        std::span<const hmm::ranked_path> paths,
-                        std::span<const std::string> labels);
+class segment_writer {
+ public:
+  /// Writes the header, if the format has one.
+  segment_writer(output_file& out, segment_format format);
+
+  /// In BED, a segment across the origin of a ring takes two lines. So that they are sorted, a
+  /// ring's segments must come in one call.
+  void write(const genome& source, std::span<const hmm::segment> segments);
+  void write(const genome& source, const hmm::decoder& decode);
+  /// Adds each path's rank and log probability, unless its rank is 0. Lines are sorted by position
+  /// and then by rank, so that the file can be indexed.
+  void write_sorted(const genome& source, std::span<const hmm::ranked_path> paths);
+
+ private:
+  void write_line(const record& own, const hmm::segment& each, const hmm::ranked_path* path);
+  void write_feature(const record& own, const hmm::segment& each, const hmm::ranked_path* path);
+
+  output_file& out_;
+  segment_format format_;
+  std::vector<bool> wanted_;
+  std::string columns_;
+  std::string ring_;  ///< The last record that GFF3 has called circular.
+};
+
+/// The header of a table of posteriors, which tools for BED take as a comment.
+void write_posterior_header(output_file& out, std::span<const std::string> labels);
+/// A line for each bin, which comes once for each of so many labels. For one, it is a bedGraph.
+void write_posteriors(output_file& out, const genome& source, std::span<const hmm::segment> bins,
+                      std::size_t labels = 1);
 
 }  // namespace dnadice::output

@@ -27,7 +27,8 @@ class emitter {
 
   void visit(std::size_t index, std::uint64_t length) {
     const state& own = hmm_.states()[index];
-    const segment run{0, position_, position_ + length, hmm_.label_of_states()[index]};
+    const segment run{0, position_, position_ + length, hmm_.label_of_states()[index],
+                      0, own.strand};
     path_.add({&run, 1});
     position_ = run.end;
     if (own.strand == '-') {

@@ -21,7 +21,6 @@ struct edge {
   int change;
   std::size_t source;
   std::size_t label;
-  std::uint64_t line;
 };
 
 /// From `start` to the next one's, the bases of a record have this constraint.
@@ -29,6 +28,7 @@ struct stage {
   std::uint64_t start;
   std::uint16_t constraint;
   double strength = 1;
+  std::vector<std::uint16_t> alternatives = {};
 };
 
 using edges_by_record = std::map<std::string_view, std::vector<edge>>;
@@ -36,8 +36,8 @@ using edges_by_record = std::map<std::string_view, std::vector<edge>>;
 edges_by_record collect_edges(const labelling& known, const std::vector<std::string>& labels) {
   edges_by_record edges;
   const auto add = [&](const region& interval, std::size_t source, std::size_t label) {
-    edges[interval.name].push_back({interval.start, 1, source, label, interval.line});
-    edges[interval.name].push_back({interval.end, -1, source, label, interval.line});
+    edges[interval.name].push_back({interval.start, 1, source, label});
+    edges[interval.name].push_back({interval.end, -1, source, label});
   };
   for (std::size_t source = 0; source < known.sources.size(); ++source) {
     for (const region& interval : known.sources[source].intervals) {
@@ -71,14 +71,12 @@ std::vector<stage> count_votes(const labelling& known, std::vector<edge>& edges,
     if (open.size() == open.count(label_count)) now.constraint = unlabelled;
     for (const auto& [label, sources] : open) {
       if (label == label_count || sources.size() < known.votes) continue;
-      if (now.constraint != 0) {
-        const edge* cause = &each;
-        while (cause->change < 0 || cause->label == label_count) --cause;
-        throw error("{}:{}: position {} has two labels", known.sources[cause->source].name,
-                    cause->line, each.position + 1);
+      if (now.constraint == 0) {
+        now.constraint = label + 1;
+      } else {
+        now.alternatives.push_back(label + 1);
       }
-      now.constraint = label + 1;
-      now.strength += static_cast<double>(sources.size() - known.votes);
+      now.strength = std::max(now.strength, static_cast<double>(1 + sources.size() - known.votes));
     }
   }
   return stages;
@@ -127,8 +125,8 @@ std::vector<constrained_span> to_constraints(const labelling& given, const model
       const contig part =
           chain.within(now->start, now + 1 == own.end() ? UINT64_MAX : (now + 1)->start);
       if (now->constraint != 0 && part.length > 0)
-        spans.push_back(
-            {part.first, part.length, now->constraint, std::exp(-known.cost * now->strength)});
+        spans.push_back({part.first, part.length, now->constraint,
+                         std::exp(-known.cost * now->strength), now->alternatives});
     }
   }
   return spans;

@@ -33,8 +33,8 @@ struct labelling {
   std::vector<std::string> names() const;
 };
 
-/// The labels as constraints for `counter`. Unknown labels and conflicting ones are errors, as are
-/// labels for none of the records.
+/// The labels as constraints. Where two overlap, either is allowed. Lines meet the records as
+/// `match_intervals` has it, and a label that the model lacks is an error.
 std::vector<constrained_span> to_constraints(const labelling& known, const model& hmm,
                                              const genome& source);
 

@@ -74,6 +74,7 @@ std::uint64_t labels_checksum(std::span<const constrained_span> constraints) {
     // As a float, the weight does not depend on the last bit of a machine's exp().
     const auto weight = std::bit_cast<std::uint32_t>(static_cast<float>(span.violation));
     sum = checksum_words({span.first, span.length, span.constraint, weight}, sum);
+    sum = checksum(std::as_bytes(std::span(span.alternatives)), sum);
   }
   return sum;
 }
