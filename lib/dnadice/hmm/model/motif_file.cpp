@@ -128,6 +128,7 @@ matrix counts_by_position(const motif_entry& entry) {
 motif read_motif(const std::string& path, std::string_view name) {
   std::vector<motif_entry> entries = motif_parser(path).entries;
   const std::size_t all = entries.size();
+  if (all == 0) throw error("{} holds no JASPAR or MEME motif", path);
   std::erase_if(entries, [&](const motif_entry& each) {
     return !name.empty() && std::ranges::count(each.names, name) == 0;
   });
