@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <numeric>
+#include <optional>
 
 #include "cli/messages.hpp"
 #include "dnadice/model/kinds.hpp"
+#include "dnadice/output/bigwig.hpp"
 #include "dnadice/output/segments.hpp"
 #include "options/files.hpp"
 #include "options/models.hpp"
@@ -19,7 +21,12 @@ void run_posterior(const arguments& given) {
     std::iota(labels.begin(), labels.end(), 0);
   }
   const std::uint64_t bin = given.integer("bin", 1);
+  const bool is_bigwig = given.has("output") && output::names_bigwig(given.text("output"));
+  if (is_bigwig && labels.size() > 1)
+    throw usage_error("a bigWig file holds one label's track; name it with --label");
   auto out = open_output(given);
+  std::optional<output::bigwig_writer> track;
+  if (is_bigwig) track.emplace(out, bin);
   if (labels.size() > 1) {
     std::vector<std::string> columns(labels.size());
     std::ranges::transform(labels, columns.begin(),
@@ -29,10 +36,13 @@ void run_posterior(const arguments& given) {
   const auto visit = [&](const genome& batch) {
     show_progress(batch.records.front().name);
     model->binned_posteriors(batch, labels, bin, [&](auto bins) {
-      output::write_posteriors(out, batch, bins, labels.size());
+      if (!track) return output::write_posteriors(out, batch, bins, labels.size());
+      for (const hmm::segment& each : bins)
+        track->add(batch.records[each.record], each.start, each.end, each.mean_posterior());
     });
   };
   stream_inputs(given, visit, model->alphabet());
+  if (track) track->finish();
   out.commit();
 }
 
@@ -41,7 +51,7 @@ const registration posterior_command({
     .usage = "GENOME... --model MODEL",
     .summary = "Give the probability of each label along each record",
     .details = "Writes the mean posterior in each bin: a bedGraph for one label, and otherwise a "
-               "column for each.",
+               "column for each.\nA file named .bw or .bigWig gets bigWig.",
     .example =
         "dnadice posterior genome.fa.gz --model human --label island --bin 100 -o track.bedGraph",
     .own_options = options{model_option,
