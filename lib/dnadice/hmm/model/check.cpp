@@ -109,7 +109,8 @@ class checker {
                                "entries",
                                highest_order, largest_table));
     }
-    if ((emissions_ += letters_.words(order + 1)) > most_emissions)
+    emissions_ += letters_.words(order + 1);
+    if (emissions_ > most_emissions)
       require(key, fmt::format("the model's tables have over {} entries", most_emissions));
   }
 

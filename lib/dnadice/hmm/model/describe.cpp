@@ -68,6 +68,7 @@ std::size_t pair_length(const model& hmm) { return hmm.alphabet().is_dna() ? 2 :
 /// The long-run visits to each state, silent ones too, for each letter.
 std::vector<double> visits_per_letter(const model& hmm) {
   std::vector<weighted_move> moves;
+  moves.reserve(hmm.edges().size());
   const auto node = [&](std::uint32_t state) { return state == outside ? hmm.size() : state; };
   for (std::size_t k = 0; k < hmm.edges().size(); ++k)
     moves.push_back({node(hmm.edges()[k].from), node(hmm.edges()[k].to), hmm.weights()[k]});

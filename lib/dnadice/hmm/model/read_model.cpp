@@ -75,6 +75,7 @@ class model_reader {
           fmt::format("expected 1 to {} states, not {}", most_states, tables.size()));
     for (const model_value& table : tables) indices_.emplace(table["name"].text(), indices_.size());
     std::vector<double> starts;
+    starts.reserve(tables.size());
     for (const model_value& table : tables)
       starts.push_back(defined.states.emplace_back(read_state(table)).start);
     if (!tables.empty())
@@ -176,7 +177,6 @@ class model_reader {
   void read_moves(const model_value& table, state_definition& own) const {
     const std::optional<model_value> end = table.find("end");
     const std::optional<model_value> next = end ? table.find("next") : table["next"];
-    std::vector<double> row;
     if (next) {
       for (const auto& [name, value] : next->entries())
         own.next.emplace_back(name, value.probability());
@@ -185,6 +185,8 @@ class model_reader {
     std::ranges::stable_sort(own.next, {}, [&](const auto& move) {
       return indices_.contains(move.first) ? indices_.at(move.first) : absent;
     });
+    std::vector<double> row;
+    row.reserve(own.next.size() + 1);
     for (const auto& [name, probability] : own.next) row.push_back(probability);
     row.push_back(end ? end->probability() : 0);
     (next ? *next : *end).normalise(row, end ? "next and end" : "the row");
