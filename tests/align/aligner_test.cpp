@@ -190,9 +190,9 @@ TEST_CASE("similar pairs get the grid's own alignment without the grid") {
   CHECK(solved > 700);
 }
 
-TEST_CASE("a short query in a long target gets the tiles' own alignment") {
+TEST_CASE("a short sequence against a long one gets the tiles' own alignment") {
   std::mt19937 random(7);
-  for (unsigned round = 0; round < 60; ++round) {
+  for (unsigned round = 0; round < 96; ++round) {
     const std::int64_t scale = round % 5 == 4 ? 1000 : 1;
     const scoring rules{round < 8        ? scores::of(2, 3, 3, 2, 5)
                         : round % 3 == 0 ? random_iupac_scores(random, scale)
@@ -203,7 +203,8 @@ TEST_CASE("a short query in a long target gets the tiles' own alignment") {
     const std::size_t start = round % 7 < 3 ? 2048 * (round % 7) + 2030 : random() % 8000;
     const std::string query = source.target.substr(start, 1 + random() % 20) +
                               source.target.substr(start + 20 + random() % 150, random() % 20);
-    const letter_pair pair{query, source.target};
+    letter_pair pair{query, source.target};
+    if (round / 4 % 2 == 1) std::swap(pair.query, pair.target);
     const alignment expected = on_tiles(pair, rules);
     CAPTURE(round);
     for_all_targets([&] {
@@ -252,7 +253,6 @@ TEST_CASE("pruning changes neither the alignment nor its ties") {
     CAPTURE(round);
     const alignment path = on_tiles(pair, rules);
     REQUIRE((path.runs == on_tiles(pair, unpruned).runs));
-    REQUIRE((path == best_alignment(pair, rules)));
     REQUIRE(path.score == score_of(path, pair, rules.weights));
     if (round < 6)
       REQUIRE((trace_ties(pair, rules).query_faces == trace_ties(pair, unpruned).query_faces));

@@ -141,12 +141,14 @@ timed_kernel fastest_profile(std::span<const letter_pair> pairs,
   const auto n = static_cast<int>(pairs[0].query.size());
   parasail_profile_t* const profile = parasail_profile_create_sat(query, n, matrix);
   timed_kernel best;
-  for (const char* bits : {"sat", "16", "32"}) {
+  for (const std::string_view bits : {"sat", "16", "32"}) {
     for (const char* schedule : {"striped", "scan"}) {
       const std::string name =
           fmt::format("{}{}_{}_profile_{}", family, traced ? "_trace" : "", schedule, bits);
       parasail_pfunction_t* const kernel = parasail_lookup_pfunction(name.c_str());
-      bool agrees = kernel != nullptr;
+      // In 8 bits, traceback against a long target takes minutes.
+      bool agrees =
+          kernel != nullptr && !(traced && bits == "sat" && pairs[0].target.size() > 100'000);
       const double seconds = seconds_of([&] {
         for (std::size_t k = 0; agrees && k < pairs.size(); ++k) {
           const char* const target = std::data(pairs[k].target);

@@ -68,6 +68,8 @@ struct scores {
   }
   std::int64_t best_pair() const;
   std::int64_t worst_pair() const;
+  /// With the query and the target swapped.
+  scores transposed() const;
   /// Gives ambiguous letters the lowest score of any two bases.
   void complete_from_bases();
 };

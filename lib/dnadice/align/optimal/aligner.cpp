@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "dnadice/align/optimal/long_target.hpp"
+#include "dnadice/align/optimal/narrow_grid.hpp"
 #include "dnadice/align/optimal/pair_solver.hpp"
 #include "dnadice/align/optimal/similar_pair.hpp"
 #include "dnadice/support/parallel.hpp"
@@ -18,7 +18,7 @@ constexpr std::size_t longest_in_lanes = 400;
 constexpr std::size_t longest_without_checkpoints = 4096;
 
 alignment align_on_grid(letter_pair pair, const grid_rules& rules, bool traced) {
-  if (has_long_target(pair, rules)) return align_long_target(pair, rules, traced);
+  if (is_narrow(pair, rules)) return align_narrow(pair, rules, traced);
   if (!traced) {
     score_tracer walker;
     solve_pair(pair, rules, walker);

@@ -66,13 +66,15 @@ class path_tracer final : public tracer {
   void start(const best_ends& ends) override;
   std::optional<rectangle> wanted(const rectangle& area) const override;
   void walk(const tile::pair_view& cells) override;
-  /// Follows a deletion back to the left of `area`, if it is in one that opened before.
-  /// `opened(i)` tells whether the best deletion out of row i may have opened in the area.
-  void skip_deletion(const rectangle& area, const scores& weights, const auto& opened) {
-    if (at_.onward != grid::deletion || !wanted(area) || opened(at_.i)) return;
-    const std::size_t length = at_.j - area.left;
-    backwards_.append(grid::deletion, length);
-    at_.j = area.left;
+  /// If it is in a gap of this kind that opened before `area`, follows that through the area.
+  /// `opened(k)` tells whether such a gap along row or column k may have opened in it.
+  void skip_gap(grid::state kind, const rectangle& area, const scores& weights,
+                const auto& opened) {
+    const bool down = kind == grid::insertion;
+    if (at_.onward != kind || !wanted(area) || opened(down ? at_.j : at_.i)) return;
+    const std::size_t length = down ? at_.i - area.top : at_.j - area.left;
+    backwards_.append(kind, length);
+    (down ? at_.i : at_.j) -= length;
     at_.score += weights.space * static_cast<std::int64_t>(length);
   }
   alignment finish(const grid_rules& rules);

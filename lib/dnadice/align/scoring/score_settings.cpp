@@ -96,17 +96,13 @@ bool is_from_first_release(std::string_view text, const scores& weights) {
 
 void give_rows_to_query(scores& weights, std::optional<matrix_rows> rows,
                         const std::string& source) {
-  letter_table<std::int64_t> turned{};
-  for (std::size_t a = 0; a < turned.size(); ++a) {
-    for (std::size_t b = 0; b < turned.size(); ++b) turned[a][b] = weights.pair[b][a];
-  }
-  if (!rows && turned != weights.pair) {
+  if (!rows && weights.pair != weights.transposed().pair) {
     throw usage_error(remedy{"matrix_rows", "says which"},
                       "{}: the matrix is asymmetric, and its rows may be the query's letters or, "
                       "as in LASTZ, the target's",
                       source);
   }
-  if (rows == matrix_rows::target) weights.pair = turned;
+  if (rows == matrix_rows::target) weights = weights.transposed();
 }
 
 }  // namespace

@@ -47,6 +47,14 @@ std::int64_t scores::worst_pair() const {
   return worst;
 }
 
+scores scores::transposed() const {
+  scores result = *this;
+  for (std::size_t a = 0; a < pair.size(); ++a) {
+    for (std::size_t b = 0; b < pair.size(); ++b) result.pair[a][b] = pair[b][a];
+  }
+  return result;
+}
+
 void scores::complete_from_bases() {
   const auto set_ambiguous = [&](std::int64_t value) {
     for (std::size_t a = 0; a < pair.size(); ++a)
@@ -67,14 +75,12 @@ std::string format_score(std::int64_t score, const scores& weights) {
 std::string format_matrix(const scores& weights) {
   const std::string_view letters = scored_letters.substr(0, letters_needed(weights));
   std::string table = " ";
-  bool symmetric = true;
+  const bool symmetric = weights.pair == weights.transposed().pair;
   for (const char target : letters) table += fmt::format(" {:>5}", target);
   for (const char query : letters) {
     table += fmt::format("\n{}", query);
-    for (const char target : letters) {
+    for (const char target : letters)
       table += fmt::format(" {:>5}", format_score(weights(query, target), weights));
-      symmetric = symmetric && weights(query, target) == weights(target, query);
-    }
   }
   return fmt::format("gap_open_penalty = {}\ngap_extend_penalty = {}\n{}{}\n",
                      format_score(weights.gap, weights), format_score(weights.space, weights),

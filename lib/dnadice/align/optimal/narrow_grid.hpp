@@ -1,13 +1,13 @@
-// A short query against a long target.
+// A short sequence against a long one, whichever is the query.
 #pragma once
 
 #include "dnadice/align/sweep/grid_rules.hpp"
 
 namespace dnadice::align {
 
-bool has_long_target(letter_pair pair, const grid_rules& rules);
+bool is_narrow(letter_pair pair, const grid_rules& rules);
 
 /// The alignment that `path_tracer` gives or, unless it is `traced`, only its score.
-alignment align_long_target(letter_pair pair, const grid_rules& rules, bool traced);
+alignment align_narrow(letter_pair pair, const grid_rules& rules, bool traced);
 
 }  // namespace dnadice::align
