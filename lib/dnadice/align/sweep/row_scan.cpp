@@ -41,7 +41,8 @@ class row_scanner {
     lanes peak(nothing);
     for (std::size_t row = 0; row < job_.entering.size(); ++row) {
       const lanes* const scores = profile_ + align::letter_index(job_.pair.query[row]) * length;
-      join_lanes(row, local_ ? sweep_row<true>(scores, peak) : sweep_row<false>(scores, peak));
+      local_ ? sweep_row<true>(scores, peak) : sweep_row<false>(scores, peak);
+      join_lanes(row);
     }
     lanes crossing = lanes::load(crossing_.data());
     for (std::size_t c = 0; !local_ && c < length; ++c, crossing = crossing - lanes(space_))
@@ -93,10 +94,12 @@ class row_scanner {
       above_[c] = {score, score - lanes(open_)};
   }
 
-  /// Returns the best deletion that opens in each lane and leaves it.
+  // Inlined, its sums would live on the stack.
   template <bool Local>
-  lanes sweep_row(const lanes* scores, lanes& peak) {
-    const grid::affine_gaps<best> gaps{lanes(-open_), lanes(-space_)};
+  HWY_NOINLINE HWY_FLATTEN void sweep_row(const lanes* scores, lanes& peak_so_far) {
+    lanes peak = peak_so_far;
+    const lanes floor = best::one();
+    const grid::affine_gaps<best, lanes, lanes, true> gaps{lanes(-open_), lanes(-space_)};
     edge* const above = above_;
     lanes diagonal = lanes::load(corners_.data());
     lanes crossing = lanes::load(crossing_.data());
@@ -109,18 +112,18 @@ class row_scanner {
                            [&]([[maybe_unused]] const auto& last, [[maybe_unused]] auto& onward) {
                              if constexpr (Local) {
                                peak = max(peak, last[grid::match]);
-                               onward[grid::match] = max(onward[grid::match], best::one());
+                               onward[grid::match] = max(onward[grid::match], floor);
                              }
                            });
       above[c] = {next[grid::match], next[grid::insertion]};
       diagonal = entering.diagonal;
       across = next[grid::deletion];
     }
-    return across;
+    peak_so_far = peak;
+    across.store(opened_.data());
   }
 
-  void join_lanes(std::size_t row, const lanes& opened_in_lanes) {
-    const by_lane opened = each_lane(opened_in_lanes);
+  void join_lanes(std::size_t row) {
     const by_lane last = each_lane(above_[length - 1].diagonal);
     const std::int64_t through = space_ * static_cast<std::int64_t>(length - 1);
     const std::int64_t entering = job_.entering[row].gap - base_;
@@ -131,8 +134,8 @@ class row_scanner {
       corners_[lane] = static_cast<T>(diagonal);
       crossing_[lane] = static_cast<T>(deletion);
       diagonal = std::max<std::int64_t>(last[lane], deletion - through);
-      deletion = std::max<std::int64_t>(opened[lane], deletion - through - space_);
-      opened_here = std::max<std::int64_t>(opened[lane], opened_here - through - space_);
+      deletion = std::max<std::int64_t>(opened_[lane], deletion - through - space_);
+      opened_here = std::max<std::int64_t>(opened_[lane], opened_here - through - space_);
     }
     job_.leaving[row] = {base_ + diagonal, base_ + deletion};
     job_.opened[row] = opened_here == deletion ? 1 : 0;
@@ -148,6 +151,7 @@ class row_scanner {
   edge* above_;       ///< Out of the last row, without the deletions that cross into a lane.
   lanes* profile_;    ///< By the query's letter, then by column.
   by_lane corners_;   ///< The last row's diagonal from the column before each lane.
+  by_lane opened_;    ///< The best deletion that opens in each lane and leaves it.
   by_lane crossing_;  ///< The last row's deletion into each lane.
 };
 
