@@ -38,6 +38,14 @@ class WorkflowTest(ShardsTest):
         self.assertEqual(done.returncode, 0, done.stderr)
         return done.stderr
 
+    def test_genes_are_found_without_training(self):
+        genome = ROOT / "test_data" / "mycoplasma-sample.fa.gz"
+        self.write("sheet.tsv", f"sample,genome\nm,{genome}\n")
+        self.snakemake("finding=--threshold 0.9", f"dnadice={PROGRAM}", start="genes=yes")
+        alone = self.output("genes", genome, "--threshold", 0.9, "--proteins", "p.faa")
+        self.assertEqual(self.read("results/genes/m.gff3"), alone)
+        self.assertEqual(self.read("results/genes/m.faa"), self.read("p.faa"))
+
     def test_other_settings_in_the_same_folder_train_afresh(self):
         for genomes, steps in ((GENOMES, 3), (GENOMES[:2], 2)):
             self.write("sheet.tsv", "sample,genome\n" + "".join(f"{g},{g}\n" for g in genomes))

@@ -47,8 +47,13 @@ picture_files::picture_files(const arguments& given)
 
 void picture_files::commit_with(output::output_file& result,
                                 const std::function<output::report::picture()>& draw) {
+  if (wanted()) result.finish();
+  commit(draw);
+  result.commit();
+}
+
+void picture_files::commit(const std::function<output::report::picture()>& draw) {
   if (wanted()) {
-    result.finish();
     show_progress("drawing");
     const output::report::picture drawn = draw();
     clear_progress();
@@ -62,7 +67,6 @@ void picture_files::commit_with(output::output_file& result,
     }
     if (plot_) plot_->commit();
   }
-  result.commit();
 }
 
 }  // namespace dnadice::cli

@@ -23,6 +23,8 @@ class picture_files {
   /// Calls `draw` only if a picture is wanted. Nothing is replaced unless all can be written.
   void commit_with(output::output_file& result,
                    const std::function<output::report::picture()>& draw);
+  /// The same for a command that commits its results itself.
+  void commit(const std::function<output::report::picture()>& draw);
 
  private:
   std::string subject_;

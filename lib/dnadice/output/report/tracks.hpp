@@ -69,7 +69,7 @@ class genome_tracks {
 
   explicit genome_tracks(track_options settings);
 
-  /// The segments are sorted, and do not overlap.
+  /// The segments are sorted by record and start.
   void add(const genome& batch, std::span<const hmm::segment> segments);
 
   track_options options;
