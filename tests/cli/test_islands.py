@@ -97,6 +97,16 @@ class Islands(CommandTest):
             found = self.rows("islands", SAMPLE, "-r", f"chr20_sample:{start + 1}-{end}")
             self.assertIn(unnamed([row])[0], unnamed(found))
 
+    def test_an_island_across_the_origin_of_a_ring_is_whole(self):
+        bases = BASES[90000:120000]
+        [row] = self.rows("islands", "-", stdin=bases)
+        start, end = int(row[1]), int(row[2])
+        origin = start + 100
+        turned = self.rows("islands", "-", "--circular", stdin=bases[origin:] + bases[:origin])
+        self.assertEqual(len(turned), 2)
+        found = {(base + origin) % len(bases) for base in covered(turned)}
+        self.assertLess(len(found ^ set(range(start, end))), 10)
+
     def test_masking_neither_shatters_nor_creates_islands(self):
         masked = "".join(
             BASES[k : k + 500] + BASES[k + 500 : k + 600].lower() for k in range(0, len(BASES), 600)

@@ -53,6 +53,7 @@ class island_caller {
  public:
   explicit island_caller(const model& hmm, const island_options& options = {});
 
+  /// In order. An island across the origin of a ring comes in two parts.
   island_calls operator()(const genome& source) const;
 
   /// Cuts each contig into the parts of islands, and the rest, which gets the label `other`.

@@ -58,14 +58,21 @@ std::vector<segment> runs_of(const model& hmm, const genome& source, std::size_t
   return runs;
 }
 
-/// The run without the gaps at its ends, if it holds any letter.
-std::optional<island> island_of(const genome& source, segment run) {
-  const double confidence = run.mean_posterior();
-  const std::span<const contig> contigs = contigs_of(source, run.record, run.start, run.end);
-  if (contigs.empty()) return std::nullopt;
-  run.start = std::max(run.start, contigs.front().start);
-  run.end = std::min(run.end, contigs.back().start + contigs.back().length);
-  return island{run.record, run.start, run.end, confidence, count_letters(source, run)};
+/// The run without the gaps at its ends. One that crosses the origin of a ring gives two parts.
+std::vector<island> parts_of(const genome& source, const segment& run) {
+  std::vector<island> parts;
+  const auto add = [&](std::uint64_t start, std::uint64_t end) {
+    const std::span<const contig> contigs = contigs_of(source, run.record, start, end);
+    if (contigs.empty()) return;
+    const segment part{run.record, std::max(start, contigs.front().start),
+                       std::min(end, contigs.back().start + contigs.back().length)};
+    parts.push_back(
+        {run.record, part.start, part.end, run.mean_posterior(), count_letters(source, part)});
+  };
+  add(run.start, run.end);
+  const record& own = source.records[run.record];
+  if (run.end > own.start + own.length) add(0, run.end - own.length);
+  return parts;
 }
 
 bool has_island(std::span<const island> islands, std::size_t record) {
@@ -180,11 +187,19 @@ island_calls island_caller::operator()(const genome& source) const {
     const std::uint64_t fewest_cpgs = count_setting(hmm, "seed_cpg");
     for (segment run : runs_of(hmm, part.letters, label_, threshold_)) {
       run.record = part.records[run.record];
-      const std::optional<island> found = island_of(source, run);
-      if (found && found->end - found->start >= min_length_ && found->counts.cpg >= fewest_cpgs)
-        calls.islands.push_back(*found);
+      const std::vector<island> parts = parts_of(source, run);
+      std::uint64_t length = 0;
+      std::uint64_t cpgs = 0;
+      for (const island& each : parts) {
+        length += each.end - each.start;
+        cpgs += each.counts.cpg;
+      }
+      if (length >= min_length_ && cpgs >= fewest_cpgs)
+        calls.islands.insert(calls.islands.end(), parts.begin(), parts.end());
     }
   });
+  std::ranges::sort(calls.islands, {},
+                    [](const island& each) { return std::pair(each.record, each.start); });
   // In fewer letters, a high ratio is common by chance.
   constexpr std::uint64_t shortest_to_mention = 1000;
   for (const auto& [record, counts] : work.doubtful) {
