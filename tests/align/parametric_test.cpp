@@ -4,9 +4,10 @@
 
 #include "align/reference.hpp"
 #include "dnadice/align/parametric/questions.hpp"
-#include "dnadice/geometry/bound.hpp"
+#include "dnadice/align/parametric/summary.hpp"
 #include "dnadice/geometry/measure.hpp"
 #include "dnadice/semiring/polytope.hpp"
+#include "dnadice/support/progress.hpp"
 #include "semiring/laws.hpp"
 #include "targets.hpp"
 
@@ -20,17 +21,16 @@ namespace {
 
 constexpr std::array<count_set, 4> all_count_sets{
     {{false, false}, {false, true}, {true, false}, {true, true}}};
+constexpr std::array all_modes{mode::global, mode::semiglobal, mode::local, mode::overlap};
+constexpr std::array all_strands{strand::forward, strand::both, strand::reverse};
 
 /// All costs, positive ones, or a closed range within those.
-parametric_options options_for(count_set counts, unsigned kind) {
-  geometry::range costs = kind == 0 ? geometry::range{counts.dimension()}
-                                    : geometry::range::positive(counts.dimension());
-  if (kind == 2) {
-    const std::string text = "space/3 <= " + counts.names()[0] + " <= 2*space";
-    for (const auto& limit : geometry::parse_inequalities(text, counts.names()))
-      costs.limits.push_back(limit);
-  }
-  return {counts, costs};
+parametric_options options_for(count_set counts, unsigned kind, mode ends = mode::global,
+                               strand strands = strand::forward) {
+  counts.ends = ends;
+  std::vector<std::string> texts;
+  if (kind == 2) texts = {"space/3 <= " + counts.names()[0] + " <= 2*space"};
+  return {counts, counts.range_of(texts, kind > 0), strands};
 }
 
 std::vector<point> counts_of(const std::vector<vertex>& vertices) {
@@ -41,32 +41,71 @@ std::vector<point> counts_of(const std::vector<vertex>& vertices) {
 }
 
 std::vector<point> by_polytope_semiring(letter_pair pair, count_set counts) {
-  const auto weight = [&](std::initializer_list<std::size_t> axes) {
+  const auto weight = [&](std::size_t axis) {
     point x{};
-    for (const std::size_t axis : axes) x.at(axis) = axis < counts.dimension() ? 1 : 0;
-    return polytope::value{x};
+    x.at(axis) = 1;
+    return polytope::value{counts.counted(x)};
   };
   const std::size_t space = counts.space_axis();
-  const grid::affine_gaps<polytope> gaps{weight({space, space + 1}), weight({space})};
-  return grid::forward<polytope>(
-      pair.query.size(), pair.target.size(), gaps, [&](std::size_t i, std::size_t j) {
-        const auto kind =
-            i * j == 0 ? substitution::match
-                       : substitution_of(code_of(pair.query[i - 1]), code_of(pair.target[j - 1]));
-        return kind == substitution::match
-                   ? polytope::one()
-                   : weight({kind == substitution::transition ? 0 : space - 1});
-      });
+  const grid::affine_gaps<polytope> gaps{
+      counts.has_gaps ? polytope::times(weight(space), weight(space + 1)) : weight(space),
+      weight(space)};
+  const std::array earned{counts.has_matches() ? weight(0) : polytope::one(),
+                          weight(counts.mismatch_axis()), weight(space - 1)};
+  const coded_pair coded(pair);
+  if (counts.has_matches()) return coded.with_free_ends<polytope>(counts.ends, earned, gaps);
+  return coded.within_band<polytope>(INT64_MAX, earned, gaps);
 }
 
-/// Every alignment of a small pair, with its counts.
+/// Every alignment of two substrings that the mode allows, and that holds no gap which is free.
+std::vector<alignment> alignments_in_mode(std::size_t n, std::size_t m, mode ends) {
+  if (ends == mode::global) return testing::all_alignments(n, m);
+  const auto may_stop = [&](bool query_edge, bool target_edge, grid::state outermost) {
+    if (ends == mode::local) return outermost == grid::match;
+    if (ends == mode::semiglobal) return query_edge && outermost != grid::deletion;
+    return (query_edge || target_edge) && !(query_edge && outermost == grid::deletion) &&
+           !(target_edge && outermost == grid::insertion);
+  };
+  std::vector<alignment> all(ends != mode::semiglobal || n == 0 ? 1 : 0);
+  for (std::size_t cell = 1; cell < (n + 1) * (m + 1); ++cell) {
+    const std::size_t height = cell / (m + 1);
+    const std::size_t width = cell % (m + 1);
+    for (alignment path : testing::all_alignments(height, width)) {
+      for (std::size_t i = 0; i + height <= n; ++i) {
+        for (std::size_t j = 0; j + width <= m; ++j) {
+          path.query_start = i;
+          path.target_start = j;
+          if (may_stop(i == 0, j == 0, path.runs.front().kind) &&
+              may_stop(i + height == n, j + width == m, path.runs.back().kind))
+            all.push_back(path);
+        }
+      }
+    }
+  }
+  return all;
+}
+
+/// Every alignment of a small pair, with its counts; the forward strand first.
 struct enumeration {
   std::vector<alignment> paths;
   std::vector<point> points;
+  std::vector<bool> reverse;
 
-  enumeration(letter_pair pair, count_set counts)
-      : paths(testing::all_alignments(pair.query.size(), pair.target.size())) {
-    for (const alignment& path : paths) points.push_back(counts.point_of(path, pair));
+  enumeration(letter_pair pair, const parametric_options& options) {
+    for (const bool turned : {false, true}) {
+      if (options.strands == (turned ? strand::forward : strand::reverse)) continue;
+      const std::string query = turned ? reverse_complement(pair.query) : std::string(pair.query);
+      for (const alignment& path :
+           alignments_in_mode(query.size(), pair.target.size(), options.counts.ends)) {
+        paths.push_back(path);
+        points.push_back(options.counts.point_of(path, {query, pair.target}));
+        reverse.push_back(turned);
+      }
+    }
+  }
+
+  std::size_t first_with(const point& x) const {
+    return std::ranges::find(points, x) - points.begin();
   }
 
   std::set<point> best_at(const geometry::vector& costs) const {
@@ -109,14 +148,20 @@ TEST_CASE("the polytope semiring obeys the laws") {
 
 TEST_CASE("the hull equals the polytope semiring on every processor") {
   std::mt19937 random(5);
-  for (unsigned round = 0; round < 24; ++round) {
-    const count_set counts = all_count_sets[round % 4];
-    const random_pair pair(random, random() % (counts.dimension() == 4 ? 9 : 22), 1 + round % 3,
-                           "ACGTN");
+  for (unsigned round = 0; round < 48; ++round) {
+    const parametric_options options =
+        options_for(all_count_sets[round % 4], 0, all_modes[round < 24 ? 0 : round / 4 % 3 + 1]);
+    const count_set counts = options.counts;
+    const random_pair pair(random, random() % (std::array{22, 22, 9, 6}[counts.dimension() - 2]),
+                           1 + round % 3, "ACGTN");
     const std::vector<point> expected = by_polytope_semiring(pair, counts);
     CAPTURE(round);
-    for_all_targets(
-        [&] { REQUIRE((counts_of(polytope_of(pair, options_for(counts, 0))) == expected)); });
+    for_all_targets([&] {
+      std::vector<point> found = counts_of(polytope_of(pair, options));
+      REQUIRE(std::ranges::is_sorted(found, {}, [&](point x) { return counts.counted(x); }));
+      std::ranges::sort(found);
+      REQUIRE((found == expected));
+    });
   }
 }
 
@@ -129,34 +174,86 @@ TEST_CASE("each vertex is best in its cone by brute force, and the cones fill th
     const random_pair pair(random, 4, 1);
     pairs.emplace_back(pair.query, pair.target);
   }
-  for (unsigned round = 0; round < 12 * pairs.size(); ++round) {
-    const letter_pair pair{pairs[round / 12].first, pairs[round / 12].second};
-    const parametric_options options = options_for(all_count_sets[round % 4], round % 3);
-    const enumeration all(pair, options.counts);
+  for (unsigned round = 0; round < 48 * pairs.size(); ++round) {
+    const letter_pair pair{pairs[round / 48].first, pairs[round / 48].second};
+    const parametric_options options =
+        options_for(all_count_sets[round % 4], round % 3, all_modes[round / 12 % 4],
+                    all_strands[round / 48 % 3]);
+    const enumeration all(pair, options);
     CAPTURE(round);
     double shares = 0;
     for (const vertex& each : polytope_of(pair, options)) {
       const point& x = each.cone.vertex;
       REQUIRE((options.costs.contains(each.weights) && all.best_at(each.weights) == std::set{x}));
       for (const geometry::vector& ray : each.cone.rays) REQUIRE(all.best_at(ray).contains(x));
-      REQUIRE((options.counts.point_of(alignment_at(each, pair, options.counts), pair) == x));
+      REQUIRE(each.reverse == all.reverse[all.first_with(x)]);
       shares += each.share;
+      if (!has_alignments(options)) continue;
+      const std::string query =
+          each.reverse ? reverse_complement(pair.query) : std::string(pair.query);
+      REQUIRE((options.counts.point_of(alignment_at(each, pair, options.counts),
+                                       {query, pair.target}) == x));
     }
     REQUIRE(std::abs(shares - 1) < 1e-12);
   }
 }
 
-TEST_CASE("bands and wide scores change no answer") {
+// Without pockets, the oracle sweeps the whole grid and its digits span every count.
+TEST_CASE("pockets change no vertex") {
+  std::mt19937 random(13);
+  for (const auto& [length, counts, kind] :
+       {std::tuple{300, 1, 0}, {130, 3, 1}, {70, 3, 0}, {400, 0, 0}, {200, 2, 1}}) {
+    const random_pair pair(random, length, 3);
+    const parametric_options options =
+        options_for(all_count_sets[counts], kind, mode::global, all_strands[kind]);
+    const geometry::fan plain =
+        geometry::normal_fan(options.costs, summary_oracle(pair, options), {.batch = 8});
+    for_all_targets([&] {
+      const alignment_polytope quick(pair, options);
+      REQUIRE(quick.size() == plain.size());
+      for (std::size_t k = 0; k < plain.size(); ++k)
+        REQUIRE(
+            (quick.cones().vertex(k) == plain.vertex(k) && quick.cones()[k].rays == plain[k].rays));
+    });
+  }
+}
+
+TEST_CASE("free ends take scores of every width") {
+  std::mt19937 random(14);
+  const random_pair pair(random, 40, 3);
+  for (const mode ends : std::span(all_modes).subspan(1)) {
+    const parametric_options options = options_for({}, 1, ends);
+    const std::vector<vertex> vertices = polytope_of(pair, options);
+    for (const int bits : {30, 45, 63}) {
+      std::vector<geometry::question> scaled;
+      for (const vertex& each : vertices) {
+        for (geometry::integer& cost : scaled.emplace_back(geometry::question{each.weights}).costs)
+          cost *= (geometry::integer{1} << bits) - 12345;
+      }
+      for_all_targets(
+          [&] { REQUIRE((summary_oracle(pair, options)(scaled) == counts_of(vertices))); });
+    }
+  }
+}
+
+TEST_CASE("a stopped polytope ends") {
+  std::stop_source stop;
+  int lines = 0;
+  const job_scope scope({stop.get_token(), [&](auto) {
+                           ++lines;
+                           stop.request_stop();
+                         }});
+  std::mt19937 random(15);
+  CHECK_THROWS_AS(polytope_of(random_pair(random, 300, 3), {.counts = {}, .one_of_many = true}),
+                  stopped);
+  CHECK(lines == 1);
+}
+
+TEST_CASE("wide scores change no answer") {
   std::mt19937 random(7);
   const random_pair pair(random, 150, 4);
   const summary_oracle oracle(pair, {});
-  const auto unbanded = geometry::normal_fan({3}, std::cref(oracle), {.batch = 8});
   const std::vector<vertex> banded = polytope_of(pair, options_for({}, 0));
-  REQUIRE(banded.size() == unbanded.size());
-  for (std::size_t k = 0; k < banded.size(); ++k) {
-    REQUIRE(
-        (banded[k].cone.vertex == unbanded[k].vertex && banded[k].cone.rays == unbanded[k].rays));
-  }
   // At a ray several vertices tie, and so do the points between them.
   std::vector<geometry::question> plain;
   for (const vertex& each : banded)
@@ -169,7 +266,7 @@ TEST_CASE("bands and wide scores change no answer") {
     for_all_targets([&] {
       const std::vector<point> found = oracle(scaled);
       for (std::size_t k = 0; k < banded.size(); ++k) {
-        const geometry::region& cone = banded[k].cone;
+        const geometry::normal_cone& cone = banded[k].cone;
         REQUIRE((found[2 * k] == cone.vertex));
         REQUIRE((dot(cone.rays[0], found[2 * k + 1]) == dot(cone.rays[0], cone.vertex)));
       }
@@ -182,38 +279,62 @@ TEST_CASE("bands and wide scores change no answer") {
 
 TEST_CASE("stable columns are those of every alignment that is best somewhere") {
   std::mt19937 random(8);
-  for (unsigned round = 0; round < 60; ++round) {
-    const random_pair pair(random, 2 + round % 4, 2);
-    const parametric_options options = options_for(all_count_sets[round % 2], 1 + round / 2 % 2);
-    const enumeration all(pair, options.counts);
+  for (unsigned round = 0; round < 240; ++round) {
+    const random_pair pair(random, 2 + random() % (round % 16 < 4 ? 4 : 3), 2);
+    const parametric_options options =
+        options_for(all_count_sets[round % 2], 1 + round / 2 % 2, all_modes[round / 4 % 4],
+                    all_strands[round / 16 % 3]);
+    const enumeration all(pair, options);
+    // A small lattice misses some ties among four counts, so there the cones' own rays join it.
+    const alignment_polytope whole(pair, options);
+    std::vector<geometry::vector> tried =
+        lattice_costs(options.costs, options.counts.has_matches() ? 4 : 8);
+    if (options.counts.has_matches())
+      std::ranges::copy(geometry::critical_costs(whole.cones(), options.costs),
+                        std::back_inserter(tried));
     std::set<point> best;
-    for (const geometry::vector& costs : lattice_costs(options.costs, 8))
-      best.merge(all.best_at(costs));
+    for (const geometry::vector& costs : tried) best.merge(all.best_at(costs));
     std::map<column_key, std::size_t> uses;
     std::size_t paths = 0;
+    std::set<bool> strands;
     for (std::size_t k = 0; k < all.paths.size(); ++k) {
       if (!best.contains(all.points[k])) continue;
       ++paths;
+      strands.insert(all.reverse[k]);
       all.paths[k].for_each_column([&](const column& at) { ++uses[key_of(at)]; });
     }
-    const stable_columns stable(pair, polytope_of(pair, options), options);
+    const stable_columns stable(pair, whole, options);
     CAPTURE(round);
     for (const auto& [key, count] : uses)
       REQUIRE(stable.contains({static_cast<grid::state>(key[0]), key[1], key[2]}) ==
-              (count == paths));
+              (count == paths && strands == std::set{stable.reverse()}));
   }
 }
 
 TEST_CASE("a given alignment is judged as by brute force") {
   std::mt19937 random(9);
-  std::set<verdict::rank> met;
-  for (unsigned round = 0; round < 120; ++round) {
-    const random_pair pair(random, 3 + round % 2, 1);
-    const parametric_options options = options_for(all_count_sets[round % 2], 1 + round / 2 % 2);
-    const enumeration all(pair, options.counts);
-    const std::size_t chosen = random() % std::min<std::size_t>(all.paths.size(), 8);
-    const given_alignment given{pair, all.paths[chosen]};
-    const verdict judged = judge({&given, 1}, options);
+  std::set<optimality::rank> met;
+  for (unsigned round = 0; round < 240; ++round) {
+    const random_pair pair(random, round % 16 < 4 ? 4 : 3, 1);
+    const parametric_options options =
+        options_for(all_count_sets[round % 2], 1 + round / 2 % 2, all_modes[round / 4 % 4],
+                    all_strands[round / 16 % 2]);
+    const enumeration all(pair, options);
+    // Ties are likely among the alignments that are best at equal costs.
+    geometry::vector equal{};
+    std::fill_n(equal.begin(), options.costs.dimension, 1);
+    const std::size_t chosen =
+        round % 3 == 0 ? all.first_with(*all.best_at(equal).rbegin()) : random() % all.paths.size();
+    if (all.reverse[chosen]) continue;
+    // The letters outside the alignment face spaces.
+    const alignment& inner = all.paths[chosen];
+    given_alignment given{pair, {}};
+    given.path.append(grid::insertion, inner.query_start);
+    given.path.append(grid::deletion, inner.target_start);
+    for (const run& each : inner.runs) given.path.append(each.kind, each.length);
+    given.path.append(grid::insertion, pair.query.size() - inner.query_end());
+    given.path.append(grid::deletion, pair.target.size() - inner.target_end());
+    const optimality judged = optimality_of({&given, 1}, options);
     const auto excess = [&](const geometry::vector& costs) {
       return geometry::to_double(dot(costs, all.points[chosen]) -
                                  dot(costs, *all.best_at(costs).begin())) /
@@ -223,11 +344,11 @@ TEST_CASE("a given alignment is judged as by brute force") {
     REQUIRE(excess(judged.nearest.weights) == judged.excess);
     for (const geometry::vector& costs : lattice_costs(options.costs, 4)) {
       REQUIRE(excess(costs) >= judged.excess);
-      REQUIRE((excess(costs) > 0 || judged.best != verdict::never_best));
+      REQUIRE((excess(costs) > 0 || judged.best != optimality::never_best));
     }
     const bool is_vertex =
         std::ranges::count(counts_of(polytope_of(pair, options)), all.points[chosen]) == 1;
-    REQUIRE(is_vertex == (judged.best == verdict::only_best));
+    REQUIRE(is_vertex == (judged.best == optimality::only_best));
     met.insert(judged.best);
   }
   CHECK(met.size() == 3);
@@ -236,21 +357,25 @@ TEST_CASE("a given alignment is judged as by brute force") {
 TEST_CASE("an alignment is best up to the ends of its intervals, and no further") {
   std::mt19937 random(10);
   std::size_t ends_passed = 0;
-  for (unsigned round = 0; round < 12; ++round) {
+  for (unsigned round = 0; round < 24; ++round) {
     const random_pair pair(random, 80, 3);
     const std::array<std::int64_t, 4> given{200, 310, 170, 530};
     const auto scores_at = [](auto values) {
       return scores::of(values[0], values[1], values[1], values[2], values[3]);
     };
-    const sensitivity found = sensitivity_of(pair, scores_at(given), options_for({}, 1));
+    const mode ends = all_modes[round % 4];
+    const sensitivity found = sensitivity_of(pair, scores_at(given), options_for({}, 1, ends));
     const auto best_with = [&](std::size_t k, double value) {
       auto moved = given;
       moved[k] = static_cast<std::int64_t>(value);
-      const auto [mismatches, spaces, gaps, none] = found.counts;
+      const auto counts = std::span(found.counts).subspan(ends == mode::global ? 0 : 1);
+      const auto [mismatches, spaces, gaps] = std::array{counts[0], counts[1], counts[2]};
       const std::int64_t matches =
-          (std::ssize(pair.query) + std::ssize(pair.target) - spaces) / 2 - mismatches;
+          ends != mode::global
+              ? -found.counts[0]
+              : (std::ssize(pair.query) + std::ssize(pair.target) - spaces) / 2 - mismatches;
       return moved[0] * matches - moved[1] * mismatches - moved[2] * spaces - moved[3] * gaps ==
-             testing::textbook_score(pair, scores_at(moved), mode::global);
+             testing::textbook_score(pair, scores_at(moved), ends);
     };
     for (std::size_t k = 0; k < 4; ++k) {
       const score_interval& interval = found.intervals[k];
@@ -272,30 +397,8 @@ TEST_CASE("the common refinement is the fan of the Minkowski sum") {
   polytope::value sum = polytope::one();
   while (polytopes.size() < 10) {
     const random_pair pair(random, polytopes.size(), 2);
-    polytopes.push_back(graph_of(pair, options));
+    polytopes.emplace_back(alignment_polytope(pair, options).cones());
     sum = polytope::times(sum, counts_of(polytope_of(pair, options)));
   }
-  CHECK((counts_of(common_refinement(polytopes, options)) == sum));
-}
-
-TEST_CASE("a proved bound holds at every lattice point, and is tight") {
-  std::mt19937 random(12);
-  const auto small = [&] { return static_cast<int>(random() % 19) - 9; };
-  for (unsigned round = 0; round < 200; ++round) {
-    std::vector<std::pair<geometry::vector, int>> planes;
-    std::vector<geometry::half_space> known;
-    while (known.size() < 4) {
-      planes.push_back({{small() | 1, small(), small()}, 3 * small()});
-      known.emplace_back(planes.back().first, planes.back().second);
-    }
-    const std::int64_t bound = geometry::upper_bound(1, {7, 7, 7}, known);
-    for (int index = 0; index < 512; ++index) {
-      const point x{index % 8, index / 8 % 8, index / 64};
-      if (std::ranges::all_of(
-              planes, [&](const auto& plane) { return dot(plane.first, x) >= plane.second; }))
-        REQUIRE(x[1] <= bound);
-    }
-  }
-  const std::array<geometry::half_space, 2> wedge{{{{1, -1}, 0}, {{-1, -2}, -12}}};
-  CHECK(geometry::upper_bound(1, {100, 100}, wedge) == 4);
+  CHECK((counts_of(alignment_polytope(polytopes, options).vertices()) == sum));
 }

@@ -214,11 +214,7 @@ void time_polytope(const std::string& range, const std::string& path) {
   const align::sequence_pair owned = align::pair_list({path}, {})[0];
   const letter_pair pair = owned.letters();
   align::parametric_options options{{}, {3}};
-  if (range != "all") {
-    options.costs = geometry::range::positive(3);
-    for (const auto& limit : geometry::parse_inequalities(range, options.counts.names()))
-      options.costs.limits.push_back(limit);
-  }
+  if (range != "all") options.costs = options.counts.range_of({&range, 1});
   std::vector<align::vertex> vertices;
   const double ours = seconds_of([&] { vertices = align::polytope_of(pair, options); });
   std::set<geometry::vector> facets;

@@ -16,6 +16,7 @@ from pairs import (
     options_of,
     pairs_in,
     random_pairs,
+    reverse_complement,
     score_of,
     table,
 )
@@ -65,6 +66,74 @@ class Polytopes(CommandTest):
                         self.assertEqual(dot(vertex, ray), min(dot(x, ray) for x in points))
                     shown = counts_of(*gapped(row["cigar"], *pair))
                     self.assertEqual(numbers(shown, names), vertex)
+
+    def test_free_ends_and_strands_agree_with_align_inside_every_cone(self):
+        (pair,) = pairs_in(TRNA.read_text())
+        pairs = [(pair[0][5:30], pair[1][:40]), (reverse_complement(pair[0][:30]), pair[1][12:45])]
+        names = ["match", *THREE]
+        for mode in ["semiglobal", "overlap", "local"]:
+            words = [self.write("p.fa", fasta(pairs)), "--mode", mode, "--strand", "both"]
+            found = self.vertices(*words, "--alignments")
+            self.assertAlmostEqual(sum(float(row["share"]) for row in found), 2, 6)
+            self.assertEqual({row["strand"] for row in found}, {"+", "-"})
+            for row in found:
+                query, target = pairs[int(row["pair"]) - 1]
+                query = query[slice(*numbers(row, ["start", "end"], "query_"))]
+                target = target[slice(*numbers(row, ["start", "end"], "target_"))]
+                query = reverse_complement(query) if row["strand"] == "-" else query
+                shown = counts_of(*gapped(row["cigar"], query, target))
+                self.assertEqual(numbers(shown, names), numbers(row, names))
+            for row in found[:: len(found) // 6]:
+                scores = dict(zip(names, numbers(row, names, "w_")))
+                best = self.rows("align", *words, *options_of(scores))[int(row["pair"]) - 1]
+                counts = dict(zip(names, numbers(row, names)))
+                self.assertIn(f"AS:i:{score_of(counts, scores)}", best)
+
+    def test_the_reverse_strand_is_the_forward_strand_of_the_complement(self):
+        (pair,) = pairs_in(TRNA.read_text())
+        turned = fasta([(reverse_complement(pair[0]), pair[1])])
+        words = ["-", "--stable", "--range", RANGE]
+        forward = self.vertices(*words, stdin=fasta([pair]))
+        for row in forward:
+            end, start = (len(pair[0]) - k for k in numbers(row, ["start", "end"], "query_"))
+            row.update(query_start=str(start), query_end=str(end), strand="-")
+        self.assertEqual(self.vertices(*words, "--strand", "reverse", stdin=turned), forward)
+
+    def test_one_against_many_and_all_against_all(self):
+        records = self.write("r.fa", ">a\nGATTACA\n>b\nGATCA\n>c\nGCTTAC\n")
+        query = self.write("q.fa", ">q\nGATTCA\n")
+        for words, names in [([query, records], "qaqbqc"), ([records, "--pairs=all"], "abacbc")]:
+            found = self.vertices(*words, "--sensitivity")[::4]
+            self.assertEqual("".join(row["query"] + row["target"] for row in found), names)
+            joint = self.vertices(*words, "--joint")
+            self.assertAlmostEqual(sum(float(row["share"]) for row in joint), 1, 7)
+
+    def test_decimal_scores_have_the_intervals_of_their_multiples(self):
+        scores = {"match": 5, "transition": 3, "transversion": 4, "space": 0.5, "gap": 9.5}
+        words = [TRNA, "--mode", "local", "--sensitivity"]
+        doubled = {name: round(2 * value) for name, value in scores.items()}
+        found, whole = (self.vertices(*words, *options_of(each)) for each in (scores, doubled))
+        self.assertEqual({row["score"]: float(row["value"]) for row in found}, scores)
+        for row, twice in zip(found, whole, strict=True):
+            for end in ["lowest", "highest"]:
+                self.assertAlmostEqual(2 * float(row[end]), float(twice[end]), 6)
+
+    def test_given_takes_two_rows_of_any_alignment_file(self):
+        rows = {"a": "GATTAC-GATCACA", "b": "GATTACAGATTACA", "c": "GAT-AC-GATTA--"}
+        plain = f">c\n{rows['c']}\n>a\n{rows['a']}\n"
+        expected = self.output("parametric", "-", "--given", stdin=plain)
+        lines = "".join(f"{name:10}{row}\n" for name, row in rows.items())
+        for text in [
+            "".join(f">{name}\n{row}\n" for name, row in rows.items()),
+            f"3 14\n{lines}",
+            f"CLUSTAL W\n\n{lines}",
+            f"# STOCKHOLM 1.0\n{lines}//\n",
+        ]:
+            words = ["parametric", self.write("rows.txt", text), "--given", "-r", "c", "-r"]
+            self.assertEqual(self.output(*words, "a"), expected)
+        self.assertIn("whole rows", self.failure(*words, "a:2-9"))
+        (free,) = self.vertices("-", "--given", "--mode", "semiglobal", stdin=plain)
+        self.assertEqual(numbers(free, ["match", *THREE]), (9, 1, 1, 1))
 
     def test_a_real_pair_agrees_with_the_textbook_at_every_ray(self):
         (pair,) = pairs_in(TRNA.read_text())
@@ -187,7 +256,7 @@ class Polytopes(CommandTest):
 
     def test_bad_usage(self):
         for words, message in [
-            (["--counts", "gap,space"], "--counts takes"),
+            (["--counts", "gap,space"], "the counts are"),
             (["--range", "gap = space"], "an equation leaves no volume"),
             (["--range", "gap <= 4"], "a share of their sum"),
             (["--range", "gap*space < mismatch"], "not linear"),

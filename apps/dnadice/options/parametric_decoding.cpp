@@ -1,6 +1,5 @@
 #include "options/parametric_decoding.hpp"
 
-#include "cli/messages.hpp"
 #include "dnadice/output/report/parametric_picture.hpp"
 #include "dnadice/output/segmentations.hpp"
 #include "dnadice/output/segments.hpp"
@@ -45,7 +44,7 @@ void run_parametric_decoding(const arguments& given) {
   picture_files pictures(given);
   const genome source = read_inputs(given);
   const hmm::parametric_decoding found(model, source, label, {penalty[0], bias[0]},
-                                       {penalty[1], bias[1]}, show_progress);
+                                       {penalty[1], bias[1]});
   if (given.has("stable")) {
     output::write_segments(out, source, found.stable_runs(), model.labels());
   } else if (given.has("segments")) {

@@ -1,14 +1,32 @@
 #include "dnadice/geometry/cone.hpp"
 
 #include <algorithm>
-#include <iterator>
+#include <numeric>
+#include <utility>
+
+#include "dnadice/geometry/subsets.hpp"
 
 namespace dnadice::geometry {
 namespace {
 
+/// Calls `visit(k)` for each `few[k]` that is also in `many`. Both are sorted, and a degenerate ray
+/// may lie on thousands of walls.
+void for_each_common(const auto& few, const cone::index_list& many, const auto& visit) {
+  constexpr std::size_t worth_bisecting = 24;
+  const cone::index* at = many.data();
+  const cone::index* const end = at + many.size();
+  for (std::size_t k = 0; k < few.size(); ++k) {
+    if (many.size() > worth_bisecting) at = std::lower_bound(at, end, few[k]);
+    while (at != end && *at < few[k]) ++at;
+    if (at == end) return;
+    if (*at == few[k]) visit(k);
+  }
+}
+
 cone::index_list common_walls(const cone::index_list& a, const cone::index_list& b) {
+  const cone::index_list& few = a.size() < b.size() ? a : b;
   cone::index_list both;
-  std::set_intersection(a.begin(), a.end(), b.begin(), b.end(), std::back_inserter(both));
+  for_each_common(few, &few == &a ? b : a, [&](std::size_t k) { both.push_back(few[k]); });
   return both;
 }
 
@@ -61,11 +79,12 @@ void cone::cut_rays(index outside) {
   boost::container::small_vector<index, 32> beyond;
   boost::container::small_vector<index, 32> on_wall;
   const auto measure = [&](index r) {
-    if (slacks_[r].wall != wall) {
-      slacks_[r] = {wall, dot(walls_[wall], rays_[r].direction)};
-      if (slacks_[r].slack <= 0) (slacks_[r].slack < 0 ? beyond : on_wall).push_back(r);
+    ray& near = rays_[r];
+    if (std::exchange(near.measured_at, wall) != wall) {
+      near.slack = dot(walls_[wall], near.direction);
+      if (near.slack <= 0) (near.slack < 0 ? beyond : on_wall).push_back(r);
     }
-    return slacks_[r].slack;
+    return near.slack;
   };
   new_rays_.clear();
   measure(outside);
@@ -78,46 +97,52 @@ void cone::cut_rays(index outside) {
       index_list& around = rays_[kept].neighbours;
       around.erase(std::find(around.begin(), around.end(), lost));
       if (slack == 0) continue;
-      const index made = add_ray(
-          {combine(slack, rays_[lost].direction, -slacks_[lost].slack, rays_[kept].direction),
-           common_walls(rays_[lost].walls, rays_[kept].walls),
-           {kept}});
+      const index made =
+          add_ray({combine(slack, rays_[lost].direction, -rays_[lost].slack, rays_[kept].direction),
+                   common_walls(rays_[lost].walls, rays_[kept].walls),
+                   {kept}});
       rays_[kept].neighbours.push_back(made);
       new_rays_.push_back(made);
     }
   }
   on_wall.insert(on_wall.end(), new_rays_.begin(), new_rays_.end());
-  join_rays({on_wall.data(), on_wall.size()});
+  join_rays({on_wall.data(), on_wall.size()}, {beyond.data(), beyond.size()});
   for (const index r : on_wall) rays_[r].walls.push_back(wall);
   free_places_.insert(free_places_.end(), beyond.begin(), beyond.end());
 }
 
-// Two rays are neighbours when no third lies on all the walls that they share.
-void cone::join_rays(std::span<const index> on_wall) {
-  const std::size_t pointed_dimension = dimension_ - lines_.size();
-  for (std::size_t first = 0; first < on_wall.size(); ++first) {
-    const index a = on_wall[first];
-    for (const index b : on_wall.first(first)) {
-      const index_list shared = common_walls(rays_[a].walls, rays_[b].walls);
-      if (shared.size() + 3 < pointed_dimension) continue;
-      const auto between = [&](index c) {
-        const index_list& walls = rays_[c].walls;
-        return c != a && c != b &&
-               std::includes(walls.begin(), walls.end(), shared.begin(), shared.end());
-      };
-      index_list& around = rays_[a].neighbours;
-      if (std::ranges::any_of(on_wall, between) || std::count(around.begin(), around.end(), b) > 0)
-        continue;
-      around.push_back(b);
-      rays_[b].neighbours.push_back(a);
+// Two rays are neighbours when no third lies on all the walls that they share. A new edge is the
+// cut through a face that lost a ray, so only the lost rays' walls matter. Each is a bit.
+void cone::join_rays(std::span<const index> on_wall, std::span<const index> beyond) {
+  boost::container::small_vector<index, 64> near;
+  for (const index r : beyond)
+    near.insert(near.end(), rays_[r].walls.begin(), rays_[r].walls.end());
+  std::sort(near.begin(), near.end());
+  near.erase(std::unique(near.begin(), near.end()), near.end());
+  const auto join = [&]<class Set>(const Set& none) {
+    boost::container::small_vector<Set, 32> walls_of(on_wall.size(), none);
+    for (std::size_t a = 0; a < on_wall.size(); ++a)
+      for_each_common(near, rays_[on_wall[a]].walls, [&](std::size_t k) { walls_of[a].set(k); });
+    const std::size_t pointed_dimension = dimension_ - lines_.size();
+    for (std::size_t a = 0; a < on_wall.size(); ++a) {
+      for (std::size_t b = 0; b < a; ++b) {
+        const Set shared = walls_of[a] & walls_of[b];
+        if (!has_at_least(shared, std::max<std::size_t>(pointed_dimension, 3) - 3)) continue;
+        const auto holds_them = [&](const Set& walls) { return (walls & shared) == shared; };
+        if (std::ranges::count_if(walls_of, holds_them) > 2) continue;
+        index_list& around = rays_[on_wall[a]].neighbours;
+        if (std::count(around.begin(), around.end(), on_wall[b]) > 0) continue;
+        around.push_back(on_wall[b]);
+        rays_[on_wall[b]].neighbours.push_back(on_wall[a]);
+      }
     }
-  }
+  };
+  with_subsets_of(near.size(), join);
 }
 
 cone::index cone::add_ray(ray made) {
   if (free_places_.empty()) {
     rays_.push_back(std::move(made));
-    slacks_.emplace_back();
     return rays_.size() - 1;
   }
   const index place = free_places_.back();
@@ -135,20 +160,28 @@ std::vector<vector> cone::generators() const {
   return all;
 }
 
-std::vector<std::optional<std::vector<cone::index>>> cone::facets() const {
-  std::vector<std::optional<std::vector<index>>> result(walls_.size(), std::vector<index>());
-  for (index r = 0; r < rays_.size(); ++r) {
-    if (!rays_[r].alive) continue;
-    for (const index wall : rays_[r].walls) result[wall]->push_back(r);
-  }
-  if (walls_.size() == 1) return result;
-  // A wall is a facet when no other wall holds all of its rays.
-  for (auto& facet : result) {
-    index_list shared = facet->empty() ? index_list() : rays_[facet->front()].walls;
-    for (const index r : *facet) shared = common_walls(shared, rays_[r].walls);
-    if (shared.size() != 1) facet.reset();
-  }
+cone::incidence cone::rays_by_wall() const {
+  incidence result{std::vector<index>(walls_.size() + 1), {}};
+  const auto for_each_meeting = [&](const auto& visit) {
+    for (index r = rays_.size(); r-- > 0;) {
+      if (!rays_[r].alive) continue;
+      for (const index wall : rays_[r].walls) visit(wall, r);
+    }
+  };
+  for_each_meeting([&](index wall, index) { ++result.starts[wall]; });
+  std::partial_sum(result.starts.begin(), result.starts.end(), result.starts.begin());
+  result.rays.resize(result.starts.back());
+  for_each_meeting([&](index wall, index r) { result.rays[--result.starts[wall]] = r; });
   return result;
+}
+
+// A wall is a facet when no other wall holds all of its rays.
+bool cone::is_facet(std::span<const index> on_wall) const {
+  if (on_wall.empty() || walls_.size() == 1) return walls_.size() == 1;
+  index_list shared = common_walls(rays_[on_wall.front()].walls, rays_[on_wall.back()].walls);
+  for (std::size_t k = 1; k < on_wall.size() && shared.size() > 1; ++k)
+    shared = common_walls(shared, rays_[on_wall[k]].walls);
+  return shared.size() == 1;
 }
 
 }  // namespace dnadice::geometry

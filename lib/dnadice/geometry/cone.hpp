@@ -22,7 +22,9 @@ class cone {
     vector direction;
     index_list walls;  ///< The inequalities that it meets with equality, in rising order.
     index_list neighbours;
-    bool alive = true;  ///< The place of a ray that was cut off is used again later.
+    bool alive = true;               ///< The place of a ray that was cut off is used again later.
+    index measured_at = UINT32_MAX;  ///< The last wall that it was held against,
+    integer slack = 0;               ///< and its product with that wall's normal.
   };
 
   /// The whole space of `dimension` costs, with the last coordinate too if `with_total`.
@@ -40,26 +42,30 @@ class cone {
 
   /// Vectors whose non-negative combinations are the cone: the rays, and each line both ways.
   std::vector<vector> generators() const;
-  /// For each wall, the rays on it; nothing for a wall that later cuts made redundant.
+  /// The rays on wall k are `rays[starts[k]]` up to `rays[starts[k + 1]]`.
+  struct incidence {
+    std::vector<index> starts;
+    std::vector<index> rays;
+
+    std::span<const index> on(std::size_t wall) const {
+      return {rays.data() + starts[wall], rays.data() + starts[wall + 1]};
+    }
+  };
+  incidence rays_by_wall() const;
+  /// Whether the wall with these rays is one that later cuts did not make redundant.
   /// The cone must have an interior.
-  std::vector<std::optional<std::vector<index>>> facets() const;
+  bool is_facet(std::span<const index> on_wall) const;
 
  private:
-  struct measured {
-    std::size_t wall = SIZE_MAX;
-    integer slack = 0;
-  };
-
   bool cut_line(const vector& normal);
   void cut_rays(index outside);
-  void join_rays(std::span<const index> on_wall);
+  void join_rays(std::span<const index> on_wall, std::span<const index> beyond);
   index add_ray(ray made);
 
   std::size_t dimension_;
   std::vector<vector> walls_;
   std::vector<vector> lines_;
   std::vector<ray> rays_;
-  std::vector<measured> slacks_;
   std::vector<index> new_rays_;
   std::vector<index> free_places_;
 };

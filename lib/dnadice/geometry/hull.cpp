@@ -1,5 +1,7 @@
 #include "dnadice/geometry/hull.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <condition_variable>
 #include <mutex>
@@ -7,47 +9,29 @@
 #include <random>
 #include <utility>
 
-#include "dnadice/geometry/bound.hpp"
 #include "dnadice/geometry/cone.hpp"
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/parallel.hpp"
+#include "dnadice/support/progress.hpp"
 
 namespace dnadice::geometry {
 namespace {
 
 constexpr std::size_t total = max_dimension;
 
-vector costs_of(vector ray) {
-  ray[total] = 0;
-  return ray;
-}
-
-vector wall_of(const point& x) { return {x[0], x[1], x[2], x[3], -1}; }
-
-point point_of(const vector& wall) {
-  point x{};
-  std::copy_n(wall.begin(), x.size(), x.begin());
-  return x;
-}
-
-struct limited_ray {
-  cone::index ray;
-  std::int64_t limit;
-};
-
-/// Questions, and the place and direction that their rays had when they were put.
+/// A question about a ray, and the place and direction that the ray had when it was put.
 struct inquiry {
-  std::vector<std::pair<cone::index, vector>> rays;
-  std::vector<question> questions;
+  cone::index ray;
+  vector direction;
+  question asked;
 };
 
-/// The cone of (costs, t) with the costs in range and t at most the cost of every known point.
-/// Its walls are the points and its rays the facets of their hull. A ray is settled once the
-/// oracle knows no point that costs less than its t; when all are, the hull is the polytope.
+/// The envelope (see fan.hpp) of the points known so far. A ray is settled once the oracle knows no
+/// point that costs less than its t; when all are, their hull is the polytope.
 class envelope {
  public:
   envelope(const range& costs, const oracle& best, const hull_options& options)
-      : cone_(costs.dimension, true), range_(costs), best_(best), options_(options) {
+      : cone_(costs.dimension, true), best_(best), options_(options) {
     for (const inequality& limit : costs.limits) cone_.cut(limit.normal);
     const std::vector<vector> corners = cone_.generators();
     std::vector<question> first;
@@ -77,15 +61,15 @@ class envelope {
       std::unique_lock lock(mutex);
       try {
         while (!failed) {
-          const inquiry asked = inquiry_about(next_batch());
-          if (asked.rays.empty()) {
+          const std::vector<inquiry> asked = next_batch();
+          if (asked.empty()) {
             if (asking == 0) break;
             answered.wait(lock);
             continue;
           }
           ++asking;
           lock.unlock();
-          const std::vector<point> answers = best_(asked.questions);
+          const std::vector<point> answers = answers_to(asked);
           lock.lock();
           --asking;
           learn(asked, answers);
@@ -101,44 +85,16 @@ class envelope {
   }
 
   void settle(std::span<const cone::index> chosen) {
-    std::vector<limited_ray> limited;
-    for (const cone::index r : chosen) add_with_limit(r, limited);
-    const inquiry asked = inquiry_about(limited);
-    learn(asked, best_(asked.questions));
+    std::vector<inquiry> asked;
+    for (const cone::index r : chosen) {
+      if (const auto open = inquiry_about(r)) asked.push_back(*open);
+    }
+    learn(asked, answers_to(asked));
   }
 
-  const cone& shape() const { return cone_; }
+  const cone& shape() const& { return cone_; }
+  cone shape() && { return std::move(cone_); }
   bool is_open(cone::index r) const { return cone_.rays()[r].alive && !status_[r].settled; }
-
-  /// Gives only the walls that hold at least `least_rays` of the rays.
-  region region_of(const point& vertex, std::span<const cone::index> rays,
-                   std::size_t least_rays) const {
-    region result{vertex, {}, range_.normals()};
-    result.rays.reserve(rays.size());
-    std::vector<cone::index> touching;
-    for (const cone::index r : rays) {
-      const cone::ray& ray = cone_.rays()[r];
-      result.rays.push_back(costs_of(ray.direction));
-      touching.insert(touching.end(), ray.walls.begin(), ray.walls.end());
-    }
-    for (const vector& line : cone_.lines())
-      result.rays.insert(result.rays.end(), {costs_of(line), costs_of(negated(line))});
-    // Fewer than two rays do not touch the walls that end them: the ends of a segment, say.
-    if (rays.size() < 2) {
-      touching.resize(cone_.walls().size());
-      std::iota(touching.begin(), touching.end(), 0);
-    }
-    std::ranges::sort(touching);
-    for (auto first = touching.begin(), end = first; first != touching.end(); first = end) {
-      end = std::find_if(first, touching.end(), [&](cone::index wall) { return wall != *first; });
-      const vector& other = cone_.walls()[*first];
-      if (std::cmp_greater_equal(end - first, least_rays) && other[total] != 0 &&
-          point_of(other) != vertex)
-        result.walls.push_back(difference(point_of(other), vertex));
-    }
-    std::ranges::sort(result.rays);
-    return result;
-  }
 
  private:
   struct ray_status {
@@ -157,44 +113,44 @@ class envelope {
     return cone_.lines().size() < lines;
   }
 
-  /// A batch costs what its highest limit does, so it is the most even run in a pool of rays.
-  std::vector<limited_ray> next_batch() {
+  std::vector<point> answers_to(std::span<const inquiry> asked) const {
+    std::vector<question> questions(asked.size());
+    std::ranges::transform(asked, questions.begin(), &inquiry::asked);
+    return best_(questions);
+  }
+
+  /// The run of most even work in a pool of rays.
+  std::vector<inquiry> next_batch() {
     constexpr std::size_t spare_batches = 10;
-    fill_pool(options_.batch * (options_.limited_axis ? 1 + spare_batches : 1));
-    if (pool_.size() <= options_.batch) return std::exchange(pool_, {});
-    std::ranges::sort(pool_, {}, [](limited_ray each) { return std::pair(each.limit, each.ray); });
-    const auto spread = [&](auto first) { return first[options_.batch - 1].limit - first->limit; };
+    fill_pool(options_.batch * (options_.limits ? 1 + spare_batches : 1));
+    const std::size_t size = std::min(options_.batch, pool_.size());
+    if (size == 0) return {};
+    const auto spread = [&](auto first) { return first[size - 1].first - first->first; };
     auto evenest = pool_.begin();
-    for (auto first = evenest; first != pool_.end() - (options_.batch - 1); ++first)
+    for (auto first = evenest; first != pool_.end() - (size - 1); ++first)
       evenest = spread(first) < spread(evenest) ? first : evenest;
-    std::vector<limited_ray> batch(evenest, evenest + options_.batch);
-    pool_.erase(evenest, evenest + options_.batch);
+    std::vector<inquiry> batch;
+    batch.reserve(size);
+    for (const auto& [work, slot] : std::span(evenest, size)) {
+      batch.push_back(slots_[slot]);
+      free_slots_.push_back(slot);
+    }
+    pool_.erase(evenest, evenest + size);
     return batch;
   }
 
-  inquiry inquiry_about(std::span<const limited_ray> chosen) const {
-    inquiry asked;
-    for (const auto [r, limit] : chosen) {
-      asked.rays.emplace_back(r, cone_.rays()[r].direction);
-      asked.questions.push_back({costs_of(cone_.rays()[r].direction), limit});
-    }
-    return asked;
-  }
-
-  void learn(const inquiry& asked, std::span<const point> answers) {
+  void learn(std::span<const inquiry> asked, std::span<const point> answers) {
     // Other workers' answers may have come since these questions were put.
     const std::size_t since_asked = 8 * options_.batch * (options_.workers - 1);
     recent_.erase(recent_.begin(), recent_.end() - std::min(recent_.size(), since_asked));
     for (std::size_t k = 0; k < answers.size(); ++k)
-      learn(asked.rays[k].first, asked.rays[k].second, answers[k]);
+      learn(asked[k].ray, asked[k].direction, answers[k]);
     if (cone_.walls().size() > options_.most_vertices) {
       throw error("the result has more than {} vertices; narrow the range or use fewer counts",
                   options_.most_vertices);
     }
-    if (options_.on_progress) {
-      options_.on_progress(fmt::format("{} vertices found, {} facets to check",
-                                       cone_.walls().size(), waiting_.size()));
-    }
+    report_progress(fmt::format("{} vertices found, {} facets to check", cone_.walls().size(),
+                                waiting_.size()));
   }
 
   void learn(cone::index r, const vector& ray, const point& answer) {
@@ -218,6 +174,7 @@ class envelope {
   }
 
   void note_plane(const half_space& plane) {
+    if (!options_.limits) return;
     planes_.resize(cone_.walls().size());
     planes_.back() = plane;
   }
@@ -230,7 +187,7 @@ class envelope {
 
   void note_rays(std::span<const cone::index> made) {
     status_.resize(cone_.rays().size());
-    planes_.resize(cone_.walls().size());
+    if (options_.limits) planes_.resize(cone_.walls().size());
     for (const cone::index r : made) {
       status_[r].settled = total_magnitude(cone_.rays()[r].direction) == 0;
       if (!std::exchange(status_[r].waiting, true)) waiting_.push_back(r);
@@ -241,50 +198,72 @@ class envelope {
   /// Takes rays at random, because neighbours would often find the same vertex.
   void fill_pool(std::size_t size) {
     // A new ray in the place of a pooled one is waiting again.
-    std::erase_if(
-        pool_, [&](limited_ray each) { return !is_open(each.ray) || status_[each.ray].waiting; });
+    std::erase_if(pool_, [&](const auto& each) {
+      const cone::index r = slots_[each.second].ray;
+      const bool stale = !is_open(r) || status_[r].waiting;
+      if (stale) free_slots_.push_back(each.second);
+      return stale;
+    });
     while (pool_.size() < size && !waiting_.empty()) {
       std::swap(waiting_[random_() % waiting_.size()], waiting_.back());
       const cone::index r = waiting_.back();
       waiting_.pop_back();
       status_[r].waiting = false;
-      if (is_open(r)) add_with_limit(r, pool_);
+      if (const auto open = is_open(r) ? inquiry_about(r) : std::nullopt) add_to_pool(*open);
     }
   }
 
-  /// Settles the ray instead if there is no room for a point beyond it.
-  void add_with_limit(cone::index r, std::vector<limited_ray>& rays) {
-    const std::int64_t limit = options_.limited_axis ? limit_for(cone_.rays()[r]) : INT64_MAX;
-    status_[r].settled = limit < 0;
-    if (limit >= 0) rays.push_back({r, limit});
+  void add_to_pool(const inquiry& open) {
+    if (free_slots_.empty()) {
+      free_slots_.push_back(slots_.size());
+      slots_.emplace_back();
+    }
+    const std::int64_t work = options_.limits ? options_.work_of(open.asked) : 0;
+    pool_.emplace(std::ranges::upper_bound(pool_, std::pair(work, SIZE_MAX)), work,
+                  free_slots_.back());
+    slots_[free_slots_.back()] = open;
+    free_slots_.pop_back();
   }
 
-  // A better point lies in the pocket between this facet and the supporting planes around it.
-  std::int64_t limit_for(const cone::ray& ray) const {
+  /// Settles the ray instead if there is no room for a point beyond it.
+  std::optional<inquiry> inquiry_about(cone::index r) {
+    const cone::ray& ray = cone_.rays()[r];
+    inquiry open{r, ray.direction, {costs_of(ray.direction)}};
+    if (!options_.limits) return open;
+    open.asked.within = pocket_beyond(ray);
+    status_[r].settled = !open.asked.within;
+    return status_[r].settled ? std::nullopt : std::optional(open);
+  }
+
+  std::optional<pocket> pocket_beyond(const cone::ray& ray) const {
+    constexpr std::size_t most_planes = 24;
     boost::container::small_vector<half_space, 64> known(far_planes_.begin(), far_planes_.end());
-    known.emplace_back(negated(ray.direction), 1 - ray.direction[total]);
     boost::container::small_vector<cone::index, 64> walls;
     for (const cone::index r : ray.neighbours) {
       const cone::ray& near = cone_.rays()[r];
       if (total_magnitude(near.direction) == 0) continue;
       if (status_[r].settled) known.emplace_back(near.direction, near.direction[total]);
+      // A degenerate ray's many walls cost more than they tell.
+      if (near.walls.size() > most_planes) continue;
       for (const cone::index wall : near.walls) {
         if (std::count(walls.begin(), walls.end(), wall) == 0) walls.push_back(wall);
       }
     }
     for (const cone::index wall : walls) known.push_back(planes_[wall]);
-    return upper_bound(*options_.limited_axis, options_.box, {known.data(), known.size()});
+    return pocket_of(costs_of(ray.direction), ray.direction[total], *options_.limits,
+                     {known.data(), known.size()});
   }
 
   cone cone_;
-  const range& range_;
   const oracle& best_;
   const hull_options& options_;
   std::vector<half_space> planes_;  ///< By wall: the supporting plane that found the point.
   std::vector<half_space> far_planes_;
   std::vector<ray_status> status_;
   std::vector<cone::index> waiting_;
-  std::vector<limited_ray> pool_;
+  std::vector<inquiry> slots_;
+  std::vector<std::size_t> free_slots_;
+  std::vector<std::pair<std::int64_t, std::size_t>> pool_;  ///< Work and slot, by rising work.
   std::vector<cone::index> recent_;
   std::minstd_rand random_;
 };
@@ -312,26 +291,10 @@ std::vector<ranked_ray> rank_by_excess(const cone& shape, const point& given) {
 
 }  // namespace
 
-std::vector<region> normal_fan(const range& costs, const oracle& best,
-                               const hull_options& options) {
+fan normal_fan(const range& costs, const oracle& best, const hull_options& options) {
   envelope hull(costs, best, options);
   hull.settle_all();
-  std::vector<std::pair<point, std::vector<cone::index>>> vertices;
-  auto facets = hull.shape().facets();
-  for (std::size_t wall = 0; wall < facets.size(); ++wall) {
-    const vector& normal = hull.shape().walls()[wall];
-    if (facets[wall] && normal[total] != 0)
-      vertices.emplace_back(point_of(normal), std::move(*facets[wall]));
-  }
-  std::ranges::sort(vertices);
-  std::vector<region> regions(vertices.size());
-  // A facet of a full cone needs this many rays to span it.
-  const std::size_t spanning =
-      costs.dimension - std::min(costs.dimension, 1 + hull.shape().lines().size());
-  parallel_for(regions.size(), [&](std::size_t k) {
-    regions[k] = hull.region_of(vertices[k].first, vertices[k].second, spanning);
-  });
-  return regions;
+  return {std::move(hull).shape(), costs};
 }
 
 // The known points understate the excess, so the rays of least excess are right once settled.
@@ -353,22 +316,11 @@ approach nearest_approach(const point& given, const range& costs, const oracle& 
       hull.settle(open);
       continue;
     }
-    approach result{ranked.front().excess, ranked.front().scale, hull.region_of(given, nearest, 0)};
+    approach result{ranked.front().excess, ranked.front().scale,
+                    cone_of(hull.shape(), costs, given, nearest, 0)};
     if (result.excess_numerator != 0) result.cone.walls.clear();
     return result;
   }
-}
-
-std::vector<point> extreme_points(std::span<const point> points) {
-  cone shape(max_dimension, true);
-  for (const point& x : points) shape.cut(wall_of(x));
-  std::vector<point> vertices;
-  const auto facets = shape.facets();
-  for (std::size_t wall = 0; wall < facets.size(); ++wall) {
-    if (facets[wall]) vertices.push_back(point_of(shape.walls()[wall]));
-  }
-  std::ranges::sort(vertices);
-  return vertices;
 }
 
 }  // namespace dnadice::geometry

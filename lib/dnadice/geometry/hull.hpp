@@ -6,15 +6,15 @@
 #include <span>
 #include <vector>
 
-#include "dnadice/geometry/range.hpp"
-#include "dnadice/support/progress.hpp"
+#include "dnadice/geometry/fan.hpp"
+#include "dnadice/geometry/pocket.hpp"
 
 namespace dnadice::geometry {
 
 struct question {
   vector costs;
-  /// The oracle may overlook points whose `hull_options::limited_axis` is above this.
-  std::int64_t limit = INT64_MAX;
+  /// Holds every best point, if the hull knows that much.
+  std::optional<pocket> within = std::nullopt;
 };
 
 /// Gives a point of least total cost for each question. Ties may go any way.
@@ -25,23 +25,15 @@ struct hull_options {
   /// is exact, the result depends on neither.
   std::size_t batch = 1;
   std::size_t workers = 1;
-  /// A coordinate whose limit saves the oracle work, and the box from 0 that holds every point.
-  std::optional<std::size_t> limited_axis = std::nullopt;
-  point box = {};
+  /// If the oracle gains by pockets: what is known of its points, and the work that it expects of a
+  /// question. A batch costs what its hardest question does, so like ones are put together.
+  std::optional<point_limits> limits = std::nullopt;
+  std::function<std::int64_t(const question&)> work_of = {};
   std::size_t most_vertices = SIZE_MAX;  ///< More than this is an `error`.
-  progress on_progress = {};
 };
 
-/// A point and the costs in the range for which it is best: its normal cone.
-struct region {
-  point vertex;
-  std::vector<vector> rays;   ///< The cone is their non-negative combinations. Sorted.
-  std::vector<vector> walls;  ///< It is also where normal·costs ≥ 0 for each of these.
-};
-
-/// The vertices that are the only best for some costs in the range, in rising order.
 /// The range must have an interior.
-std::vector<region> normal_fan(const range& costs, const oracle& best, const hull_options& options);
+fan normal_fan(const range& costs, const oracle& best, const hull_options& options);
 
 /// Where a given point comes nearest to being the best.
 struct approach {
@@ -49,14 +41,11 @@ struct approach {
   /// holds the costs for which it is best; otherwise the cone has no walls.
   integer excess_numerator = 0;
   integer excess_denominator = 1;
-  region cone;
+  normal_cone cone;
 };
 
 /// Builds only as much of the hull as it takes. The range's costs must not be negative.
 approach nearest_approach(const point& given, const range& costs, const oracle& best,
                           const hull_options& options);
-
-/// The vertices of the convex hull of `points`, in rising order.
-std::vector<point> extreme_points(std::span<const point> points);
 
 }  // namespace dnadice::geometry

@@ -6,11 +6,12 @@
 #include <set>
 
 #include "dnadice/geometry/cone.hpp"
+#include "dnadice/geometry/subsets.hpp"
+#include "dnadice/support/progress.hpp"
 
 namespace dnadice::geometry {
 namespace {
 
-using ray_subset = std::vector<cone::index>;
 using scaled_ray = std::array<double, max_dimension>;
 
 scaled_ray on_section(const vector& ray) {
@@ -36,49 +37,59 @@ double simplex_volume(std::array<scaled_ray, max_dimension> rows, std::size_t si
 }
 
 /// Measures a cone within one orthant by joining a ray to each face that does not hold it.
+template <class Set>
 class triangulation {
  public:
-  triangulation(std::span<const vector> rays, std::span<const vector> walls, std::size_t dimension)
-      : rays_(rays), dimension_(dimension), on_wall_(walls.size()) {
-    for (std::size_t wall = 0; wall < walls.size(); ++wall) {
-      for (cone::index r = 0; r < rays.size(); ++r) {
-        if (dot(walls[wall], rays[r]) == 0) on_wall_[wall].push_back(r);
-      }
+  triangulation(std::span<const vector> rays, std::span<const vector> walls, std::size_t dimension,
+                const Set& none)
+      : dimension_(dimension), all_(none) {
+    for (std::size_t r = 0; r < rays.size(); ++r) {
+      all_.set(r);
+      rays_.push_back(on_section(rays[r]));
     }
-    std::erase_if(on_wall_, [&](const ray_subset& face) { return face.size() + 1 < dimension; });
+    for (const vector& wall : walls) {
+      Set face = none;
+      for (std::size_t r = 0; r < rays.size(); ++r) face.set(r, dot(wall, rays[r]) == 0);
+      if (has_at_least(face, dimension - 1)) on_wall_.push_back(face);
+    }
+    // The order in which the walls were found depends on the threads, and must not round the sum.
+    std::sort(on_wall_.begin(), on_wall_.end(),
+              [](const Set& a, const Set& b) { return precedes(a, b); });
   }
 
-  double measure() {
-    ray_subset all;
-    for (cone::index r = 0; r < rays_.size(); ++r) all.push_back(r);
-    return measure(all, 0);
-  }
+  double measure() { return has_at_least(all_, dimension_) ? measure(all_, 0) : 0; }
 
  private:
-  double measure(const ray_subset& face, std::size_t depth) {
-    if (face.size() + depth < dimension_) return 0;
-    corners_[depth] = on_section(rays_[face.front()]);
+  double measure(const Set& face, std::size_t depth) {
+    const std::size_t apex = first_of(face);
+    corners_[depth] = rays_[apex];
     if (depth + 1 == dimension_) return simplex_volume(corners_, dimension_);
-    std::vector<ray_subset> opposite;
-    for (const ray_subset& wall : on_wall_) {
-      ray_subset part;
-      std::set_intersection(face.begin(), face.end(), wall.begin(), wall.end(),
-                            std::back_inserter(part));
-      if (part.size() + depth + 1 >= dimension_ && part.front() != face.front())
-        opposite.push_back(part);
-    }
-    std::sort(opposite.begin(), opposite.end());
-    opposite.erase(std::unique(opposite.begin(), opposite.end()), opposite.end());
+    boost::container::small_vector<Set, 16> opposite;
     double sum = 0;
-    for (const ray_subset& part : opposite) sum += measure(part, depth + 1);
+    for (const Set& wall : on_wall_) {
+      const Set part = face & wall;
+      if (part[apex] || !has_at_least(part, dimension_ - depth - 1) ||
+          std::ranges::count(opposite, part) > 0)
+        continue;
+      opposite.push_back(part);
+      sum += measure(part, depth + 1);
+    }
     return sum;
   }
 
-  std::span<const vector> rays_;
   std::size_t dimension_;
-  std::vector<ray_subset> on_wall_;
+  Set all_;
+  boost::container::small_vector<scaled_ray, 16> rays_;
+  boost::container::small_vector<Set, 16> on_wall_;
   std::array<scaled_ray, max_dimension> corners_{};
 };
+
+double volume_in_orthant(std::span<const vector> rays, std::span<const vector> walls,
+                         std::size_t dimension) {
+  return with_subsets_of(rays.size(), [&](const auto& none) {
+    return triangulation(rays, walls, dimension, none).measure();
+  });
+}
 
 std::optional<std::size_t> axis_of_mixed_sign(std::span<const vector> rays) {
   for (std::size_t axis = 0; axis < max_dimension; ++axis) {
@@ -93,7 +104,7 @@ double volume_by_orthants(const cone& shape, std::size_t dimension) {
   std::vector<vector> rays = shape.generators();
   std::ranges::sort(rays);
   const std::optional<std::size_t> axis = axis_of_mixed_sign(rays);
-  if (!axis) return triangulation(rays, shape.walls(), dimension).measure();
+  if (!axis) return volume_in_orthant(rays, shape.walls(), dimension);
   double sum = 0;
   for (const vector& side : {unit_vector(*axis), negated(unit_vector(*axis))}) {
     cone half = shape;
@@ -125,20 +136,20 @@ void leave_boundary(const vector& sum, std::span<const vector> boundary, const r
 
 }  // namespace
 
-double volume(const region& cone, std::size_t dimension) {
+double volume(const normal_cone& cone, std::size_t dimension) {
   return axis_of_mixed_sign(cone.rays) ? volume_within(cone.walls, dimension)
-                                       : triangulation(cone.rays, cone.walls, dimension).measure();
+                                       : volume_in_orthant(cone.rays, cone.walls, dimension);
 }
 
 double volume(const range& costs) { return volume_within(costs.normals(), costs.dimension); }
 
-vector sum_of_rays(const region& cone) {
+vector sum_of_rays(const normal_cone& cone) {
   vector sum{};
   for (const vector& ray : cone.rays) std::ranges::transform(sum, ray, sum.begin(), std::plus());
   return combine(1, sum, 0, sum);
 }
 
-std::optional<vector> interior_costs(const region& cone, std::size_t dimension) {
+std::optional<vector> interior_costs(const normal_cone& cone, std::size_t dimension) {
   const auto inside = [&](const vector& costs) {
     return std::ranges::all_of(cone.walls,
                                [&](const vector& wall) { return dot(wall, costs) > 0; });
@@ -165,9 +176,11 @@ std::optional<vector> interior_costs(const region& cone, std::size_t dimension) 
 
 // The best points inside a cell of the fan are among those of each of its faces, so the smallest
 // cells in the range suffice: its rays, and those spanned by rays that a strict limit excludes.
-std::vector<vector> critical_costs(std::span<const region> fan, const range& costs) {
+std::vector<vector> critical_costs(const fan& cones, const range& costs) {
   std::set<vector> found;
-  for (const region& cone : fan) {
+  for (std::size_t vertex = 0; vertex < cones.size(); ++vertex) {
+    check_stop();
+    const normal_cone cone = cones[vertex];
     std::vector<vector> boundary;
     for (const vector& ray : cone.rays) {
       if (costs.contains(ray)) {

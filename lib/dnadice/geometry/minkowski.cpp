@@ -7,15 +7,15 @@
 
 namespace dnadice::geometry {
 
-vertex_graph::vertex_graph(std::span<const region> fan)
-    : neighbours_(fan.size()),
-      sample_stride_(1 + static_cast<std::size_t>(std::pow(fan.size(), 0.7))) {
-  for (const region& each : fan) vertices_.push_back(each.vertex);
-  for (std::size_t k = 0; k < fan.size(); ++k) {
-    for (const vector& wall : fan[k].walls) {
+vertex_graph::vertex_graph(const fan& cones)
+    : neighbours_(cones.size()),
+      sample_stride_(1 + static_cast<std::size_t>(std::pow(cones.size(), 0.7))) {
+  for (std::size_t k = 0; k < cones.size(); ++k) vertices_.push_back(cones.vertex(k));
+  for (std::size_t k = 0; k < cones.size(); ++k) {
+    for (const vector& wall : cones[k].walls) {
       point other{};
       std::copy_n(wall.begin(), other.size(), other.begin());
-      other = translated(other, fan[k].vertex);
+      other = translated(other, vertices_[k]);
       const auto found = std::ranges::lower_bound(vertices_, other);
       if (found != vertices_.end() && *found == other)
         neighbours_[k].push_back(found - vertices_.begin());
@@ -42,8 +42,8 @@ const point& vertex_graph::best(const vector& costs) const {
 }
 
 // The best point of a sum is the sum of the best points. Partial sums keep each question short.
-std::vector<region> fan_of_sum(std::span<const vertex_graph> polytopes, const range& costs,
-                               const hull_options& options) {
+fan fan_of_sum(std::span<const vertex_graph> polytopes, const range& costs,
+               const hull_options& options) {
   constexpr std::size_t most_terms = 8;
   if (polytopes.size() > 2 * most_terms) {
     std::vector<vertex_graph> partial(std::min(most_terms, polytopes.size() / 4));

@@ -12,7 +12,7 @@ namespace dnadice::geometry {
 class vertex_graph {
  public:
   vertex_graph() = default;
-  explicit vertex_graph(std::span<const region> fan);
+  explicit vertex_graph(const fan& cones);
 
   /// A vertex of least cost. The costs must lie in the closure of the fan's range.
   const point& best(const vector& costs) const;
@@ -24,7 +24,7 @@ class vertex_graph {
 };
 
 /// The fan of the polytopes' Minkowski sum, which is the common refinement of their fans.
-std::vector<region> fan_of_sum(std::span<const vertex_graph> polytopes, const range& costs,
-                               const hull_options& options);
+fan fan_of_sum(std::span<const vertex_graph> polytopes, const range& costs,
+               const hull_options& options);
 
 }  // namespace dnadice::geometry

@@ -9,14 +9,10 @@
 
 #include "dnadice/geometry/cone.hpp"
 #include "dnadice/support/error.hpp"
+#include "dnadice/support/numbers.hpp"
 
 namespace dnadice::geometry {
 namespace {
-
-struct fraction {
-  integer numerator = 1;
-  integer denominator = 1;
-};
 
 /// A linear form with rational coefficients: the last coordinate is their denominator.
 using linear_form = vector;
@@ -93,21 +89,20 @@ class inequality_parser {
 
   bool at_number() { return std::isdigit(peek()) != 0 || peek() == '.'; }
 
-  fraction number() {
-    constexpr std::size_t most_digits = 12;
+  /// Signs and "/" are operators here, so this takes one decimal without them.
+  small_fraction number() {
     peek();
-    const std::string_view digits = rest_.substr(0, rest_.find_first_not_of("0123456789."));
-    const std::size_t points = std::ranges::count(digits, '.');
-    if (points > 1 || digits.size() == points) fail("expected a number");
-    if (digits.size() > most_digits) fail("the number has too many digits");
-    fraction value{0, 1};
-    for (std::size_t k = 0; k < digits.size(); ++k) {
-      if (digits[k] == '.') continue;
-      value.numerator = value.numerator * 10 + (digits[k] - '0');
-      if (k > digits.find('.')) value.denominator *= 10;
-    }
-    rest_.remove_prefix(digits.size());
-    return value;
+    const auto digits_end = [&](std::size_t from) {
+      return std::min(rest_.find_first_not_of("0123456789.", from), rest_.size());
+    };
+    std::size_t end = digits_end(0);
+    if (end < rest_.size() && std::tolower(static_cast<unsigned char>(rest_[end])) == 'e')
+      end = digits_end(std::min(rest_.find_first_not_of("+-", end + 1), rest_.size()));
+    const std::string_view text = rest_.substr(0, end);
+    const std::optional<small_fraction> value = parse_fraction(text);
+    if (!value) fail(parse_decimal(text) ? "the number has too many digits" : "expected a number");
+    rest_.remove_prefix(end);
+    return *value;
   }
 
   std::optional<std::size_t> take_name() {
@@ -119,21 +114,23 @@ class inequality_parser {
   }
 
   linear_form term() {
-    fraction factor;
+    integer numerator = 1;
+    integer divisor = 1;
     std::optional<std::size_t> axis;
     const auto scale = [&](integer up, integer down) {
       if (down == 0) fail("division by zero");
-      factor = {multiply_add(factor.numerator, up, 0), multiply_add(factor.denominator, down, 0)};
+      numerator = multiply_add(numerator, up, 0);
+      divisor = multiply_add(divisor, down, 0);
     };
     do {
       const bool numeric = at_number();
       if (numeric) {
-        const fraction value = number();
+        const small_fraction value = number();
         scale(value.numerator, value.denominator);
       }
       for (bool named = false;; named = true) {
         while (take("/")) {
-          const fraction value = number();
+          const small_fraction value = number();
           scale(value.denominator, value.numerator);
         }
         const std::optional<std::size_t> name = take_name();
@@ -144,15 +141,14 @@ class inequality_parser {
         if (std::exchange(axis, name)) fail("a product of costs is not linear");
       }
     } while (take("*") || take("·"));
-    if (!axis && factor.numerator > factor.denominator) {
+    if (!axis && numerator > divisor) {
       fail(
           "only ratios of costs matter, so a bare number is a share of their sum, at most 1; "
           "compare costs with each other, as in 'space <= 2*mismatch'");
     }
     linear_form form{};
-    for (std::size_t k = 0; k < names_.size(); ++k)
-      form[k] = axis.value_or(k) == k ? factor.numerator : 0;
-    form[denominator] = factor.denominator;
+    for (std::size_t k = 0; k < names_.size(); ++k) form[k] = axis.value_or(k) == k ? numerator : 0;
+    form[denominator] = divisor;
     return form;
   }
 
@@ -170,6 +166,12 @@ class inequality_parser {
   std::span<const std::string> names_;
 };
 
+std::vector<vector> generators_of(const range& costs) {
+  cone closure(costs.dimension);
+  for (const inequality& limit : costs.limits) closure.cut(limit.normal);
+  return closure.generators();
+}
+
 }  // namespace
 
 range range::positive(std::size_t dimension) {
@@ -183,10 +185,13 @@ bool range::contains(const vector& costs) const {
   return std::ranges::all_of(limits, [&](const inequality& limit) { return limit.holds(costs); });
 }
 
+bool range::is_positive() const {
+  return std::ranges::all_of(generators_of(*this),
+                             [](const vector& ray) { return std::ranges::min(ray) >= 0; });
+}
+
 bool range::has_interior() const {
-  cone closure(dimension);
-  for (const inequality& limit : limits) closure.cut(limit.normal);
-  const std::vector<vector> rays = closure.generators();
+  const std::vector<vector> rays = generators_of(*this);
   return std::ranges::all_of(limits, [&](const inequality& limit) {
     return std::ranges::any_of(rays, [&](const vector& ray) { return dot(limit.normal, ray) > 0; });
   });

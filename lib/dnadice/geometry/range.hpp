@@ -27,6 +27,8 @@ struct range {
 
   bool contains(const vector& costs) const;
   bool has_interior() const;
+  /// Whether no cost in it is negative.
+  bool is_positive() const;
   std::vector<vector> normals() const;
 };
 

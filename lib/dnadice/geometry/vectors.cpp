@@ -60,12 +60,6 @@ void report_overflow() {
       "with fewer digits");
 }
 
-integer total_magnitude(const vector& costs) {
-  integer sum = 0;
-  for (std::size_t k = 0; k < max_dimension; ++k) sum += magnitude(costs[k]);
-  return sum;
-}
-
 vector unit_vector(std::size_t axis) {
   vector result{};
   result.at(axis) = 1;

@@ -9,7 +9,7 @@ namespace dnadice::geometry {
 /// Every operation on these is checked: results are exact, or an `error` is thrown.
 __extension__ using integer = __int128;
 
-inline constexpr std::size_t max_dimension = 4;
+inline constexpr std::size_t max_dimension = 5;
 
 /// What one solution counts. Coordinates beyond the dimension in use are 0, here and below.
 using point = std::array<std::int64_t, max_dimension>;
@@ -47,7 +47,11 @@ inline double to_double(integer value) {
 }
 
 /// The sum of the magnitudes of the costs.
-integer total_magnitude(const vector& costs);
+inline integer total_magnitude(const vector& costs) {
+  integer sum = 0;
+  for (std::size_t k = 0; k < max_dimension; ++k) sum += magnitude(costs[k]);
+  return sum;
+}
 
 vector unit_vector(std::size_t axis);
 vector negated(vector v);

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "dnadice/geometry/hull.hpp"
+#include "dnadice/geometry/fan.hpp"
 
 namespace dnadice {
 

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "dnadice/align/free_ends.hpp"
 #include "dnadice/align/optimal/pair_solver.hpp"
 #include "dnadice/align/optimal/tie_tracer.hpp"
 #include "dnadice/semiring/counting.hpp"
@@ -34,22 +35,6 @@ Count count_paths(letter_pair pair, const grid_rules& rules, std::span<const gri
   const auto end_with = [&](const value& last) {
     if (last.score > 0 || ends == mode::semiglobal) ended = tally::plus(ended, last);
   };
-  const auto free_ends = [&](std::size_t i, std::size_t j, const auto& last, auto& next) {
-    if (ends == mode::local) {
-      if (i == 0 || j == 0) next = {tally::zero(), tally::zero(), tally::zero()};
-      next[grid::match] = tally::plus(next[grid::match], tally::one());
-      end_with(last[grid::match]);
-    } else if (ends != mode::global) {
-      const bool overlap = ends == mode::overlap;
-      if (i == 0)
-        next = {tally::one(), overlap && j == 0 ? tally::zero() : gaps.open, tally::zero()};
-      if (overlap && i > 0 && j == 0) next = {tally::one(), tally::zero(), gaps.open};
-      const bool last_column = overlap && j == m;
-      if (i == n || last_column) end_with(last[grid::match]);
-      if (i == n && !last_column) end_with(last[grid::insertion]);
-      if (i != n && last_column) end_with(last[grid::deletion]);
-    }
-  };
   const value whole = grid::forward<tally>(
       n, m, gaps,
       [&](std::size_t i, std::size_t j) {
@@ -59,7 +44,7 @@ Count count_paths(letter_pair pair, const grid_rules& rules, std::span<const gri
         check_stop();
         return corridor[j];
       },
-      free_ends);
+      free_ends<tally>(ends, n, m, gaps.open, end_with));
   return (ends == mode::global ? whole : ended).paths;
 }
 

@@ -11,9 +11,9 @@
 #define HWY_TARGET_INCLUDE "dnadice/align/pair_hmm/pair_square.cpp"
 #include <hwy/foreach_target.h>
 
-#include "dnadice/align/sweep/lanes-inl.hpp"
 #include "dnadice/align/sweep/wavefront-inl.hpp"
 #include "dnadice/support/simd/math-inl.hpp"
+#include "dnadice/support/simd/select-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace dnadice::HWY_NAMESPACE {

@@ -2,28 +2,19 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "dnadice/align/aligner.hpp"
+#include "dnadice/align/parametric/summary.hpp"
 #include "dnadice/geometry/measure.hpp"
 #include "dnadice/support/parallel.hpp"
 
 namespace dnadice::align {
 namespace {
 
-std::vector<vertex> measured(std::vector<geometry::region> fan, const geometry::range& costs) {
-  const double whole = geometry::volume(costs);
-  std::vector<vertex> vertices(fan.size());
-  parallel_for(fan.size(), [&](std::size_t k) {
-    vertices[k].weights = geometry::interior_costs(fan[k], costs.dimension).value();
-    vertices[k].share = geometry::volume(fan[k], costs.dimension) / whole;
-    vertices[k].cone = std::move(fan[k]);
-  });
-  return vertices;
-}
-
-std::vector<geometry::region> fan_of(letter_pair pair, const parametric_options& options) {
-  const summary_oracle oracle(pair, options.counts);
-  return geometry::normal_fan(options.costs, std::cref(oracle), hull_options_for(oracle, options));
+geometry::fan fan_of(letter_pair pair, const parametric_options& options) {
+  const summary_oracle oracle(pair, options);
+  return geometry::normal_fan(options.costs, std::cref(oracle), oracle.options());
 }
 
 std::string_view middle_of(std::string_view letters, std::size_t length) {
@@ -32,42 +23,69 @@ std::string_view middle_of(std::string_view letters, std::size_t length) {
 
 }  // namespace
 
-geometry::hull_options hull_options_for(const summary_oracle& oracle,
-                                        const parametric_options& options) {
-  geometry::hull_options chosen = oracle.options();
-  if (!options.one_of_many) chosen.workers = thread_count();
-  chosen.most_vertices = most_vertices;
-  chosen.on_progress = options.on_progress;
-  return chosen;
+alignment_polytope::alignment_polytope(geometry::fan cones, const parametric_options& options)
+    : cones_(std::move(cones)),
+      dimension_(options.costs.dimension),
+      whole_volume_(geometry::volume(options.costs)),
+      order_(cones_.size()),
+      reverse_(cones_.size(), options.strands == strand::reverse ? 1 : 0) {
+  std::iota(order_.begin(), order_.end(), 0);
+  if (options.counts.has_matches())
+    std::ranges::stable_sort(order_, std::greater(),
+                             [&](std::size_t k) { return cones_.vertex(k)[0]; });
+}
+
+alignment_polytope::alignment_polytope(letter_pair pair, const parametric_options& options)
+    : alignment_polytope(fan_of(pair, options), options) {
+  if (options.strands == strand::both) find_reverse_vertices(pair, options.counts);
+}
+
+alignment_polytope::alignment_polytope(std::span<const geometry::vertex_graph> terms,
+                                       const parametric_options& options)
+    : alignment_polytope(
+          geometry::fan_of_sum(
+              terms, options.costs,
+              {.batch = 16, .workers = thread_count(), .most_vertices = most_vertices}),
+          options) {}
+
+void alignment_polytope::find_reverse_vertices(letter_pair pair, count_set counts) {
+  std::vector<geometry::question> inside(size());
+  parallel_for(size(), [&](std::size_t k) {
+    inside[k].costs = geometry::interior_costs(cones_[k], dimension_).value();
+  });
+  const std::vector<geometry::point> forward = summary_oracle(pair, {counts})(inside);
+  for (std::size_t k = 0; k < size(); ++k) reverse_[k] = forward[k] != cones_.vertex(k) ? 1 : 0;
+}
+
+vertex alignment_polytope::operator[](std::size_t k) const {
+  vertex found{cones_[order_[k]], {}, 0, reverse_[order_[k]] != 0};
+  found.weights = geometry::interior_costs(found.cone, dimension_).value();
+  found.share = geometry::volume(found.cone, dimension_) / whole_volume_;
+  return found;
+}
+
+std::vector<vertex> alignment_polytope::vertices() const {
+  std::vector<vertex> all(size());
+  parallel_for(size(), [&](std::size_t k) { all[k] = (*this)[k]; });
+  return all;
 }
 
 std::vector<vertex> polytope_of(letter_pair pair, const parametric_options& options) {
-  return measured(fan_of(pair, options), options.costs);
-}
-
-geometry::vertex_graph graph_of(letter_pair pair, const parametric_options& options) {
-  return geometry::vertex_graph(fan_of(pair, options));
-}
-
-std::vector<vertex> common_refinement(std::span<const geometry::vertex_graph> polytopes,
-                                      const parametric_options& options) {
-  const geometry::hull_options hull{.batch = 16,
-                                    .workers = thread_count(),
-                                    .most_vertices = most_vertices,
-                                    .on_progress = options.on_progress};
-  return measured(geometry::fan_of_sum(polytopes, options.costs, hull), options.costs);
+  return alignment_polytope(pair, options).vertices();
 }
 
 alignment alignment_at(const vertex& chosen, letter_pair pair, count_set counts) {
-  return best_alignment(pair, {counts.scores_for(chosen.weights)});
+  const scoring rules = counts.scoring_for(chosen.weights);
+  return chosen.reverse ? best_alignment({reverse_complement(pair.query), pair.target}, rules)
+                        : best_alignment(pair, rules);
 }
 
 job_size estimate_size(letter_pair pair, const parametric_options& options) {
   // By dimension, as measured on real pairs: vertices at 100 letters, their growth with length,
   // and questions a vertex.
-  constexpr std::array<double, 5> at_short_length{0, 0, 10, 90, 2000};
-  constexpr std::array<double, 5> growth{0, 0, 0.5, 1.25, 2.1};
-  constexpr std::array<double, 5> questions{0, 0, 2, 2.5, 4};
+  constexpr std::array<double, 6> at_short_length{0, 0, 10, 90, 2000, 30000};
+  constexpr std::array<double, 6> growth{0, 0, 0.5, 1.25, 2.1, 2.9};
+  constexpr std::array<double, 6> questions{0, 0, 2, 2.5, 4, 6};
   constexpr std::size_t short_length = 100;
   constexpr double cells_a_second = 2e10;
   constexpr double worth_a_trial = 60;
@@ -84,7 +102,7 @@ job_size estimate_size(letter_pair pair, const parametric_options& options) {
   if (crude.seconds < worth_a_trial) return crude;
   const letter_pair stretch{middle_of(pair.query, short_length),
                             middle_of(pair.target, short_length)};
-  const auto found = static_cast<double>(fan_of(stretch, {options.counts, options.costs}).size());
+  const auto found = static_cast<double>(fan_of(stretch, options).size());
   return grown_from(found);
 }
 

@@ -1,7 +1,6 @@
 // What users ask of the alignment polytope.
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "dnadice/align/parametric.hpp"
@@ -10,13 +9,16 @@
 namespace dnadice::align {
 
 /// The columns that are in every best alignment, ties included, for all costs in the range.
-/// A letter against a space is one column wherever the space lies.
+/// A letter against a space is one column wherever the space lies. There are none if both
+/// strands are best somewhere.
 class stable_columns {
  public:
-  stable_columns(letter_pair pair, std::span<const vertex> polytope,
+  stable_columns(letter_pair pair, const alignment_polytope& polytope,
                  const parametric_options& options);
 
   bool contains(const column& at) const;
+  /// Whether they are columns of the query's reverse complement.
+  bool reverse() const { return reverse_; }
 
   /// A maximal run of them. The position of a sequence that has only spaces in it is left 0.
   struct stretch {
@@ -27,11 +29,12 @@ class stable_columns {
 
  private:
   ties common_;
+  bool reverse_ = false;
   std::vector<stretch> stretches_;
 };
 
 /// How a given alignment fares.
-struct verdict {
+struct optimality {
   enum rank { only_best, tied_best, never_best };
 
   rank best;
@@ -46,19 +49,21 @@ struct given_alignment {
   alignment path;
 };
 
-/// Judges the alignments together, by their summed counts. The range's costs must be positive.
-verdict judge(std::span<const given_alignment> given, const parametric_options& options);
+/// Judges the alignments together, by their summed counts, without the end gaps that the mode
+/// leaves free. They are on the forward strand. The range's costs must be positive.
+optimality optimality_of(std::span<const given_alignment> given, const parametric_options& options);
 
 /// Between these values of one score, with the others fixed, an alignment stays a best one.
 struct score_interval {
   std::string name;
-  std::int64_t value;
+  double value;
   double lowest;
   double highest;
 };
 
 struct sensitivity {
   geometry::point counts;
+  bool reverse;
   std::vector<score_interval> intervals;
 };
 

@@ -7,30 +7,30 @@
 #define HWY_TARGET_INCLUDE "dnadice/align/parametric/summary_sweep.cpp"
 #include <hwy/foreach_target.h>
 
-#include "dnadice/align/sweep/lanes-inl.hpp"
+#include "dnadice/support/simd/select-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace dnadice::HWY_NAMESPACE {
 namespace {
 
-using align::summary_sweep;
+using align::summary_request;
 using align::summary_weights;
 
 using geometry::integer;
 using words = pack<std::int64_t>;
-using by_lane = std::array<integer, words::size>;
+using by_lane = std::array<integer, native_lanes<std::int32_t>>;
 
 template <class Lanes = words>
 Lanes words_of(const auto& of_lane) {
-  std::array<typename Lanes::lane, words::size> numbers{};
-  for (std::size_t lane = 0; lane < words::size; ++lane)
+  std::array<typename Lanes::lane, Lanes::size> numbers{};
+  for (std::size_t lane = 0; lane < Lanes::size; ++lane)
     numbers[lane] = static_cast<typename Lanes::lane>(static_cast<std::int64_t>(of_lane(lane)));
   return Lanes::load(numbers.data());
 }
 
 template <class Lanes>
 integer in_lane(const Lanes& all, std::size_t lane) {
-  std::array<typename Lanes::lane, words::size> numbers{};
+  std::array<typename Lanes::lane, Lanes::size> numbers{};
   all.store(numbers.data());
   return static_cast<std::int64_t>(numbers[lane]);
 }
@@ -40,10 +40,10 @@ integer in_lane(const Lanes& all, std::size_t lane) {
 
 constexpr bool has_avx512 = words::size >= 8;
 
-/// Within ±2^61 in integers, or ±2^53 in doubles.
+/// Within ±2^30 or ±2^61 in integers, or ±2^53 in doubles.
 template <class Number>
-struct whole_scores : tropical<pack<Number, words::size>> {
-  using value = pack<Number, words::size>;
+struct whole_scores : tropical<pack<Number>> {
+  using value = pack<Number>;
   static constexpr std::size_t strip = has_avx512 ? 8 : 4;
 
   static value from(const by_lane& numbers, const by_lane&) {
@@ -107,47 +107,43 @@ struct carried_scores : split_scores {
   }
 };
 
+/// Penalised gaps, in which no insertion follows a deletion: the other order has the same counts.
+/// Then a cell waits for its left neighbour through one operation, and not three.
 template <class S>
-HWY_FLATTEN void sweep_band(const summary_sweep& pair,
-                            const std::array<typename S::value, 3>& earned, const auto& given_gaps,
-                            std::int64_t spaces, typename S::value& result) {
+struct insertions_first {
   using value = typename S::value;
-  constexpr std::size_t codes = summary_sweep::start + 1;
-  value table[codes][codes];
-  for (unsigned a = 0; a < codes; ++a) {
-    for (unsigned b = 0; b < codes; ++b) {
-      table[a][b] = std::max(a, b) == summary_sweep::start
-                        ? S::one()
-                        : earned[static_cast<std::size_t>(align::substitution_of(a, b))];
-    }
-  }
-  std::vector<const value*> by_column(pair.target().size());
-  for (std::size_t j = 0; j < by_column.size(); ++j) by_column[j] = table[pair.target()[j]];
+  value open;
 
-  const auto n = static_cast<std::int64_t>(pair.query().size()) - 1;
-  const auto m = static_cast<std::int64_t>(pair.target().size()) - 1;
-  spaces = std::clamp(spaces, std::abs(n - m), n + m);
-  const auto band = [n, down = (spaces + n - m) / 2, up = (spaces + m - n) / 2](std::int64_t j) {
-    return grid::rows{static_cast<std::size_t>(std::max<std::int64_t>(j - up, 0)),
-                      static_cast<std::size_t>(std::min(j + down, n) + 1)};
-  };
-  // A copy, which no store can alias, stays in registers.
-  const auto gaps = given_gaps;  // NOLINT(performance-unnecessary-copy-initialization)
-  result = grid::forward<S, S::strip>(
-      n, m, gaps,
-      [query = pair.query().data(), columns = by_column.data()](
-          std::size_t i, std::size_t j) -> const value& { return columns[j][query[i]]; },
-      band, grid::no_visit);
+  grid::by_state<value> next(const grid::by_state<value>& last) const {
+    const value undeleted = S::plus(last[grid::match], last[grid::insertion]);
+    const value opened = S::times(undeleted, open);
+    return {S::plus(undeleted, last[grid::deletion]), S::plus(opened, last[grid::insertion]),
+            S::plus(opened, last[grid::deletion])};
+  }
+};
+
+template <class S>
+HWY_FLATTEN void sweep_band(const summary_request& job,
+                            const std::array<typename S::value, 3>& earned, const auto& gaps,
+                            typename S::value& result) {
+  result = job.pair.within_band<S, S::strip>(job.spaces, earned, gaps);
 }
 
 template <class S>
-void sweep_lanes(const summary_sweep& pair, std::span<const summary_weights> weights,
-                 std::int64_t spaces, std::span<integer> results) {
+HWY_FLATTEN void sweep_free_ends(const summary_request& job,
+                                 const std::array<typename S::value, 3>& earned,
+                                 const grid::affine_gaps<S>& gaps, typename S::value& result) {
+  result = job.pair.with_free_ends<S, S::strip / 2>(job.ends, earned, gaps);
+}
+
+template <class S>
+void sweep_lanes(const summary_request& job, std::span<integer> results) {
+  const std::span<const summary_weights> weights = job.weights;
   using grid::unit;
   using value = typename S::value;
   const auto of_each = [&](const auto& part) {
     by_lane numbers{};
-    for (std::size_t lane = 0; lane < words::size; ++lane)
+    for (std::size_t lane = 0; lane < numbers.size(); ++lane)
       numbers[lane] = part(weights[lane % weights.size()]);
     return numbers;
   };
@@ -162,12 +158,17 @@ void sweep_lanes(const summary_sweep& pair, std::span<const summary_weights> wei
     return each.gap <= (std::same_as<S, split_scores> ? -each.unit : 0);
   };
   value best;
-  if (std::ranges::all_of(weights, [](const summary_weights& each) { return each.gap == 0; })) {
-    sweep_band<S>(pair, earned, grid::affine_gaps<S, unit>{}, spaces, best);
+  if (job.ends != align::mode::global) {
+    const value space =
+        S::from(of_each([](const summary_weights& each) { return each.space; }), units);
+    sweep_free_ends<S>(job, earned, {S::times(gap, space), space}, best);
+  } else if (std::ranges::all_of(weights,
+                                 [](const summary_weights& each) { return each.gap == 0; })) {
+    sweep_band<S>(job, earned, grid::affine_gaps<S, unit>{}, best);
   } else if (std::ranges::all_of(weights, penalised)) {
-    sweep_band<S>(pair, earned, grid::affine_gaps<S, value, unit, true>{gap, {}}, spaces, best);
+    sweep_band<S>(job, earned, insertions_first<S>{gap}, best);
   } else {
-    sweep_band<S>(pair, earned, grid::affine_gaps<S, value, unit>{gap, {}}, spaces, best);
+    sweep_band<S>(job, earned, grid::affine_gaps<S, value, unit>{gap, {}}, best);
   }
   for (std::size_t lane = 0; lane < results.size(); ++lane)
     results[lane] = S::to_number(best, lane, units[lane]);
@@ -175,31 +176,27 @@ void sweep_lanes(const summary_sweep& pair, std::span<const summary_weights> wei
 
 }  // namespace
 
-std::size_t summary_lanes() { return words::size; }
+std::size_t count_summary_lanes(bool narrow) {
+  return narrow ? native_lanes<std::int32_t> : words::size;
+}
 
-void sweep_summaries(const summary_sweep& pair, std::span<const summary_weights> weights,
-                     std::int64_t spaces, std::span<integer> results) {
-  using geometry::magnitude;
-  const std::size_t most_pairs = std::min(pair.query().size(), pair.target().size());
+void sweep_summaries(const summary_request& job, std::span<integer> results) {
   integer reach = 0;
   bool splits = true;
-  for (const summary_weights& each : weights) {
-    for (const integer earned : each.pair) {
-      const integer own =
-          geometry::multiply_add(magnitude(earned) + 2 * magnitude(each.gap), most_pairs, 0);
-      reach = std::max(reach, own);
-      splits = splits && own >> 60 < each.unit && each.unit >> 58 == 0;
-    }
+  for (const summary_weights& each : job.weights) {
+    reach = std::max(reach, each.reach);
+    splits = splits && each.reach >> 60 < each.unit && each.unit >> 58 == 0;
   }
+  if (std::ranges::all_of(job.weights, &summary_weights::narrow))
+    return sweep_lanes<whole_scores<std::int32_t>>(job, results);
   // Other instruction sets have no maximum of 64-bit integers.
   if constexpr (!has_avx512) {
-    if (reach >> 53 == 0) return sweep_lanes<whole_scores<double>>(pair, weights, spaces, results);
+    if (reach >> 53 == 0) return sweep_lanes<whole_scores<double>>(job, results);
   }
-  if (reach >> 61 == 0)
-    return sweep_lanes<whole_scores<std::int64_t>>(pair, weights, spaces, results);
-  if (splits) return sweep_lanes<split_scores>(pair, weights, spaces, results);
+  if (reach >> 61 == 0) return sweep_lanes<whole_scores<std::int64_t>>(job, results);
+  if (splits) return sweep_lanes<split_scores>(job, results);
   if (reach >> 123 != 0) geometry::report_overflow();
-  sweep_lanes<carried_scores>(pair, weights, spaces, results);
+  sweep_lanes<carried_scores>(job, results);
 }
 
 }  // namespace dnadice::HWY_NAMESPACE
@@ -208,20 +205,16 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace dnadice {
 
-HWY_EXPORT(summary_lanes);
+HWY_EXPORT(count_summary_lanes);
 HWY_EXPORT(sweep_summaries);
 
-align::summary_sweep::summary_sweep(letter_pair pair) : query_{start}, target_{start} {
-  for (const char letter : pair.query) query_.push_back(code_of(letter));
-  for (const char letter : pair.target) target_.push_back(code_of(letter));
+std::size_t align::summary_lanes(bool narrow) {
+  return HWY_DYNAMIC_DISPATCH(count_summary_lanes)(narrow);
 }
 
-std::size_t align::summary_sweep::lanes() { return HWY_DYNAMIC_DISPATCH(summary_lanes)(); }
-
-std::vector<geometry::integer> align::summary_sweep::best(std::span<const summary_weights> weights,
-                                                          std::int64_t spaces) const {
-  std::vector<geometry::integer> results(weights.size());
-  HWY_DYNAMIC_DISPATCH(sweep_summaries)(*this, weights, spaces, results);
+std::vector<geometry::integer> align::best_scores(const summary_request& job) {
+  std::vector<geometry::integer> results(job.weights.size());
+  HWY_DYNAMIC_DISPATCH(sweep_summaries)(job, results);
   return results;
 }
 

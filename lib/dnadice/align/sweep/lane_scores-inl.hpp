@@ -11,7 +11,7 @@
 #include <bit>
 
 #include "dnadice/align/sweep/lane_sweep.hpp"
-#include "dnadice/align/sweep/lanes-inl.hpp"
+#include "dnadice/support/simd/select-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace dnadice::HWY_NAMESPACE {

@@ -77,8 +77,7 @@ std::vector<segment> overlap_of(std::span<const segment> first, std::span<const 
 }  // namespace
 
 parametric_decoding::parametric_decoding(const model& hmm, const genome& source, std::size_t label,
-                                         decoding_setting lowest, decoding_setting highest,
-                                         const progress& on_progress)
+                                         decoding_setting lowest, decoding_setting highest)
     : hmm_(hmm), label_(label) {
   constexpr std::uint64_t most_letters = 1'000'000;
   const std::uint64_t letters = source.bases.size() + source.symbols.size();
@@ -107,12 +106,12 @@ parametric_decoding::parametric_decoding(const model& hmm, const genome& source,
     return points;
   };
   // Rounding makes the answers depend on the questions, so the batch does not follow the threads.
-  const geometry::hull_options options{
-      .batch = 16, .most_vertices = 500'000, .on_progress = on_progress};
+  const geometry::hull_options options{.batch = 16, .most_vertices = 500'000};
   const double area = (highest.penalty - lowest.penalty) * (highest.bias - lowest.bias);
-  for (const geometry::region& cone :
-       geometry::normal_fan(range_between(lowest, highest), viterbi, options))
-    draw_polygon(found_.emplace_back(seen.at(cone.vertex)), cone.rays, area);
+  const geometry::fan cones =
+      geometry::normal_fan(range_between(lowest, highest), viterbi, options);
+  for (std::size_t k = 0; k < cones.size(); ++k)
+    draw_polygon(found_.emplace_back(seen.at(cones.vertex(k))), cones[k].rays, area);
   std::ranges::sort(
       found_, {}, [](const segmentation& each) { return std::pair(each.switches, each.labelled); });
 }

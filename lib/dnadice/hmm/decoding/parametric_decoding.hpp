@@ -35,8 +35,7 @@ class parametric_decoding {
   /// The model must outlive it. Rings are read as lines. Throws `error` for a job that is too
   /// large.
   parametric_decoding(const model& hmm, const genome& source, std::size_t label,
-                      decoding_setting lowest, decoding_setting highest,
-                      const progress& on_progress = {});
+                      decoding_setting lowest, decoding_setting highest);
 
   /// By switches, then by labelled letters.
   const std::vector<segmentation>& segmentations() const { return found_; }

@@ -97,7 +97,7 @@ std::string capitalised(std::string word) {
 }
 
 std::string plural(const std::string& count) {
-  return capitalised(count) + (count == "mismatch" ? "es" : "s");
+  return capitalised(count) + (count.ends_with("match") ? "es" : "s");
 }
 
 region_map alignment_map(std::span<const align::vertex> vertices,
@@ -115,14 +115,14 @@ region_map alignment_map(std::span<const align::vertex> vertices,
                  {plural(names[x]), plural(names[x + 1])},
                  plural(names[0])};
   map.edges = polytope_edges(vertices, names.size());
-  if (options.counts.has_gaps &&
+  if (options.counts.has_gaps && !options.counts.has_matches() &&
       std::ranges::count(plane.fixed(), 1) == std::ssize(plane.fixed())) {
     // The costs of the scores 2, 3, 2 and 5.
     map.landmark = {3.0 / 5, 5.0 / 5};
     map.landmark_name = "default scores";
   }
   for (const align::vertex& each : vertices) {
-    const geometry::point& counts = each.cone.vertex;
+    const geometry::point counts = options.counts.counted(each.cone.vertex);
     map.solutions.push_back({{1.0 * counts[x], 1.0 * counts[x + 1]},
                              plane.region_of(each),
                              1.0 * counts[0],
@@ -145,29 +145,25 @@ std::vector<std::size_t> by_area(const region_map& map) {
 std::vector<std::string> alignment_texts(const solved_pair& solved, const region_map& map,
                                          const align::parametric_options& options) {
   constexpr std::size_t most_columns = 3'000'000;
-  std::vector<std::string> texts(solved.vertices.size());
-  if (!solved.pair) return texts;
+  std::vector<std::string> texts(solved.polytope->size());
+  if (!solved.pair || !align::has_alignments(options)) return texts;
   const align::letter_pair letters = solved.pair->letters();
   std::vector<std::size_t> order = by_area(map);
   order.resize(std::min(order.size(), 1 + most_columns / (100 + std::max(letters.query.size(),
                                                                          letters.target.size()))));
-  std::vector<align::alignment> paths(order.size());
+  const align::stable_columns stable(letters, *solved.polytope, options);
+  const polytope_tables tables(options);
   parallel_for(order.size(), [&](std::size_t k) {
-    paths[k] = align::alignment_at(solved.vertices[order[k]], letters, options.counts);
+    texts[order[k]] = polytope_tables::text_heading(*solved.pair) +
+                      tables.vertex_text(*solved.pair, (*solved.polytope)[order[k]], stable);
   });
-  align::pair_survey one{.vertices = {},
-                         .stable = align::stable_columns(letters, solved.vertices, options)};
-  for (std::size_t k = 0; k < order.size(); ++k) {
-    one.vertices = {solved.vertices[order[k]]};
-    one.alignments = {paths[k]};
-    texts[order[k]] = polytope_tables(options.counts).vertex_text(*solved.pair, one);
-  }
   return texts;
 }
 
 std::string pair_section(const solved_pair& solved, const align::parametric_options& options) {
   constexpr std::size_t most_rows = 50'000;
-  const region_map map = alignment_map(solved.vertices, options);
+  const std::vector<align::vertex> vertices = solved.polytope->vertices();
+  const region_map map = alignment_map(vertices, options);
   const std::vector<std::size_t> order = by_area(map);
   std::vector<std::string> headings;
   for (const std::string& name : options.counts.names()) headings.push_back(plural(name));
@@ -175,9 +171,10 @@ std::string pair_section(const solved_pair& solved, const align::parametric_opti
   headings.insert(headings.end(), {"Only best at the costs", "Share of the range (%)"});
   sortable_table table(headings);
   for (const std::size_t k : std::span(order).first(std::min(order.size(), most_rows))) {
-    const align::vertex& each = solved.vertices[k];
+    const align::vertex& each = vertices[k];
     std::vector<std::string> cells(dimension);
-    for (std::size_t j = 0; j < dimension; ++j) cells[j] = std::to_string(each.cone.vertex[j]);
+    for (std::size_t j = 0; j < dimension; ++j)
+      cells[j] = std::to_string(options.counts.counted(each.cone.vertex)[j]);
     cells.push_back(fmt::format("{}", fmt::join(std::span(each.weights).first(dimension), ", ")));
     cells.push_back(fmt::format("{:.3g}", 100 * each.share));
     table.add(cells, std::to_string(k));
@@ -197,8 +194,9 @@ picture draw_polytopes(std::span<const solved_pair> pairs, std::size_t pairs_in_
                        const align::parametric_options& options, bool with_page) {
   const std::string title = "Parametric alignment";
   if (pairs.empty()) return {{1, 1, title}, {title, paragraph("The input has no pairs.")}};
-  picture made{arranged(region_figures(alignment_map(pairs[0].vertices, options)), title),
-               {title, "", "regions.js"}};
+  picture made{
+      arranged(region_figures(alignment_map(pairs[0].polytope->vertices(), options)), title),
+      {title, "", "regions.js"}};
   if (!with_page) return made;
   std::string sections;
   std::vector<std::string> names;

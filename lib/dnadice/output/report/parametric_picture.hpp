@@ -1,6 +1,9 @@
 #pragma once
 
-#include "dnadice/align/parametric/survey.hpp"
+#include <memory>
+#include <optional>
+
+#include "dnadice/align/parametric.hpp"
 #include "dnadice/hmm/decoding/parametric_decoding.hpp"
 #include "dnadice/output/report/page.hpp"
 
@@ -8,7 +11,7 @@ namespace dnadice::output::report {
 
 struct solved_pair {
   std::optional<align::sequence_pair> pair;  ///< Absent for all pairs together.
-  std::vector<align::vertex> vertices;
+  std::shared_ptr<const align::alignment_polytope> polytope;
 };
 
 inline constexpr std::size_t most_pairs_drawn = 20;

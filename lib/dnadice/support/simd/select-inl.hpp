@@ -1,10 +1,10 @@
 // Choices between packs, lane by lane. Highway includes this file once for each instruction set.
 
-#if defined(DNADICE_ALIGN_LANES_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef DNADICE_ALIGN_LANES_INL
-#undef DNADICE_ALIGN_LANES_INL
+#if defined(DNADICE_SELECT_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef DNADICE_SELECT_INL
+#undef DNADICE_SELECT_INL
 #else
-#define DNADICE_ALIGN_LANES_INL
+#define DNADICE_SELECT_INL
 #endif
 
 #include "dnadice/support/simd/pack-inl.hpp"

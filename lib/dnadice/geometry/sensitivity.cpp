@@ -1,18 +1,19 @@
-#include "dnadice/geometry/leeway.hpp"
+#include "dnadice/geometry/sensitivity.hpp"
 
 #include <fmt/core.h>
 
 #include <set>
 
-#include "dnadice/geometry/bound.hpp"
+#include "dnadice/support/progress.hpp"
 
 namespace dnadice::geometry {
 namespace {
 
-leeway to_first_wall(const vector& costs, const vector& direction, std::span<const vector> walls) {
-  leeway least;
+step_length to_first_wall(const vector& costs, const vector& direction,
+                          std::span<const vector> walls) {
+  step_length least;
   for (const vector& wall : walls) {
-    const leeway here{dot(wall, costs), -dot(wall, direction)};
+    const step_length here{dot(wall, costs), -dot(wall, direction)};
     if (here.denominator > 0 && multiply_add(here.numerator, least.denominator, 0) <
                                     multiply_add(least.numerator, here.denominator, 0))
       least = here;
@@ -24,25 +25,22 @@ leeway to_first_wall(const vector& costs, const vector& direction, std::span<con
 
 // Newton's method (Eisner and Severance 1976): ask at the first known wall, and a better point
 // found there gives a nearer wall.
-std::vector<leeway> leeways(const point& given, const vector& costs,
-                            std::span<const vector> directions, const range& allowed,
-                            const oracle& best, const hull_options& options) {
+std::vector<step_length> sensitivity(const point& given, const vector& costs,
+                                     std::span<const vector> directions, const range& allowed,
+                                     const oracle& best, const hull_options& options) {
   std::vector<vector> walls = allowed.normals();
   std::vector<half_space> planes{{costs, dot(costs, given)}};
   std::set<vector> asked{{}, combine(1, costs, 0, costs)};
-  const auto limit_for = [&](const vector& end) {
-    std::vector<half_space> known = planes;
-    known.emplace_back(negated(end), -dot(end, given));
-    return options.limited_axis ? upper_bound(*options.limited_axis, options.box, known)
-                                : INT64_MAX;
-  };
   for (;;) {
-    std::vector<leeway> found;
+    std::vector<step_length> found;
     std::vector<question> questions;
     for (const vector& direction : directions) {
-      const leeway far = found.emplace_back(to_first_wall(costs, direction, walls));
+      const step_length far = found.emplace_back(to_first_wall(costs, direction, walls));
       const vector end = combine(far.denominator, costs, far.numerator, direction);
-      if (asked.insert(end).second) questions.push_back({end, limit_for(end)});
+      if (!asked.insert(end).second) continue;
+      question open{end};
+      if (options.limits) open.within = pocket_of(end, dot(end, given), *options.limits, planes);
+      if (open.within || !options.limits) questions.push_back(open);
     }
     if (questions.empty()) return found;
     const std::vector<point> answers = best(questions);
@@ -50,7 +48,7 @@ std::vector<leeway> leeways(const point& given, const vector& costs,
       walls.push_back(difference(answers[k], given));
       planes.emplace_back(questions[k].costs, dot(questions[k].costs, answers[k]));
     }
-    if (options.on_progress) options.on_progress(fmt::format("{} costs tried", planes.size()));
+    report_progress(fmt::format("{} costs tried", planes.size()));
   }
 }
 

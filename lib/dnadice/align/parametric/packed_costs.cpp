@@ -1,0 +1,115 @@
+#include "dnadice/align/parametric/packed_costs.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace dnadice::align {
+namespace {
+
+using geometry::integer;
+using geometry::magnitude;
+using geometry::multiply_add;
+
+integer largest_pair(const summary_weights& weights) {
+  return magnitude(std::ranges::max(weights.pair, {}, magnitude));
+}
+
+}  // namespace
+
+geometry::point most_counts(const coded_pair& pair, count_set counts) {
+  const auto letters = static_cast<std::int64_t>(pair.n() + pair.m());
+  const auto shorter = static_cast<std::int64_t>(std::min(pair.n(), pair.m()));
+  geometry::point most{};
+  std::fill_n(most.begin(), counts.space_axis(), shorter);
+  most[counts.space_axis()] = letters;
+  if (counts.has_gaps) most[counts.space_axis() + 1] = std::min(letters, 2 * shorter + 1);
+  return most;
+}
+
+packed_costs::packed_costs(const geometry::question& asked, const coded_pair& pair,
+                           count_set counts)
+    : costs_(asked.costs),
+      counts_(counts),
+      letters_(static_cast<std::int64_t>(pair.n() + pair.m())),
+      spaces_(asked.within ? asked.within->high[counts.space_axis()] : letters_),
+      high_(most_counts(pair, counts)) {
+  const std::size_t space = counts.space_axis();
+  const std::int64_t shorter = high_[0];
+  if (counts.has_matches()) {
+    costs_[0] = -costs_[0];
+  } else {
+    costs_[space] *= -2;
+    high_[space] = shorter;
+  }
+  for (std::size_t k = 0; k < counts.dimension(); ++k) implied_ = costs_[k] != 0 ? k : implied_;
+  if (costs_[space] != 0) implied_ = space;
+
+  const geometry::point all = high_;
+  if (asked.within && pack_narrow(asked, shorter)) return;
+  low_ = {};
+  high_ = all;
+  pack();
+  weights_.reach = multiply_add(largest_pair(weights_) + 2 * magnitude(weights_.gap), shorter + 1,
+                                multiply_add(magnitude(weights_.space), letters_, 0));
+  weights_.narrow = weights_.reach < 1 << 29;
+}
+
+void packed_costs::pack() {
+  geometry::vector earned{};
+  integer unit = 1;
+  for (std::size_t k = 0; k < counts_.dimension(); ++k) {
+    if (k == implied_) continue;
+    earned[k] = -unit;
+    unit = multiply_add(unit, high_[k] - low_[k] + 1, 0);
+  }
+  for (std::size_t k = 0; k < counts_.dimension(); ++k)
+    earned[k] = multiply_add(-unit, costs_[k], earned[k]);
+  const std::size_t space = counts_.space_axis();
+  const integer paired = earned[space];
+  weights_ = {{paired, paired + earned[0], paired + earned[space - 1]}, 0, earned[space + 1], unit};
+  if (counts_.has_matches())
+    weights_ = {{earned[0], earned[1], earned[space - 1]}, earned[space], earned[space + 1], unit};
+}
+
+// Two gaps finish any alignment, so no cell scores much above the best. Any cell is reached along a
+// diagonal, or by gaps that cross the band from side to side, with a pair between each two.
+bool packed_costs::pack_narrow(const geometry::question& asked, std::int64_t shorter) {
+  const std::size_t space = counts_.space_axis();
+  const std::int64_t most_pairs = high_[space];
+  low_ = asked.within->low;
+  high_ = asked.within->high;
+  low_[space] = std::max<std::int64_t>(letters_ - spaces_ - 1, 0) / 2;
+  high_[space] = most_pairs;
+  pack();
+  const double pair = geometry::to_double(largest_pair(weights_));
+  const double gap = geometry::to_double(magnitude(weights_.gap));
+  const double best =
+      geometry::to_double(weights_.unit) *
+      (geometry::to_double(asked.costs[space] * letters_) - asked.within->least_cost);
+  double lowest = pair * static_cast<double>(shorter);
+  if (spaces_ > 1)
+    lowest = std::min(lowest, (gap + pair) * static_cast<double>(2 * shorter / (spaces_ - 1) + 2));
+  const double reach = std::max(best, lowest) + 3 * pair + 5 * gap;
+  // What cannot happen scores −2^30, and must lose.
+  if (!(reach < 0x1p30)) return false;
+  weights_.reach = static_cast<std::int64_t>(reach) + 1;
+  weights_.narrow = true;
+  return true;
+}
+
+geometry::point packed_costs::point_of(integer score) const {
+  geometry::point x{};
+  integer cost = -score;
+  for (std::size_t k = 0; k < counts_.dimension(); ++k) {
+    if (k == implied_) continue;
+    const std::int64_t radix = high_[k] - low_[k] + 1;
+    const auto digit = static_cast<std::int64_t>((cost - low_[k]) % radix);
+    x[k] = low_[k] + (digit < 0 ? digit + radix : digit);
+    cost = (cost - x[k]) / radix;
+  }
+  x[implied_] = static_cast<std::int64_t>((cost - geometry::dot(costs_, x)) / costs_[implied_]);
+  if (!counts_.has_matches()) x[counts_.space_axis()] = letters_ - 2 * x[counts_.space_axis()];
+  return counts_.counted(x);
+}
+
+}  // namespace dnadice::align
