@@ -99,7 +99,7 @@ class row_scanner {
   HWY_NOINLINE HWY_FLATTEN void sweep_row(const lanes* scores, lanes& peak_so_far) {
     lanes peak = peak_so_far;
     const lanes floor = best::one();
-    const grid::affine_gaps<best, lanes, lanes, true> gaps{lanes(-open_), lanes(-space_)};
+    const grid::affine_gaps<best> gaps{lanes(-open_), lanes(-space_)};
     edge* const above = above_;
     lanes diagonal = lanes::load(corners_.data());
     lanes crossing = lanes::load(crossing_.data());
