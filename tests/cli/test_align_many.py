@@ -4,9 +4,10 @@ import itertools
 import random
 import re
 import subprocess
+import tomllib
 
 from harness import CommandTest
-from pairs import RRNA, best_score, pairs_in, random_pairs, table
+from pairs import RRNA, best_score, fasta, pairs_in, random_pairs, table
 
 USUAL = {"match": 2, "mismatch": 3, "space": 2, "gap": 5}
 
@@ -48,6 +49,17 @@ class Pairing(CommandTest):
         ]:
             self.assertEqual(self.scored(*words, stdin=self.read("t.fa")), self.expected(names))
         self.assertIn("--pairs", self.failure("align", "q.fa", "t.fa"))
+
+    def test_pair_models_take_the_same_pairs(self):
+        self.write("p.fa", fasta(itertools.combinations(self.queries, 2)))
+        every, listed = ["q.fa", "--pairs=all", "--model=pair"], ["p.fa", "--model=pair"]
+        self.assertEqual(
+            *([row[1:3] for row in self.rows("score", *words)] for words in (every, listed))
+        )
+        self.assertEqual(
+            *(tomllib.loads(self.output("train", *words))["match"] for words in (every, listed))
+        )
+        self.failure("score", "q.fa", "--pairs=all", "--model=durbin", status=2)
 
     def test_the_best_targets_of_each_query(self):
         t = [f"t{k}" for k in range(40)]

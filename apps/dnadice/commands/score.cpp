@@ -5,6 +5,7 @@
 #include "dnadice/output/scores.hpp"
 #include "options/files.hpp"
 #include "options/models.hpp"
+#include "options/pairs.hpp"
 
 namespace dnadice::cli {
 namespace {
@@ -17,7 +18,7 @@ void run_score(const arguments& given) {
   const std::vector<std::string>& inputs = input_paths(given);
   auto out = open_output(given);
   bool first = true;
-  model->stream(inputs, reading, [&](const dataset& batch) {
+  const auto write_rows = [&](const dataset& batch) {
     std::vector<output::score_column> columns{{"log_likelihood", model->log_likelihoods(batch)}};
     if (given.has("viterbi"))
       columns.push_back({"viterbi_log_probability", model->viterbi_scores(batch)});
@@ -28,7 +29,9 @@ void run_score(const arguments& given) {
     if (batch.is_paired()) return output::write_scores(out, batch.pairs(), columns, header);
     show_progress(batch.records().records.front().name);
     output::write_scores(out, batch.records(), columns, header);
-  });
+  };
+  given.has("pairs") ? open_pairs(given).for_each_list(write_rows)
+                     : model->stream(inputs, reading, write_rows);
   out.commit();
 }
 
@@ -42,7 +45,7 @@ const registration score_command({
                            {"viterbi", "", "add the log probability of the best path"},
                            {"against", "MODEL",
                             "add the log-odds of --model against this one, in bits"}} +
-                   genome_options(),
+                   pair_options() + genome_options(),
     .run = run_score,
 });
 

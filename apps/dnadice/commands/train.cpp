@@ -7,6 +7,7 @@
 #include "dnadice/support/numbers.hpp"
 #include "options/files.hpp"
 #include "options/models.hpp"
+#include "options/pairs.hpp"
 #include "options/pictures.hpp"
 #include "options/shards.hpp"
 #include "options/training.hpp"
@@ -106,8 +107,9 @@ void run_train(const arguments& given) {
   job.checkpoint = read_checkpoint_options(given);
 
   show_progress("reading");
-  const dataset data = start ? start->read(input_paths(given), training_input(given))
-                             : read_genome(input_paths(given), training_input(given));
+  const dataset data = given.has("pairs") ? read_pairs(given)
+                       : start            ? start->read(input_paths(given), training_input(given))
+                                          : read_genome(input_paths(given), training_input(given));
   const trained_model result =
       start ? train({given.has("adapt") ? start->adapted(data.records()) : start}, data, job)
             : train(fresh, data.records(), job);
@@ -145,7 +147,8 @@ const registration train_command({
     .details = "Writes a model file. With --states, the states come out in the order of rising GC.",
     .example = "dnadice train genome.fa.gz --states 4 -o model.toml",
     .own_options = start_options() + training_method_options() + label_options() +
-                   resume_options() + shard_options() + picture_options() + genome_options(),
+                   resume_options() + shard_options() + picture_options() + pair_options() +
+                   genome_options(),
     .run = run_train,
 });
 

@@ -41,7 +41,7 @@ dataset::dataset(align::pair_list&& pairs)
     : pairs_(std::make_shared<align::pair_list>(std::move(pairs))) {}
 
 const genome& dataset::records() const {
-  if (is_paired()) throw usage_error("this needs single records, and a pair HMM reads pairs");
+  if (is_paired()) throw usage_error("this needs single records, and pairs are for a pair HMM");
   return *records_;
 }
 

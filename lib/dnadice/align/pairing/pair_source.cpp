@@ -139,7 +139,7 @@ void pair_source::stream_two_files(const list_visitor& visit) const {
     return visit(list_of({held, whole_file(larger, options_)}));
   for (std::size_t pass = 0; pass < passes; ++pass) {
     stream_parts(larger, options_, [&](const held_parts& parts, std::size_t first, bool last) {
-      const auto sides = [&](auto small, auto large) {
+      const auto sides = [&](const auto& small, const auto& large) {
         return streams_targets ? std::vector{small, large} : std::vector{large, small};
       };
       if (pass == 0 && first == 0 && last) {
