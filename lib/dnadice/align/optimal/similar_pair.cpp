@@ -27,7 +27,7 @@ class front_walker {
     backwards_.runs.reserve(4 + 2 * penalty_ / (costs_.gap + costs_.space));
     while (true) {
       const std::size_t equal =
-          coded_pair::matches_before(swept_.codes.query() + i_, swept_.codes.target() + j_);
+          comparable_pair::matches_before(swept_.codes.query() + i_, swept_.codes.target() + j_);
       go_back(grid::match, static_cast<int>(equal), 0);
       if (i_ == 0 || j_ == 0) break;
       if (ends_in_pair(i_, penalty_)) {

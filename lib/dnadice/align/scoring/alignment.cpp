@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "dnadice/align/scoring/coded_pair.hpp"
+#include "dnadice/align/scoring/comparable_pair.hpp"
 #include "dnadice/sequence/alphabet.hpp"
 
 namespace dnadice::align {
@@ -12,7 +12,7 @@ namespace {
 
 /// Calls `visit(run, query, target)` with the codes from the start of each run.
 void for_each_coded_run(const alignment& path, letter_pair letters, const auto& visit) {
-  const coded_pair codes(
+  const comparable_pair codes(
       {letters.query.substr(path.query_start, path.query_end() - path.query_start),
        letters.target.substr(path.target_start, path.target_end() - path.target_start)});
   const std::uint8_t* query = codes.query();
@@ -41,16 +41,16 @@ column_counts count_columns(const alignment& path, letter_pair letters) {
       ++counts.gaps;
       return;
     }
-    constexpr std::size_t word = coded_pair::word;
+    constexpr std::size_t word = comparable_pair::word;
     std::int64_t mismatches = 0;
     std::int64_t transversions = 0;
     for (std::size_t k = 0; k < each.length; k += word) {
       const std::size_t past_the_end = word - std::min(word, each.length - k);
-      const std::uint64_t differ = coded_pair::differences(query + k, target + k)
+      const std::uint64_t differ = comparable_pair::differences(query + k, target + k)
                                    << 8 * past_the_end;
-      mismatches += coded_pair::count(differ);
+      mismatches += comparable_pair::count(differ);
       // The codes of a transition differ in this one bit.
-      transversions += coded_pair::count(differ & ~(2 * coded_pair::each_byte));
+      transversions += comparable_pair::count(differ & ~(2 * comparable_pair::each_byte));
     }
     counts.matches += length - mismatches;
     counts.transitions += mismatches - transversions;
@@ -83,7 +83,7 @@ std::string cigar(const alignment& path, letter_pair letters) {
   for_each_coded_run(path, letters, [&](run each, const auto* query, const auto* target) {
     if (each.kind != grid::match) return write(each.length, "MID"[each.kind]);
     for (std::size_t k = 0; k < each.length;) {
-      const std::size_t equal = coded_pair::matches(query + k, target + k, each.length - k);
+      const std::size_t equal = comparable_pair::matches(query + k, target + k, each.length - k);
       const std::size_t first_unequal = k += equal;
       while (k < each.length && query[k] != target[k]) ++k;
       write(equal, '=');

@@ -18,7 +18,7 @@ HWY_BEFORE_NAMESPACE();
 namespace dnadice::HWY_NAMESPACE {
 namespace {
 
-using align::coded_pair;
+using align::comparable_pair;
 using align::furthest_reach;
 using rows = pack<std::int32_t, 8>;
 
@@ -37,16 +37,17 @@ rows min(const rows& a, const rows& b) {
 }
 
 /// Slides each diagonal down its matches.
-void extend(const coded_pair& codes, std::int32_t* front, std::ptrdiff_t low, std::ptrdiff_t high) {
+void extend(const comparable_pair& codes, std::int32_t* front, std::ptrdiff_t low,
+            std::ptrdiff_t high) {
   const std::uint8_t* const query = codes.query();
   const std::uint8_t* target = codes.target() + low;
 #pragma GCC unroll 4
   for (std::ptrdiff_t k = low; k <= high; ++k, ++target) {
     const std::ptrdiff_t i = front[k];
-    const std::uint64_t differ = coded_pair::differences(query + i, target + i);
-    front[k] = static_cast<std::int32_t>(i + (HWY_LIKELY(differ != 0)
-                                                  ? std::countr_zero(differ) / coded_pair::word
-                                                  : coded_pair::matches(query + i, target + i)));
+    const std::uint64_t differ = comparable_pair::differences(query + i, target + i);
+    front[k] = static_cast<std::int32_t>(
+        i + (HWY_LIKELY(differ != 0) ? std::countr_zero(differ) / comparable_pair::word
+                                     : comparable_pair::matches(query + i, target + i)));
   }
 }
 

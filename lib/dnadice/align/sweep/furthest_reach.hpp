@@ -9,7 +9,7 @@
 #include <optional>
 #include <vector>
 
-#include "dnadice/align/scoring/coded_pair.hpp"
+#include "dnadice/align/scoring/comparable_pair.hpp"
 
 namespace dnadice::align {
 
@@ -28,7 +28,7 @@ struct furthest_reach {
     void operator()(std::int32_t* block) const { std::free(block); }
   };
 
-  coded_pair codes;
+  comparable_pair codes;
   int height = 0;
   int width = 0;
   penalties costs{};

@@ -12,13 +12,13 @@ namespace dnadice::align {
 
 /// A pair in codes that are equal just where the bases are, to be compared eight at a time.
 /// Eight codes that equal nothing lie before and after each sequence.
-class coded_pair {
+class comparable_pair {
  public:
   static constexpr std::size_t word = sizeof(std::uint64_t);
   static constexpr std::uint64_t each_byte = UINT64_MAX / 255;
 
-  coded_pair() = default;
-  explicit coded_pair(letter_pair pair) { assign(pair); }
+  comparable_pair() = default;
+  explicit comparable_pair(letter_pair pair) { assign(pair); }
   void assign(letter_pair pair);
 
   const std::uint8_t* query() const { return codes_.data() + word; }

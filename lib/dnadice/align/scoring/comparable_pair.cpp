@@ -1,4 +1,4 @@
-#include "dnadice/align/scoring/coded_pair.hpp"
+#include "dnadice/align/scoring/comparable_pair.hpp"
 
 namespace dnadice::align {
 namespace {
@@ -15,13 +15,13 @@ void write_codes(std::string_view letters, std::uint8_t other, std::uint8_t* __r
   // A last block that overlaps the others is quicker than single letters.
   write(0, letters.size() < block ? letters.size() : letters.size() / block * block);
   if (letters.size() > block) write(letters.size() - block, block);
-  std::fill_n(out - coded_pair::word, coded_pair::word, other);
-  std::fill_n(out + letters.size(), coded_pair::word, other);
+  std::fill_n(out - comparable_pair::word, comparable_pair::word, other);
+  std::fill_n(out + letters.size(), comparable_pair::word, other);
 }
 
 }  // namespace
 
-void coded_pair::assign(letter_pair pair) {
+void comparable_pair::assign(letter_pair pair) {
   target_start_ = pair.query.size() + 3 * word;
   codes_.resize(std::max(codes_.size(), target_start_ + pair.target.size() + word));
   write_codes(pair.query, ambiguous, codes_.data() + word);
