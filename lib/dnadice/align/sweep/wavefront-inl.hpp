@@ -13,7 +13,7 @@
 #include <cstddef>
 
 #include "dnadice/kernel/grid.hpp"
-#include "dnadice/support/simd/pack-inl.hpp"
+#include "dnadice/support/simd/select-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace dnadice::HWY_NAMESPACE {
@@ -28,10 +28,10 @@ class wavefront {
 
   /// Each lane takes `lane_steps`. Before and after them, it is handed `idle`.
   wavefront(std::size_t lane_steps, number idle) : lane_steps_(lane_steps), idle_(idle) {
-    for (grid::edge<relay>& each : below_) {
-      each.diagonal.fill(idle);
-      each.gap.fill(idle);
-    }
+    below_.fill(idle);
+    std::array<number, Lanes::size> ranks;
+    for (std::size_t rank = 0; rank < Lanes::size; ++rank) ranks[lane(rank)] = rank;
+    ranks_ = Lanes::load(ranks.data());
   }
 
   static constexpr std::size_t lane(std::size_t rank) {
@@ -46,38 +46,38 @@ class wavefront {
     for (std::size_t c = 0; c < Width; ++c) {
       const grid::edge<number> first =
           step < lane_steps_ ? top(step * Width + c) : grid::edge<number>{idle_, idle_};
-      above[c] = {hand_down(below_[c].diagonal, first.diagonal),
-                  hand_down(below_[c].gap, first.gap)};
+      above[c] = {hand_down(2 * c, first.diagonal), hand_down(2 * c + 1, first.gap)};
     }
   }
 
   /// Takes the edges out of each lane's last row. `bottom(column, edge)` gets those out of the
   /// grid, and `leave(rank)` is called for the lane that finishes.
   void end_step(std::size_t step, const edges& below, const auto& bottom, const auto& leave) {
-    constexpr std::size_t last = 1 + lane(Lanes::size - 1);
+    constexpr std::size_t last = lane(Lanes::size - 1);
 #pragma GCC unroll 4
     for (std::size_t c = 0; c < Width; ++c) {
-      below[c].diagonal.store(&below_[c].diagonal[1]);
-      below[c].gap.store(&below_[c].gap[1]);
+      below[c].diagonal.store(slot(2 * c));
+      below[c].gap.store(slot(2 * c + 1));
       if (step + 1 >= Lanes::size)
         bottom((step + 1 - Lanes::size) * Width + c,
-               grid::edge<number>{below_[c].diagonal[last], below_[c].gap[last]});
+               grid::edge<number>{slot(2 * c)[last], slot(2 * c + 1)[last]});
     }
     if (step + 1 >= lane_steps_) leave(step + 1 - lane_steps_);
   }
 
  private:
-  /// A number for each lane, with room for one more at either end.
-  using relay = std::array<number, Lanes::size + 2>;
+  number* slot(std::size_t index) { return below_.data() + (index + 1) * Lanes::size; }
 
-  static Lanes hand_down(relay& slots, number entering) {
-    (Backwards ? slots.back() : slots.front()) = entering;
-    return Lanes::load(&slots[Backwards ? 2 : 0]);
+  Lanes hand_down(std::size_t index, number entering) {
+    return where_equal(ranks_, Lanes(0), Lanes(entering),
+                       Lanes::load(slot(index) + (Backwards ? 1 : -1)));
   }
 
+  /// The edges out of the lanes, between two spare slots that shifted loads reach into.
+  alignas(Lanes) std::array<number, (2 * Width + 2) * Lanes::size> below_;
+  Lanes ranks_;
   std::size_t lane_steps_;
   number idle_;
-  std::array<grid::edge<relay>, Width> below_;
 };
 
 }  // namespace dnadice::HWY_NAMESPACE
