@@ -10,11 +10,10 @@
 
 using namespace dnadice;
 using namespace dnadice::align;
+using testing::all_modes;
 using testing::random_pair;
 
 namespace {
-
-constexpr std::array all_modes{mode::global, mode::semiglobal, mode::local, mode::overlap};
 
 /// Small scores, so that ties and free gaps are common, times `scale`.
 scores random_scores(std::mt19937& random, std::int64_t scale = 1) {

@@ -15,13 +15,13 @@ using namespace dnadice;
 using namespace dnadice::align;
 using geometry::dot;
 using geometry::point;
+using testing::all_modes;
 using testing::random_pair;
 
 namespace {
 
 constexpr std::array<count_set, 4> all_count_sets{
     {{false, false}, {false, true}, {true, false}, {true, true}}};
-constexpr std::array all_modes{mode::global, mode::semiglobal, mode::local, mode::overlap};
 constexpr std::array all_strands{strand::forward, strand::both, strand::reverse};
 
 /// All costs, positive ones, or a closed range within those.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <random>
 #include <string>
@@ -10,6 +11,9 @@
 #include "dnadice/align/alignment.hpp"
 
 namespace dnadice::testing {
+
+inline constexpr std::array all_modes{align::mode::global, align::mode::semiglobal,
+                                      align::mode::local, align::mode::overlap};
 
 struct random_pair {
   std::string query;

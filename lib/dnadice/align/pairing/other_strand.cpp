@@ -36,10 +36,10 @@ std::string probe_of(std::string_view shorter, double cells) {
 
 /// Whether the reverse strand has a local alignment that is no chance, and is well above the
 /// forward one's. Its scores are blastn's, for which chance is known (Karlin and Altschul 1990).
-bool is_alike_in_reverse(letter_pair pair) {
+bool is_alike_in_reverse(letter_pair pair, std::size_t pairs_so_far) {
   constexpr double lambda = 0.625;
   constexpr double k = 0.41;
-  constexpr double chance_alignments = 1e-3;
+  const double chance_alignments = 1e-3 / static_cast<double>(pairs_so_far);
   static const scoring local{scores::of(2, 3, 3, 2, 5), mode::local};
   if (pair.query.size() > pair.target.size()) std::swap(pair.query, pair.target);
   const std::string probe = probe_of(pair.query, cells_of(pair));
@@ -64,7 +64,8 @@ std::optional<overlooked_strand> find_overlooked_strand(std::span<const sequence
     const std::int64_t forward = results[k].path.score;
     const std::int64_t shorter = std::min(std::ssize(pair.query), std::ssize(pair.target));
     const bool nearly_perfect = forward / match >= shorter - std::max(shorter / 3, margin);
-    if (!is_sampled(pairs[k]) || nearly_perfect || !is_alike_in_reverse(pair)) continue;
+    if (!is_sampled(pairs[k]) || nearly_perfect || !is_alike_in_reverse(pair, pairs[k].number))
+      continue;
     const std::string turned = reverse_complement(pair.query);
     const letter_pair other{turned, pair.target};
     const std::int64_t reverse = best_scores({&other, 1}, rules)[0];
