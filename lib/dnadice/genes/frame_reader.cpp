@@ -18,14 +18,13 @@ enum column : std::size_t { codon_end, start_letter };
 constexpr std::size_t reverse_columns = 2;
 constexpr std::size_t columns = 4;
 
-/// The model's lengths are geometric, so it believes in too many short genes, and it takes letters
-/// for more independent than they are. This is a logistic regression of being annotated on both.
+/// The model takes letters for more independent than they are, and its geometric lengths favour
+/// short genes. This is the logistic regression of being annotated on both, over ten genomes.
 double calibrated(double posterior, const gene& found) {
-  const double p = std::clamp(posterior, 1e-6, 1 - 1e-6);
-  const double length =
-      static_cast<double>(found.length()) + (found.lacks_start || found.lacks_stop ? 100 : 0);
-  const double log_odds =
-      0.31 * std::log(p / (1 - p)) + 2.2 * std::log(std::min(1.0, length / 300)) - 0.37;
+  const double p = std::clamp(posterior, 1e-10, 1 - 1e-10);
+  double log_odds = 2.93 * std::asinh(std::log(p / (1 - p)) / 10) - 0.32;
+  if (!found.lacks_start && !found.lacks_stop)
+    log_odds += 2.24 * std::log(std::min(1.0, static_cast<double>(found.length()) / 300));
   return 1 / (1 + std::exp(-log_odds));
 }
 
@@ -38,7 +37,7 @@ struct possible_start {
 /// What the posteriors have said of a frame so far.
 struct frame_evidence {
   const open_frame* frame;
-  std::vector<float> coding;  ///< For each codon, the posterior that it is one of a gene.
+  std::vector<double> coding;  ///< For each codon, the posterior that it is one of a gene.
   std::vector<possible_start> starts = {};
 };
 
@@ -58,7 +57,7 @@ class frame_reader {
   void add(const contig& letters, std::span<const double> rows) {
     const std::uint64_t end = letters.first + letters.length;
     for (; begun_ < frames_.size() && frames_[begun_].left(both_) < end; ++begun_)
-      open_.push_back({&frames_[begun_], std::vector<float>(frames_[begun_].length() / 3)});
+      open_.push_back({&frames_[begun_], std::vector<double>(frames_[begun_].length() / 3)});
     for (frame_evidence& each : open_) gather(each, letters, rows);
     std::erase_if(open_, [&](frame_evidence& each) {
       const bool ended = each.frame->left(both_) + each.frame->length() <= end;
@@ -86,7 +85,7 @@ class frame_reader {
       return at >= first ? at : at + (first - at + 2) / 3 * 3;
     };
     for (std::uint64_t at = first_at(2), k = (at - frame.first) / 3; at < end; at += 3, ++k)
-      evidence.coding[k] = static_cast<float>(posterior(at, codon_end));
+      evidence.coding[k] = posterior(at, codon_end);
     for (std::uint64_t at = first_at(0); at < end; at += 3) {
       if (const double p = posterior(at, start_letter); p > least_start)
         evidence.starts.push_back({at, false, p});

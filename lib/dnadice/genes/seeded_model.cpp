@@ -33,9 +33,9 @@ std::span<const seed> poorest_in_gc(const strands& both, std::vector<seed>& seed
 
 void count_genes(const strands& both, std::span<const seed> seeds, const codon_usage& usage,
                  double gc_share, counts_by_state& counts) {
-  word_counts typical(with_gc_share(usage, gc_share + 0.01), 3000);
+  word_counts typical(with_gc_share(usage, gc_share + 0.01), 2000);
   word_counts atypical(with_gc_share(usage, gc_share - 0.08), 8000);
-  word_counts early(with_gc_share(usage, gc_share - 0.04), 300);
+  word_counts early(with_gc_share(usage, gc_share - 0.04), 1000);
   for (const seed& each : seeds) {
     const std::uint64_t body = each.first + 3 + early_letters;
     if (!each.lacks_start) early.add(both[each.reverse], each.first + 3, body);

@@ -129,7 +129,7 @@ hmm::model self_train(const genome& source, const hmm::model& start,
   const hmm::training_options one_pass{.method = hmm::method::baum_welch,
                                        .iterations = 1,
                                        .pseudocount = 0,
-                                       .anchor = 10,
+                                       .anchor = 30,
                                        .freeze = settled_by_seeds(run.start)};
   constexpr std::size_t rounds = 4;
   for (std::size_t round = 0; round < rounds; ++round) {
