@@ -133,6 +133,8 @@ class GenesTest(CommandTest):
         self.call("train", "a.fa", "--model", "genes", "--iterations", 2, "-o", "m.toml")
         rows = self.rows("decode", "a.fa", "--model", "m.toml")
         self.assertIn(["a", "3733", "5020"], [row[:3] for row in rows if row[3] == "gene"])
+        track = self.rows("posterior", "a.fa", "--model", "genes", "--label", "gene", "--bin", 1000)
+        self.assertGreater(float(next(row[3] for row in track if row[1:2] == ["1000"])), 0.99)
         self.assertIn("no gene model", self.failure("genes", "a.fa", "--model", "durbin"))
 
     def test_many_genomes_are_each_trained_alone(self):
@@ -146,6 +148,8 @@ class GenesTest(CommandTest):
         self.assertEqual({tags["transl_table"] for _, tags in both}, {"4", "11"})
         self.assertIn("mycoplasma_sample", self.read("r.html"))
         self.assertIn("both have a record 'a'", self.failure("genes", "a.fa", "b.fna"))
+        self.write("a.fna", self.read("b.fna"))
+        self.assertIn("rename", self.failure("genes", "a.fa", "a.fna", "-o", "{}.bed", status=2))
 
     def test_a_vertebrate_is_refused_and_no_letters_have_no_genes(self):
         self.assertIn("introns", self.failure("genes", DATA / "chr20-sample.fa.gz", "-o", "x.gff3"))

@@ -1,9 +1,11 @@
 #include "dnadice/output/genes.hpp"
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <list>
 #include <map>
+#include <memory>
 
 #include "cli/messages.hpp"
 #include "dnadice/hmm/model_io.hpp"
@@ -38,15 +40,7 @@ class gene_files {
   }
 
   void write(const std::string& input, const annotated_genome& done) {
-    for (const record& each :
-         writers_.empty() ? std::span<record>() : std::span(done.source.records)) {
-      const std::string& first = input_of_record_.try_emplace(each.name, input).first->second;
-      if (first == input) continue;
-      throw error(
-          "{} and {} both have a record '{}'; put {{}} in the outputs' names, to give each genome "
-          "its own",
-          first, input, each.name);
-    }
+    if (!writers_.empty()) refuse_known_records(input, done.source);
     const genes::genetic_code code = genes::code_of(done.model);
     for (output::gene_writer& writer : writers_) writer.write(done.source, done.found, code);
     if (model_) model_->write(hmm::to_toml(done.model));
@@ -69,6 +63,18 @@ class gene_files {
   }
 
  private:
+  void refuse_known_records(const std::string& input, const genome& source) {
+    for (const record& each : source.records) {
+      const auto known = input_of_record_.find(each.name);
+      if (known == input_of_record_.end()) continue;
+      throw error(
+          "{} and {} both have a record '{}'; put {{}} in the outputs' names, to give each "
+          "genome its own",
+          known->second, input, each.name);
+    }
+    for (const record& each : source.records) input_of_record_.emplace(each.name, input);
+  }
+
   void open(output::output_file file, output::gene_format format) {
     writers_.emplace_back(files_.emplace_back(std::move(file)), format);
   }
@@ -85,16 +91,33 @@ bool is_per_genome(const arguments& given, std::string_view option) {
   return given.has(option) && given.text(option).find("{}") != std::string::npos;
 }
 
+std::string genome_name(const std::filesystem::path& input) {
+  const bool compressed = input.extension() == ".gz" || input.extension() == ".bgz";
+  return (compressed ? input.stem() : input).stem();
+}
+
+void refuse_shared_files(const arguments& given) {
+  if (given.inputs.size() > 1 && given.has("save-model") && !is_per_genome(given, "save-model"))
+    throw usage_error("each genome has its own model, so put {{}} in the name of --save-model");
+  const auto per_genome = [&](std::string_view option) { return is_per_genome(given, option); };
+  if (std::ranges::none_of(gene_output_options, per_genome)) return;
+  std::map<std::string, std::string> input_of_name;
+  for (const std::string& input : given.inputs) {
+    const auto [known, is_new] = input_of_name.emplace(genome_name(input), input);
+    if (is_new) continue;
+    throw usage_error("{{}} would be '{}' for both {} and {}; rename one", known->first,
+                      known->second, input);
+  }
+}
+
 /// The arguments with only the outputs that all genomes share, or only those of one `input`.
 arguments with_outputs_of(arguments given, const std::optional<std::string>& input) {
-  std::filesystem::path name = std::filesystem::path(input.value_or("")).filename();
-  if (name.extension() == ".gz" || name.extension() == ".bgz") name = name.stem();
   for (const std::string_view option : gene_output_options) {
     if (is_per_genome(given, option) != input.has_value()) {
       given.given.erase(std::string(option));
     } else if (input) {
       std::string& path = given.given[std::string(option)].back();
-      const std::string stem = name.stem();
+      const std::string stem = genome_name(*input);
       for (std::size_t at = 0; (at = path.find("{}", at)) != std::string::npos; at += stem.size())
         path.replace(at, 2, stem);
     }
@@ -104,8 +127,7 @@ arguments with_outputs_of(arguments given, const std::optional<std::string>& inp
 
 void run_genes(const arguments& given) {
   const std::vector<std::string>& inputs = input_paths(given);
-  if (inputs.size() > 1 && given.has("save-model") && !is_per_genome(given, "save-model"))
-    throw usage_error("each genome has its own model, so put {{}} in the name of --save-model");
+  refuse_shared_files(given);
   const hmm::model start = hmm::load_model(given.text("model"));
   const genes::genetic_code usual = genes::code_of(start);
   std::optional<genes::genetic_code> code;
