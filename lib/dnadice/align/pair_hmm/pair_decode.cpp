@@ -96,17 +96,10 @@ alignment most_accurate(const pair_model& model, const column_posteriors& poster
   grid::forward<best>(
       pair.query.size(), pair.target.size(), gaps, earned,
       [&](std::size_t j) { return corridor[j]; }, choose);
-  alignment path;
-  std::size_t onward = pair_model::end;
-  for (std::size_t i = pair.query.size(), j = pair.target.size(); i + j > 0;) {
-    const grid::state kind = choices[j][i - corridor[j].first][onward];
-    path.append(kind, 1);
-    i -= kind != grid::deletion ? 1 : 0;
-    j -= kind != grid::insertion ? 1 : 0;
-    onward = kind;
-  }
-  std::ranges::reverse(path.runs);
-  return path;
+  const auto chosen = [&](std::size_t i, std::size_t j, std::size_t onward) {
+    return choices[j][i - corridor[j].first][onward];
+  };
+  return path_from_end(pair.query.size(), pair.target.size(), chosen);
 }
 
 double log_probability_of(const alignment& path, const pair_model& model, letter_pair pair) {

@@ -111,26 +111,14 @@ class pair_grid {
 
   /// `choose` picks each column's kind, from the logarithms of the weights that arrive by each.
   alignment walk_back(const auto& choose) {
-    alignment path;
-    if (!std::isfinite(log_total_)) return path;
-    std::size_t onward = pair_model::end;
-    std::size_t i = query_.size() - 1;
-    std::size_t j = target_.size() - 1;
-    while (i + j > 0) {
-      const std::size_t a = i / side_cells;
-      const std::size_t b = j / side_cells;
-      recompute(a, b, b + 1);
-      while (i + j > 0 && i / side_cells == a && j / side_cells == b) {
-        const grid::state kind =
-            choose(arrivals(cells_->at(i % side_cells, j % side_cells), onward));
-        path.append(kind, 1);
-        i -= kind != grid::deletion ? 1 : 0;
-        j -= kind != grid::insertion ? 1 : 0;
-        onward = kind;
-      }
-    }
-    std::ranges::reverse(path.runs);
-    return path;
+    if (!std::isfinite(log_total_)) return {};
+    std::pair held{SIZE_MAX, SIZE_MAX};
+    const auto chosen = [&](std::size_t i, std::size_t j, std::size_t onward) {
+      const std::pair own{i / side_cells, j / side_cells};
+      if (std::exchange(held, own) != own) recompute(own.first, own.second, own.second + 1);
+      return choose(arrivals(cells_->at(i % side_cells, j % side_cells), onward));
+    };
+    return path_from_end(query_.size() - 1, target_.size() - 1, chosen);
   }
 
  private:

@@ -57,6 +57,21 @@ inline grid::state largest_of(const grid::by_state<double>& values) {
   return static_cast<grid::state>(std::ranges::max_element(values) - values.begin());
 }
 
+/// Builds a path from the last cell of the grid back. `choose(i, j, onward)` gives the kind of the
+/// column that ends in a cell, where `onward` is that of the next, or the end.
+alignment path_from_end(std::size_t i, std::size_t j, const auto& choose) {
+  alignment path;
+  for (std::size_t onward = pair_model::end; i + j > 0;) {
+    const grid::state kind = choose(i, j, onward);
+    path.append(kind, 1);
+    i -= kind != grid::deletion ? 1 : 0;
+    j -= kind != grid::insertion ? 1 : 0;
+    onward = kind;
+  }
+  std::ranges::reverse(path.runs);
+  return path;
+}
+
 /// The bases of each letter, from index 1. Index 0 has none.
 std::vector<base_set> sets_of(std::string_view letters);
 

@@ -9,6 +9,7 @@
 
 #include "dnadice/align/alignment.hpp"
 #include "dnadice/align/free_ends.hpp"
+#include "dnadice/support/progress.hpp"
 
 namespace dnadice::align {
 
@@ -76,7 +77,11 @@ struct coded_pair {
         n(), m(), gaps,
         [rows = query.data(), columns = by_column.data()](
             std::size_t i, std::size_t j) -> const value& { return columns[j][rows[i]]; },
-        corridor, visit);
+        [&](std::size_t j) {
+          if (j % 1024 == 0) check_stop();
+          return corridor(j);
+        },
+        visit);
   }
 };
 

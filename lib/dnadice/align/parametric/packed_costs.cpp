@@ -89,10 +89,10 @@ bool packed_costs::pack_narrow(const geometry::question& asked, std::int64_t sho
   double lowest = pair * static_cast<double>(shorter);
   if (spaces_ > 1)
     lowest = std::min(lowest, (gap + pair) * static_cast<double>(2 * shorter / (spaces_ - 1) + 2));
-  const double reach = std::max(best, lowest) + 3 * pair + 5 * gap;
+  const double margin = 3 * pair + 5 * gap + 1;
   // What cannot happen scores −2^30, and must lose.
-  if (!(reach < 0x1p30)) return false;
-  weights_.reach = static_cast<std::int64_t>(reach) + 1;
+  if (!(best + margin < 0x1p31 && lowest + margin < 0x1p30)) return false;
+  weights_.reach = static_cast<std::int64_t>(std::max(best, lowest) + margin);
   weights_.narrow = true;
   return true;
 }

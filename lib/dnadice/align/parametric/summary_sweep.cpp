@@ -40,7 +40,7 @@ integer in_lane(const Lanes& all, std::size_t lane) {
 
 constexpr bool has_avx512 = words::size >= 8;
 
-/// Within ±2^30 or ±2^61 in integers, or ±2^53 in doubles.
+/// Narrow, or within ±2^61 in integers or ±2^53 in doubles.
 template <class Number>
 struct whole_scores : tropical<pack<Number>> {
   using value = pack<Number>;
