@@ -9,6 +9,7 @@
 
 #include "cli/messages.hpp"
 #include "dnadice/hmm/model_io.hpp"
+#include "dnadice/output/report/as_segments.hpp"
 #include "dnadice/output/report/track_picture.hpp"
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/input_file.hpp"
@@ -44,13 +45,8 @@ class gene_files {
     const genes::genetic_code code = genes::code_of(done.model);
     for (output::gene_writer& writer : writers_) writer.write(done.source, done.found, code);
     if (model_) model_->write(hmm::to_toml(done.model));
-    if (!pictures_.wanted()) return;
-    std::vector<hmm::segment> segments;
-    for (const auto& [record, start, end, k] : linear_parts(done.source, done.found)) {
-      segments.push_back({record, start, end, done.found[k].strand == '+' ? 0U : 1U,
-                          done.found[k].confidence * static_cast<double>(end - start)});
-    }
-    tracks_.add(done.source, segments);
+    if (pictures_.wanted())
+      tracks_.add(done.source, output::report::as_segments(done.source, done.found));
   }
 
   void commit() {

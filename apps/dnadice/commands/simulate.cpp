@@ -1,5 +1,6 @@
 #include "cli/messages.hpp"
 #include "dnadice/model/kinds.hpp"
+#include "dnadice/model/simulation.hpp"
 #include "dnadice/output/fasta.hpp"
 #include "dnadice/output/segments.hpp"
 #include "dnadice/support/error.hpp"
@@ -27,11 +28,10 @@ void run_simulate(const arguments& given) {
   genome named;
   std::uint64_t written = 0;
   for (std::int64_t k = 1; k <= records; ++k) {
-    const std::string name = records == 1 ? "simulated" : fmt::format("simulated_{}", k);
     std::optional<output::fasta_writer> fasta;
     const auto begin_record = [&](std::string_view role) {
       if (fasta) fasta->finish();
-      named.records = {{role.empty() ? name : fmt::format("{}_{}", name, role)}};
+      named.records = {{simulated_name(k, records, role)}};
       fasta.emplace(out, named.records[0].name, model->alphabet());
     };
     const auto write_letters = [&](std::string_view letters) {

@@ -1,6 +1,7 @@
 #include "options/track_pictures.hpp"
 
 #include "dnadice/hmm/posterior.hpp"
+#include "dnadice/output/report/as_segments.hpp"
 #include "dnadice/output/report/track_picture.hpp"
 
 namespace dnadice::cli {
@@ -24,13 +25,7 @@ track_pictures::track_pictures(const arguments& given, const any_model& model, b
 }
 
 void track_pictures::add(const genome& batch, std::span<const hmm::island> islands) {
-  if (!wanted()) return;
-  std::vector<hmm::segment> segments;
-  for (const hmm::island& each : islands) {
-    segments.push_back({each.record, each.start, each.end, 0,
-                        each.confidence.value_or(0) * (each.end - each.start)});
-  }
-  add(batch, segments);
+  if (wanted()) add(batch, output::report::as_segments(islands));
 }
 
 void track_pictures::add(const genome& batch, std::span<const hmm::segment> segments) {

@@ -64,6 +64,8 @@ using batch_visitor = std::function<void(std::span<const sequence_pair>)>;
 /// Works on a batch, and returns the rest of its work, which is run in the order of the pairs.
 using batch_task = std::function<std::function<void()>(std::span<const sequence_pair>)>;
 
+class pair_source;
+
 /// Pairs whose records are all held, packed, each once.
 class pair_list {
  public:
@@ -71,6 +73,7 @@ class pair_list {
   /// order asked for. Any other file gives all its records.
   pair_list(const std::vector<std::string>& paths, const read_options& options,
             pairing plan = pairing::ordered);
+  explicit pair_list(const pair_source& source);
 
   std::size_t size() const { return size_; }
   sequence_pair operator[](std::size_t index) const;
@@ -118,6 +121,8 @@ class pair_source {
  public:
   pair_source(std::vector<std::string> paths, read_options options,
               pairing plan = pairing::ordered);
+  /// The same from genomes in memory, in place of one or two files.
+  pair_source(const std::vector<std::shared_ptr<const genome>>& files, pairing plan);
 
   /// Gives the pairs as consecutive lists. A pipe can be read only once.
   void for_each_list(const std::function<void(const pair_list&)>& visit) const;

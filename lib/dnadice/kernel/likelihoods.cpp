@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 
 #include "dnadice/kernel/sparse/sparse_path.hpp"
 #include "dnadice/kernel/sparse/sparse_posteriors.hpp"
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/parallel.hpp"
+#include "dnadice/support/progress.hpp"
 
 namespace dnadice {
 namespace {
@@ -37,7 +39,33 @@ void check_automaton(const automaton& moves, std::size_t columns) {
   }
 }
 
-/// A matrix as a source in which a letter's symbol is its position. Each row loses its largest
+/// Subtracts from each row its largest entry, and returns those.
+std::vector<double> take_largest(weight_table& table) {
+  std::vector<double> largest(table.weights.size() / table.columns);
+  for (std::size_t k = 0; k < largest.size(); ++k) {
+    if (k % (1 << 16) == 0) check_stop();
+    const auto row = std::span(table.weights).subspan(k * table.columns, table.columns);
+    if (!std::ranges::all_of(row, [](double entry) { return entry < HUGE_VAL; }))
+      throw error("a likelihood in row {} is infinite or not a number", k + 1);
+    if (const double top = std::ranges::max(row); !std::isinf(top)) largest[k] = top;
+    for (double& entry : row) entry -= largest[k];
+  }
+  return largest;
+}
+
+/// Adds piece by piece, so that millions of terms lose no digits.
+template <class Item>
+double long_sum(std::span<const Item> items, const auto& term) {
+  constexpr std::size_t piece = 256;
+  long double sum = 0;
+  for (std::size_t first = 0; first < items.size(); first += piece) {
+    const auto some = items.subspan(first, std::min(piece, items.size() - first));
+    sum += std::transform_reduce(some.begin(), some.end(), 0.0, std::plus(), term);
+  }
+  return static_cast<double>(sum);
+}
+
+/// A matrix as a source in which a letter's symbol is its row. Each row loses its largest
 /// entry, which its chain's total gets back.
 class matrix_source {
  public:
@@ -72,33 +100,34 @@ class matrix_source {
  private:
   std::vector<weight_table> lay_out(const automaton& moves, const likelihood_matrix& letters) {
     check_automaton(moves, letters.columns);
-    const std::uint64_t positions =
-        std::accumulate(lengths_.begin(), lengths_.end(), std::uint64_t{0});
-    if (positions > UINT32_MAX || positions * letters.columns != letters.logarithms.size()) {
-      throw error("{} likelihoods are not {} for each of {} positions, or these are too many",
-                  letters.logarithms.size(), letters.columns, positions);
+    const std::span<const std::uint32_t> rows = letters.rows;
+    const std::uint64_t positions = total_length(lengths_);
+    const std::size_t row_count = letters.logarithms.size() / letters.columns;
+    if (letters.logarithms.size() % letters.columns != 0 ||
+        positions != (rows.empty() ? row_count : rows.size())) {
+      throw error("the lengths sum to {}, and there are {} likelihoods for {} positions", positions,
+                  letters.columns, rows.empty() ? row_count : rows.size());
     }
+    std::uint32_t last_row = 0;
+    for (const std::uint32_t row : rows) last_row = std::max(last_row, row);
+    if (!rows.empty() && last_row >= row_count)
+      throw error("a position names none of the {} rows of likelihoods", row_count);
+
     std::vector<weight_table> tables(1, {letters.columns, {}, true});
     tables[0].weights.assign(letters.logarithms.begin(), letters.logarithms.end());
-    std::uint64_t at = 0;
-    for (const std::uint64_t length : lengths_) {
+    const std::vector<double> largest = take_largest(tables[0]);
+    for (std::uint64_t first = 0; const std::uint64_t length : lengths_) {
       if (length == 0) continue;
-      source_.chains.push_back({at, length});
-      long double shift = 0;
-      for (const std::uint64_t end = at + length; at < end; ++at) {
-        const auto row =
-            std::span(tables[0].weights).subspan(at * letters.columns, letters.columns);
-        if (!std::ranges::all_of(row, [](double entry) { return entry < HUGE_VAL; }))
-          throw error("a likelihood at position {} is infinite or not a number", at + 1);
-        const double largest = std::ranges::max(row);
-        if (std::isinf(largest)) continue;
-        for (double& entry : row) entry -= largest;
-        shift += largest;
-      }
-      shifts_.push_back(static_cast<double>(shift));
+      source_.chains.push_back({first, length});
+      shifts_.push_back(rows.empty()
+                            ? long_sum(std::span(largest).subspan(first, length), std::identity())
+                            : long_sum(rows.subspan(first, length),
+                                       [&](std::uint32_t row) { return largest[row]; }));
+      first += length;
     }
-    source_.read = [](std::size_t, std::uint64_t first, std::span<std::uint32_t> symbols) {
-      std::iota(symbols.begin(), symbols.end(), first);
+    source_.read = [rows](std::size_t, std::uint64_t first, std::span<std::uint32_t> symbols) {
+      if (rows.empty()) return std::iota(symbols.begin(), symbols.end(), first);
+      std::ranges::copy(rows.subspan(first, symbols.size()), symbols.begin());
     };
     return tables;
   }
@@ -109,7 +138,36 @@ class matrix_source {
   sparse_trellis graph_;
 };
 
+/// Also adds to `edge_uses`, unless that is empty.
+void run_posteriors(sparse_posteriors& passes, const sparse_trellis& graph, std::size_t columns,
+                    std::span<double> posteriors, std::span<double> edge_uses) {
+  const state_sets sets(graph.moves().columns, columns);
+  const auto copy_rows = [&](const posterior_rows& rows) {
+    rows.copy_to(&posteriors[rows.first * rows.sets]);
+  };
+  const std::vector<std::size_t> blocks = graph.blocks().all_blocks();
+  const std::size_t group = most_lanes * (1 + blocks.size() / 1024);
+  parallel_in_order((blocks.size() + group - 1) / group, [&](std::size_t task) {
+    std::vector<double> uses(edge_uses.size());
+    passes.run(
+        std::span(blocks).subspan(task * group, std::min(group, blocks.size() - task * group)),
+        sets, copy_rows, uses);
+    return [edge_uses, uses = std::move(uses)] {
+      std::ranges::transform(edge_uses, uses, edge_uses.begin(), std::plus());
+    };
+  });
+}
+
 }  // namespace
+
+std::uint64_t total_length(std::span<const std::uint64_t> lengths) {
+  std::uint64_t total = 0;
+  for (const std::uint64_t length : lengths) {
+    if (length > UINT32_MAX - total) throw error("the limit is {} positions", UINT32_MAX);
+    total += length;
+  }
+  return total;
+}
 
 automaton complete_automaton(std::span<const double> start, std::span<const double> next) {
   const auto size = static_cast<std::uint32_t>(start.size());
@@ -135,6 +193,7 @@ state_path best_path(const automaton& moves, const likelihood_matrix& letters) {
   return source.naming_impossible_letters([&] {
     const sparse_path path(source.graph());
     state_path result{source.totals([&](std::size_t chain) { return path.log_total(chain); }), {}};
+    result.states.reserve(total_length(letters.lengths));
     for (std::size_t block = 0; block < source.graph().blocks().block_count(); ++block)
       result.states.insert(result.states.end(), path.states(block).begin(),
                            path.states(block).end());
@@ -144,29 +203,36 @@ state_path best_path(const automaton& moves, const likelihood_matrix& letters) {
 
 state_expectation expect(const automaton& moves, const likelihood_matrix& letters) {
   const matrix_source source(moves, letters, {arithmetic::probability}, chain_job::counts);
-  const state_sets columns(moves.columns, letters.columns);
   state_expectation result{
       {}, std::vector<double>(moves.edges.size()), std::vector<double>(letters.logarithms.size())};
-  const auto copy_rows = [&](const posterior_rows& rows) {
-    rows.copy_to(&result.posteriors[rows.first * rows.sets]);
-  };
   source.naming_impossible_letters([&] {
     sparse_posteriors passes(source.graph());
-    const std::vector<std::size_t> blocks = source.graph().blocks().all_blocks();
-    const std::size_t group = most_lanes * (1 + blocks.size() / 1024);
-    parallel_in_order((blocks.size() + group - 1) / group, [&](std::size_t task) {
-      std::vector<double> uses(moves.edges.size());
-      passes.run(
-          std::span(blocks).subspan(task * group, std::min(group, blocks.size() - task * group)),
-          columns, copy_rows, uses);
-      return [&all = result.edge_uses, uses = std::move(uses)] {
-        std::ranges::transform(all, uses, all.begin(), std::plus());
-      };
-    });
+    const std::size_t columns = letters.columns;
+    if (letters.rows.empty()) {
+      run_posteriors(passes, source.graph(), columns, result.posteriors, result.edge_uses);
+    } else {
+      sparse_counts found = passes.counts();
+      result.edge_uses = std::move(found.edges);
+      for (std::size_t row = 0; row < result.posteriors.size() / columns; ++row)
+        std::copy_n(&found.tables[0][row * pitch_for(columns)], columns,
+                    &result.posteriors[row * columns]);
+    }
     result.log_likelihoods =
         source.totals([&](std::size_t chain) { return passes.log_totals()[chain]; });
   });
   return result;
+}
+
+std::vector<double> write_posteriors(const automaton& moves, const likelihood_matrix& letters,
+                                     std::span<double> posteriors) {
+  const matrix_source source(moves, letters, {arithmetic::probability}, chain_job::counts);
+  if (posteriors.size() != total_length(letters.lengths) * letters.columns)
+    throw error("expected room for {} posteriors at each position", letters.columns);
+  return source.naming_impossible_letters([&] {
+    sparse_posteriors passes(source.graph());
+    run_posteriors(passes, source.graph(), letters.columns, posteriors, {});
+    return source.totals([&](std::size_t chain) { return passes.log_totals()[chain]; });
+  });
 }
 
 }  // namespace dnadice

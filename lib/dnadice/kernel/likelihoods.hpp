@@ -17,7 +17,12 @@ struct likelihood_matrix {
   std::size_t columns;
   std::span<const double> logarithms;
   std::span<const std::uint64_t> lengths;  ///< Of the chains, which lie end to end.
+  /// Where positions share rows, which is quicker, the row of each.
+  std::span<const std::uint32_t> rows = {};
 };
+
+/// Throws an `error` past 2³² − 1.
+std::uint64_t total_length(std::span<const std::uint64_t> lengths);
 
 /// Every move among `start.size()` states, from probabilities; state j reads column j. Its edges
 /// are those of `start`, then those of `next`, row by row.
@@ -37,10 +42,13 @@ state_path best_path(const automaton& moves, const likelihood_matrix& letters);
 struct state_expectation {
   std::vector<double> log_likelihoods;  ///< Of each chain.
   std::vector<double> edge_uses;        ///< Expected, over all chains.
-  std::vector<double> posteriors;       ///< Laid out like the likelihoods.
+  std::vector<double> posteriors;  ///< Laid out like the likelihoods; a shared row has the sum.
 };
 
 /// Forward–backward. An impossible chain is an `error`.
 state_expectation expect(const automaton& moves, const likelihood_matrix& letters);
+/// Writes the posteriors of each position, even if rows are shared. Returns the log-likelihoods.
+std::vector<double> write_posteriors(const automaton& moves, const likelihood_matrix& letters,
+                                     std::span<double> posteriors);
 
 }  // namespace dnadice

@@ -17,8 +17,8 @@
 #include <random>
 #include <vector>
 
-#include "dnadice/support/error.hpp"
 #include "dnadice/support/gzip.hpp"
+#include "dnadice/support/io_error.hpp"
 #include "dnadice/support/parallel.hpp"
 
 namespace dnadice::output {
@@ -148,7 +148,7 @@ class output_file::destination {
 
  private:
   [[noreturn]] void fail() const {
-    throw error("{}: cannot write: {}", name_, std::strerror(errno));
+    throw io_error(errno, "{}: cannot write: {}", name_, std::strerror(errno));
   }
 
   void write_stored(std::string_view bytes) {

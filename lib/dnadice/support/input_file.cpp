@@ -9,8 +9,8 @@
 #include <cerrno>
 #include <cstring>
 
-#include "dnadice/support/error.hpp"
 #include "dnadice/support/gzip.hpp"
+#include "dnadice/support/io_error.hpp"
 
 namespace dnadice {
 namespace {
@@ -72,7 +72,7 @@ std::size_t read_fully(const raw_file& file, std::size_t count, const auto& read
       pollfd readable{file.descriptor(), POLLIN, 0};
       poll(&readable, 1, -1);
     } else if (errno != EINTR) {
-      throw error("{}: cannot read: {}", file.name(), std::strerror(errno));
+      throw io_error(errno, "{}: cannot read: {}", file.name(), std::strerror(errno));
     }
   }
   return done;
@@ -86,15 +86,16 @@ raw_file::raw_file(const std::string& path)
     : name_(display_name(path)),
       descriptor_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
   if (descriptor_ < 0) {
-    const std::string_view cause = std::strerror(errno);
+    const int cause = errno;
     const bool url = path.find("://") != std::string::npos;
-    throw error("{}: {}{}", name_, cause, url ? "; download it first, or pipe it to '-'" : "");
+    throw io_error(cause, "{}: {}{}", name_, std::strerror(cause),
+                   url ? "; download it first, or pipe it to '-'" : "");
   }
   struct stat status{};
   fstat(descriptor_, &status);
   if (S_ISDIR(status.st_mode)) {
     close(descriptor_);
-    throw error("{}: is a directory; name the files in it", name_);
+    throw io_error(EISDIR, "{}: is a directory; name the files in it", name_);
   }
   seekable_ = S_ISREG(status.st_mode) && path != "-";
   size_ = status.st_size;

@@ -5,12 +5,13 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cmath>
 #include <filesystem>
 #include <numeric>
 
-#include "dnadice/support/error.hpp"
 #include "dnadice/support/input_file.hpp"
+#include "dnadice/support/io_error.hpp"
 #include "dnadice/support/resources.hpp"
 
 namespace dnadice {
@@ -96,8 +97,9 @@ model_value model_value::open(const std::string& path_or_name) {
   if (!exists(status) || is_directory(status)) {
     const auto built_in = resources().find(fmt::format("models/{}.toml", path_or_name));
     if (built_in != resources().end()) return parse(built_in->second, path_or_name);
-    throw error("{}: {}; give a model file or a built-in name ({})", path_or_name,
-                exists(status) ? "is a directory" : "no such model", built_in_names());
+    throw io_error(exists(status) ? EISDIR : ENOENT,
+                   "{}: {}; give a model file or a built-in name ({})", path_or_name,
+                   exists(status) ? "is a directory" : "no such model", built_in_names());
   }
   input_file file(path_or_name);
   if (file.peek().starts_with('>'))

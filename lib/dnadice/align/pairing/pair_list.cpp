@@ -33,15 +33,15 @@ void check_cells(const sequence_pair& pair, double most) {
 
 sequence held_part::unpack() const {
   const auto& whole = file->records[record];
-  return {whole.name, start, whole.length, letters(*file, record, start, end)};
+  return {whole.name, start, whole.start + whole.length + whole.remaining,
+          letters(*file, record, start, end)};
 }
 
 pair_list::pair_list(const std::vector<std::string>& paths, const read_options& options,
                      pairing plan)
-    : pair_list([&] {
-        const pair_source source(paths, options, plan);
-        return source.list_of(source.read_all());
-      }()) {}
+    : pair_list(pair_source(paths, options, plan)) {}
+
+pair_list::pair_list(const pair_source& source) : pair_list(source.list_of(source.read_all())) {}
 
 pair_list::pair_list(layout shape, held_parts queries, held_parts targets)
     : shape_(shape), queries_(std::move(queries)), targets_(std::move(targets)) {

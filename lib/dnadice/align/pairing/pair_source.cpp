@@ -24,8 +24,8 @@ std::uint64_t stored_size(const std::string& path) {
 held_parts shared(part_vector parts) { return std::make_shared<part_vector>(std::move(parts)); }
 
 void add_records(part_vector& parts, const std::shared_ptr<const genome>& file) {
-  for (std::size_t r = 0; r < file->records.size(); ++r)
-    parts.push_back({file, r, 0, file->records[r].length});
+  for (std::size_t r = 0; const record& each : file->records)
+    parts.push_back({file, r++, each.start, each.start + each.length});
 }
 
 held_parts whole_file(const std::string& path, const read_options& options) {
@@ -75,6 +75,19 @@ pair_source::pair_source(std::vector<std::string> paths, read_options options, p
   options_.unique_names = false;
   if (!options_.regions.empty() || (paths_.size() == 1 && plan_ != pairing::ordered))
     held_ = read_all();
+}
+
+pair_source::pair_source(const std::vector<std::shared_ptr<const genome>>& files, pairing plan)
+    : paths_{"the input"}, plan_(plan) {
+  if (files.empty() || files.size() > 2) throw usage_error("give queries and targets, or pairs");
+  if (files.size() == 2) paths_ = {"the query input", "the target input"};
+  for (const std::shared_ptr<const genome>& file : files) {
+    if (!file->alphabet.is_dna()) throw error("only DNA can be aligned");
+    if (file->records.empty()) throw error("there are no sequences to align");
+    part_vector parts;
+    add_records(parts, file);
+    held_.push_back(shared(std::move(parts)));
+  }
 }
 
 std::vector<held_parts> pair_source::read_all() const {

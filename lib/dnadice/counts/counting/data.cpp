@@ -48,6 +48,10 @@ class sequence_data {
           std::error_code ignored;
           return path != "-" && std::filesystem::is_regular_file(path, ignored);
         })) {}
+  sequence_data(genome held, const std::optional<tally>& chosen)
+      : name_("the data"), options_{.chosen = chosen}, rereadable_(false) {
+    kept_.push_back(std::move(held));
+  }
 
   table count(const tally& asked) {
     tally what = options_.chosen.value_or(asked);
@@ -108,6 +112,11 @@ data_source open_data(const std::vector<std::string>& paths, const data_options&
   return [given = parse_table(read_text(*first), first->name(), options.layout)](const tally&) {
     return given;
   };
+}
+
+data_source open_data(genome sequence, const std::optional<tally>& chosen) {
+  const auto data = std::make_shared<sequence_data>(std::move(sequence), chosen);
+  return [data](const tally& asked) { return data->count(asked); };
 }
 
 genome_stream open_sequence(const std::vector<std::string>& paths, const tally& what,

@@ -15,6 +15,9 @@ struct data_options {
 /// One table, or any number of sequence files. `-` is standard input.
 data_source open_data(const std::vector<std::string>& paths, const data_options& options);
 
+/// Sequence in memory. Its columns can be counted only if it has kept its dashes.
+data_source open_data(genome sequence, const std::optional<tally>& chosen = {});
+
 /// Streams sequence files as counting `what` needs them.
 genome_stream open_sequence(const std::vector<std::string>& paths, const tally& what,
                             const data_options& options);

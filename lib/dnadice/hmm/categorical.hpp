@@ -1,0 +1,77 @@
+// The textbook's HMM as three arrays, over symbols that are plain numbers.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "dnadice/hmm/training/expectation.hpp"
+#include "dnadice/kernel/likelihoods.hpp"
+
+namespace dnadice::hmm {
+
+/// Probabilities, or counts or a prior for each of them. Rows need not sum to exactly 1.
+struct categorical_model {
+  std::vector<double> start;
+  std::vector<double> next;  ///< A row for each state.
+  std::vector<double> emit;  ///< A row of the symbols for each state.
+
+  std::size_t states() const { return start.size(); }
+  std::size_t symbols() const { return emit.size() / states(); }
+};
+
+struct categorical_counts {
+  double log_likelihood;
+  categorical_model uses;
+};
+
+/// Sequences of symbols, end to end. Each question throws an `error` for a model that is malformed
+/// or lacks a symbol; all but the first also do for an impossible sequence.
+class symbol_sequences {
+ public:
+  /// It refers to the symbols.
+  symbol_sequences(std::span<const std::uint32_t> symbols, std::vector<std::uint64_t> lengths);
+
+  std::size_t size() const { return symbols_.size(); }
+
+  std::vector<double> log_likelihoods(const categorical_model& hmm) const;
+  /// Of equal paths it takes, as hmmlearn does, the lowest last state and the highest before it.
+  state_path best_path(const categorical_model& hmm) const;
+  /// Writes a row of the states for each position, and returns the log-likelihoods.
+  std::vector<double> posteriors(const categorical_model& hmm, std::span<double> rows) const;
+  /// The E-step. It keeps what it lays out for the next call.
+  categorical_counts count(const categorical_model& hmm);
+
+ private:
+  struct emissions;
+  /// Up to four symbols as if they were DNA, which is read a word at a time.
+  struct as_bases {
+    as_bases(const symbol_sequences& data, std::size_t states);
+
+    genome packed;
+    model structure;
+    counter count;
+  };
+
+  void check(const categorical_model& hmm) const;
+  std::optional<categorical_counts> count_as_bases(const categorical_model& hmm);
+
+  std::span<const std::uint32_t> symbols_;
+  std::vector<std::uint64_t> lengths_;
+  std::uint32_t largest_ = 0;
+  std::optional<as_bases> bases_;
+};
+
+/// The M-step under Dirichlet priors. Starts and moves that `before` rules out stay so, and a row
+/// without counts is all 0.
+categorical_model posterior_mode(const categorical_model& before, categorical_model uses,
+                                 const categorical_model& prior);
+
+/// Draws a state and then its symbol, by two `uniform` numbers, for each place of the results.
+/// A `first_state` overrides the first draw.
+void draw(const categorical_model& hmm, std::span<const double> uniform,
+          std::optional<std::size_t> first_state, std::span<std::int64_t> states,
+          std::span<std::int64_t> symbols);
+
+}  // namespace dnadice::hmm

@@ -1,0 +1,17 @@
+// Islands and genes as the segments that tracks show, each with its confidence as its mass.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "dnadice/genes/genes.hpp"
+#include "dnadice/hmm/islands.hpp"
+
+namespace dnadice::output::report {
+
+/// Shores and shelves are left out.
+std::vector<hmm::segment> as_segments(std::span<const hmm::island> islands);
+/// The forward strand has the label 0, and the reverse 1.
+std::vector<hmm::segment> as_segments(const genome& source, std::span<const genes::gene> found);
+
+}  // namespace dnadice::output::report
