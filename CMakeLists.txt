@@ -12,6 +12,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
 option(DNADICE_WERROR "Treat compiler warnings as errors" OFF)
+option(DNADICE_PYTHON "Build the Python module" OFF)
 
 # A fused multiply-add is asked for by name, so that results do not depend on the optimiser.
 # Vectors cross no library boundary, so GCC's notes on their calling convention do not apply.
@@ -21,6 +22,14 @@ include(GNUInstallDirs)
 add_subdirectory(lib)
 # A project that includes this one gets the library alone.
 if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
+if(DNADICE_PYTHON)
+  add_subdirectory(apps/python)
+endif()
+# pip builds the module alone.
+if(SKBUILD)
   return()
 endif()
 

@@ -32,6 +32,14 @@ foreach(script IN LISTS scripts)
   set_tests_properties(${test} PROPERTIES ENVIRONMENT DNADICE=$<TARGET_FILE:dnadice_cli>)
 endforeach()
 
+if(DNADICE_PYTHON)
+  add_test(NAME python COMMAND Python3::Interpreter -B -m unittest
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  set_tests_properties(
+    python PROPERTIES ENVIRONMENT
+    "DNADICE=$<TARGET_FILE:dnadice_cli>;PYTHONPATH=${PROJECT_BINARY_DIR}/python:${CMAKE_CURRENT_SOURCE_DIR}/cli")
+endif()
+
 # A sanitized program is not what is packaged, and maps more memory than an emulator can.
 if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
   set(package_tests Installed Debian Fetched)

@@ -1,0 +1,75 @@
+#include <tbb/global_control.h>
+
+#include "binding.hpp"
+#include "dnadice/output/output_file.hpp"
+#include "dnadice/support/io_error.hpp"
+#include "dnadice/support/parallel.hpp"
+#include "drawing.hpp"
+
+namespace dnadice::python {
+namespace {
+
+void translate(std::exception_ptr thrown) {
+  try {
+    std::rethrow_exception(std::move(thrown));
+  } catch (const io_error& failure) {
+    PyErr_SetObject(PyExc_OSError, py::make_tuple(failure.cause(), to_text(failure.what())).ptr());
+  } catch (const error& failure) {
+    std::string message = failure.what();
+    if (const auto [setting, effect] = failure.advice(); !setting.empty())
+      message += effect.empty() ? fmt::format(" ({}=)", setting)
+                                : fmt::format("; {}= {}", setting, effect);
+    PyErr_SetObject(PyExc_ValueError, to_text(message).ptr());
+  }
+}
+
+void set_threads(std::size_t count) {
+  // It is never destroyed, since oneTBB may be gone by the time Python exits.
+  static auto* const limit = new std::optional<tbb::global_control>;
+  limit->reset();
+  if (count > 0) limit->emplace(tbb::global_control::max_allowed_parallelism, count);
+}
+
+void write_text(const std::string& path, const std::string& text) {
+  run([&] {
+    output::output_file out(path);
+    out.write(text);
+    out.commit();
+  });
+}
+
+void bind_drawing(py::module_& core) {
+  const auto draw = [](const drawing& own, bool page) {
+    return to_text(result_of([&] { return own.text(page); }));
+  };
+  py::class_<drawing>(core, "Drawing")
+      .def("text", draw)
+      .def(py::pickle(
+          [draw](const drawing& own) { return py::make_tuple(draw(own, false), draw(own, true)); },
+          [](const py::tuple& state) {
+            return drawing{[plot = state[0].cast<std::string>(),
+                            page = state[1].cast<std::string>()](bool as_page) {
+              return as_page ? page : plot;
+            }};
+          }));
+}
+
+}  // namespace
+}  // namespace dnadice::python
+
+PYBIND11_MODULE(_core, core) {
+  using namespace dnadice::python;
+  py::register_local_exception_translator(translate);
+  core.attr("version") = DNADICE_VERSION;
+  core.def("set_threads", set_threads);
+  core.def("thread_count", dnadice::thread_count);
+  core.def("write_text", write_text);
+  bind_drawing(core);
+  bind_sequence(core);
+  bind_intervals(core);
+  bind_models(core);
+  bind_arrays(core);
+  bind_alignment(core);
+  bind_parametric(core);
+  bind_counts(core);
+}

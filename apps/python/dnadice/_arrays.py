@@ -1,0 +1,48 @@
+"""Checks of users' arrays, which give the types that the library reads."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+
+
+def as_floats(values: ArrayLike, name: str) -> Floats:
+    array = np.asarray(values)
+    try:
+        if array.dtype.kind not in "biufO":
+            raise TypeError
+        return array.astype(np.float64, copy=False)
+    except (TypeError, OverflowError):
+        raise ValueError(f"{name} must hold real numbers, not {array.dtype}") from None
+
+
+def largest_index(values: NDArray[Any], name: str) -> int:
+    """Checks that all are whole and none is negative. Gives -1 if there are none."""
+    if values.size == 0:
+        return -1
+    if values.dtype.kind not in "iu":
+        raise ValueError(f"{name} must be integers, not {values.dtype}")
+    if values.dtype.kind == "i" and values.min() < 0:
+        raise ValueError(f"{name} must be nonnegative, and one is {values.min()}")
+    return int(values.max())
+
+
+def as_indices(values: NDArray[Any], limit: int, name: str) -> NDArray[np.uint32]:
+    """A flat copy, so that no other thread can change what was checked."""
+    if (largest := largest_index(values, name)) >= limit:
+        raise ValueError(f"{name} must be below {limit}, and one is {largest}")
+    return values.astype(np.uint32, order="C").ravel()
+
+
+def as_lengths(lengths: ArrayLike | None, total: int) -> NDArray[np.uint64]:
+    if lengths is None:
+        return np.array([total], np.uint64)
+    array = np.atleast_1d(lengths)
+    if array.ndim != 1:
+        raise ValueError(f"lengths must be a list, not of shape {array.shape}")
+    if largest_index(array, "lengths") > total or array.sum() != total:
+        raise ValueError(f"the lengths don't sum to the {total} samples")
+    return array.astype(np.uint64)
