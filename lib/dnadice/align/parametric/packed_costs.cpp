@@ -87,8 +87,10 @@ bool packed_costs::pack_narrow(const geometry::question& asked, std::int64_t sho
       geometry::to_double(weights_.unit) *
       (geometry::to_double(asked.costs[space] * letters_) - asked.within->least_cost);
   double lowest = pair * static_cast<double>(shorter);
-  if (spaces_ > 1)
-    lowest = std::min(lowest, (gap + pair) * static_cast<double>(2 * shorter / (spaces_ - 1) + 2));
+  if (spaces_ > 1) {
+    const std::int64_t crossings = 2 * shorter / (spaces_ - 1) + 2;
+    lowest = std::min(lowest, (gap + pair) * static_cast<double>(crossings));
+  }
   const double margin = 3 * pair + 5 * gap + 1;
   // What cannot happen scores −2^30, and must lose.
   if (!(best + margin < 0x1p31 && lowest + margin < 0x1p30)) return false;
