@@ -13,7 +13,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS dnadice/*.cpp)
 # Those that docs/library.md names.
 dnadice_public_headers(
   headers align/aligner.hpp align/parametric.hpp genes/genes.hpp
-  hmm/describe.hpp hmm/islands.hpp hmm/model_io.hpp
+  hmm/describe.hpp hmm/forward.hpp hmm/islands.hpp hmm/model_io.hpp
   hmm/posterior.hpp hmm/shards.hpp hmm/simulate.hpp hmm/train.hpp hmm/viterbi.hpp kernel/chain.hpp
   kernel/grid.hpp model/kinds.hpp model/training.hpp output/output_file.hpp
   semiring/log_probability.hpp semiring/probability.hpp

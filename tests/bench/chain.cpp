@@ -161,11 +161,13 @@ void time_job(const std::string& name, const hmm::model& model, const genome& so
   if (job.starts_with("textbook-"))
     return time_textbook(name, model, source, job.substr(job.find('-') + 1));
   std::vector<std::uint8_t> path(job == "viterbi" ? source.bases.size() : 0);
+  std::vector<std::uint16_t> states(model.labels().size() > 256 ? path.size() : 0);
   const std::map<std::string, std::function<double()>> jobs{
       {"likelihood", [&] { return hmm::log_likelihoods(model, source)[0]; }},
       {"viterbi",
        [&] {
-         hmm::viterbi_labels(model, source, path);
+         states.empty() ? hmm::viterbi_labels(model, source, path)
+                        : hmm::viterbi_states(model, source, states);
          return path.back();
        }},
       {"baum-welch", [&] { return hmm::counter(model, source)(model).log_likelihood; }},

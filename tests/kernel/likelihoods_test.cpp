@@ -201,7 +201,7 @@ TEST_CASE("long chains are joined from stretches, whether or not the automaton f
 
 TEST_CASE("a block whose history is too large runs in windows") {
   std::mt19937_64 random(3);
-  check_problem(random_problem(900, shape::mixing, {250, 130}, random));
+  check_problem(random_problem(2600, shape::mixing, {256, 70}, random));
 }
 
 TEST_CASE("threads change no bit of the sparse schedule's results") {

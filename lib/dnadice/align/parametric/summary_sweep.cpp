@@ -42,7 +42,7 @@ constexpr bool has_avx512 = words::size >= 8;
 
 /// Narrow, or within ±2^61 in integers or ±2^53 in doubles.
 template <class Number>
-struct whole_scores : tropical<pack<Number>> {
+struct whole_scores : bounded_tropical<pack<Number>> {
   using value = pack<Number>;
   static constexpr std::size_t strip = has_avx512 ? 8 : 4;
 
@@ -63,7 +63,7 @@ struct split_scores {
     words low;
   };
 
-  static value zero() { return {tropical<words>::zero(), words(0)}; }
+  static value zero() { return {bounded_tropical<words>::zero(), words(0)}; }
   static value one() { return {words(0), words(0)}; }
   static value plus(const value& a, const value& b) {
     return {max(a.high, b.high), where_above(a.high, b.high, a.low, b.low)};

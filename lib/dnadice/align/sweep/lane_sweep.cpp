@@ -33,7 +33,7 @@ void copy_lane(std::size_t lane, const grid::edge<pack<T>>* from, grid::edge<pac
 template <class T, class Scores, bool Local>
 HWY_FLATTEN void sweep_grid(const lane_sweep& given) {
   using lanes = pack<T>;
-  using best = tropical<lanes>;
+  using best = bounded_tropical<lanes>;
   using edge = grid::edge<lanes>;
   const lane_sweep job = given;
   const grid::affine_gaps<best, lanes, lanes, sizeof(T) == 2> gaps{

@@ -53,7 +53,7 @@ class row_scanner {
  private:
   using lanes = pack<T>;
   using edge = grid::edge<lanes>;
-  using best = tropical<lanes>;
+  using best = bounded_tropical<lanes>;
   using by_lane = std::array<T, lanes::size>;
   static constexpr std::size_t length = scan_width / lanes::size;
 

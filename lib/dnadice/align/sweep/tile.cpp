@@ -217,7 +217,7 @@ std::int64_t tile::pair_view::checkpoint(std::size_t i, std::size_t j) const {
 }
 
 void tile::pair_view::recompute(std::size_t i, std::size_t j, patch& out) const {
-  using best = tropical<std::int64_t>;
+  using best = bounded_tropical<std::int64_t>;
   const lane_sweep& job = swept_.job_;
   const std::size_t left_column = (j - 1) / step_columns * step_columns;
   const place at = locate(i, left_column);

@@ -6,8 +6,10 @@
 
 #include "dnadice/hmm/decoding/rings.hpp"
 #include "dnadice/hmm/decoding/schedules/sparse_model.hpp"
+#include "dnadice/hmm/decoding/schedules/word_marginals.hpp"
 #include "dnadice/hmm/decoding/segment_search.hpp"
 #include "dnadice/hmm/posterior.hpp"
+#include "dnadice/kernel/words/likeliest.hpp"
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/parallel.hpp"
 
@@ -51,9 +53,35 @@ void tag_posteriors(const model& hmm, const genome& source, const tags& all,
                  all.size(), sink);
 }
 
-void likeliest_tags(const model& hmm, const genome& source, const segment_sink& sink) {
-  const tags all(hmm);
-  segment_joiner joiner(sink);
+/// Whether `likeliest_sets` would settle most words without looking into them.
+bool states_last_long(const model& hmm) {
+  constexpr std::size_t most_for_words = 16;
+  constexpr double long_stay = 0.995;
+  for (std::size_t i = 0; i < hmm.size(); ++i) {
+    if (i == most_for_words || hmm.next(i, i) < long_stay) return false;
+  }
+  return hmm.order() <= 2;
+}
+
+void likeliest_tags_by_words(const model& hmm, const layout& job, const tags& all,
+                             segment_joiner& joiner) {
+  std::optional<likeliest_sets> finder;
+  word_marginals passes(hmm, job, {}, [&](const word_trellis& graph) {
+    finder.emplace(graph, all.of_states, all.size());
+  });
+  passes.stream<std::vector<segment>>(
+      passes.steps().all_blocks(),
+      [&](std::vector<segment>& runs, const block_marginals& block) {
+        const contig letters = passes.letters(block.block());
+        std::vector<std::uint8_t> best(letters.length + likeliest_sets::slack);
+        finder->find(block.lanes(), block.lane(), best.data());
+        all.extend(runs, letters, best.data());
+      },
+      [&](const std::vector<segment>& runs) { joiner.add(runs); });
+}
+
+void likeliest_tags_by_letters(const model& hmm, const genome& source, const tags& all,
+                               segment_joiner& joiner) {
   std::vector<std::uint16_t> best;
   std::vector<segment> runs;
   tag_posteriors(hmm, source, all, [&](const contig& letters, std::span<const double> rows) {
@@ -67,6 +95,15 @@ void likeliest_tags(const model& hmm, const genome& source, const segment_sink& 
     all.extend(runs, letters, best.data());
     joiner.add(runs);
   });
+}
+
+void likeliest_tags(const model& hmm, const genome& source, const segment_sink& sink) {
+  const tags all(hmm);
+  const layout job{&source, chain_job::marginals};
+  segment_joiner joiner(sink);
+  word_model::suits(hmm, job) && states_last_long(hmm)
+      ? likeliest_tags_by_words(hmm, job, all, joiner)
+      : likeliest_tags_by_letters(hmm, source, all, joiner);
   joiner.finish();
 }
 

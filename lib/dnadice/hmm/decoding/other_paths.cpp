@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
+#include <type_traits>
+#include <utility>
 
 #include "dnadice/hmm/decoding/rings.hpp"
 #include "dnadice/hmm/decoding/schedules/compiled_model.hpp"
@@ -30,6 +33,14 @@ std::vector<std::size_t> chain_tasks(const block_list& blocks) {
   return firsts;
 }
 
+/// The blocks of the chains [first, end), from the last to the first.
+std::vector<std::size_t> blocks_backward(const block_list& all, std::size_t first,
+                                         std::size_t end) {
+  std::vector<std::size_t> blocks(all.first_block(end) - all.first_block(first));
+  std::iota(blocks.rbegin(), blocks.rend(), all.first_block(first));
+  return blocks;
+}
+
 /// The tag at each letter, along a path drawn from the posterior.
 template <class Tag>
 std::vector<Tag> sample_tags(const model& hmm, const genome& source, const tags& all,
@@ -44,8 +55,10 @@ std::vector<Tag> sample_tags(const model& hmm, const genome& source, const tags&
         const contig& chain = source.contigs[tasks[task]];
         random_numbers random(
             seed, checksum(source.records[chain.record].name, chain.start) + chain.first);
+        std::size_t carried = 0;
         walk_back(
-            graph, forward, tasks[task], tasks[task + 1],
+            graph, forward, blocks_backward(graph.blocks(), tasks[task], tasks[task + 1]), carried,
+            [](std::size_t) {},
             [&](arithmetic math, std::span<double> weights) {
               if (math.kind != arithmetic::probability) {
                 const double largest = std::ranges::max(weights);
@@ -78,60 +91,155 @@ void pass_on_runs(const genome& source, const tags& all, const auto& path,
   joiner.finish();
 }
 
-/// A path is the best one but for some detours: choices at which it takes a worse way, and from
-/// there the best way back to the start (Eppstein 1998).
-struct detour {
-  std::uint64_t choice;  ///< How many come before it.
-  std::size_t way;
+/// Ranks the paths of one record. A path is the best one but for some detours: choices at which it
+/// takes a worse way, and from there the best way back to the start (Eppstein 1998). It soon meets
+/// the best path again, so few blocks are walked more than once.
+template <class Tag, class Compiled, class Trellis>
+class path_ranker {
+ public:
+  path_ranker(const Compiled& compiled, const Trellis& graph, const checkpoints& forward,
+              const tags& all, std::span<const contig> chains)
+      : compiled_(compiled),
+        graph_(graph),
+        forward_(forward),
+        all_(all),
+        chains_(chains),
+        first_chain_(chains.data() - compiled.job().chains.data()),
+        blocks_(blocks_backward(graph.blocks(), first_chain_, first_chain_ + chains.size())),
+        best_(blocks_.size() + 1),
+        tag_at_(chains.back().first + chains.back().length - chains.front().first) {}
+
+  void rank(std::size_t count, const std::function<void(const ranked_path&)>& sink) {
+    double best = 0;
+    for (std::size_t k = 0; k < chains_.size(); ++k)
+      best += graph_.log_total(forward_, direction::forward, first_chain_ + k);
+    for (std::size_t rank = 1; rank <= count && !waiting_.empty(); ++rank) {
+      if (rank % 64 == 0) report_progress(fmt::format("path {} of {}", rank, count));
+      auto next = waiting_.extract(waiting_.begin());
+      loss_ = next.key();
+      detours_ = std::move(next.mapped());
+      taken_ = 0;
+      room_ = count - rank;
+      note_room();
+      rank == 1 ? walk_best_path() : walk_detours();
+      ranked_path found{rank, best - loss_, {}};
+      for (const contig& chain : chains_) all_.extend(found.segments, chain, &tag_at(chain.first));
+      join_across_origin(compiled_.job().source->records[chains_[0].record], found.segments);
+      sink(found);
+      for (const auto& [index, tag] : replaced_) tag_at(index) = tag;
+      replaced_.clear();
+    }
+  }
+
+ private:
+  struct detour {
+    std::size_t block;     ///< Its place in `blocks_`.
+    std::uint32_t choice;  ///< How many come before it there.
+    std::uint32_t way;
+  };
+  /// The best path in one block.
+  struct block_facts {
+    std::size_t carried = 0;
+    double least_loss = HUGE_VAL;  ///< Of a detour from it.
+  };
+
+  Tag& tag_at(std::uint64_t index) { return tag_at_[index - chains_.front().first]; }
+
+  void walk(std::span<const std::size_t> blocks, const auto& enter, const auto& put) {
+    walk_back(
+        graph_, forward_, blocks, carried_,
+        [&](std::size_t block) {
+          block_ = blocks_.front() - block;
+          choices_ = 0;
+          enter();
+        },
+        [&](arithmetic, std::span<const double> weights) { return choose(weights); },
+        [&](std::uint64_t index, std::size_t slot) {
+          put(index, all_.of_states[compiled_.state_at(index, slot)]);
+        });
+  }
+
+  void walk_best_path() {
+    walk(
+        blocks_, [&] { best_[block_].carried = carried_; },
+        [&](std::uint64_t index, Tag tag) { tag_at(index) = tag; });
+  }
+
+  void walk_detours() {
+    for (std::size_t k = 0; k < blocks_.size(); ++k) {
+      const bool on_best = graph_.blocks().ends_chain(blocks_[k]) || carried_ == best_[k].carried;
+      if (on_best && (taken_ < detours_.size() ? detours_[taken_].block > k
+                                               : loss_ + best_[k].least_loss >= too_great_)) {
+        carried_ = best_[k + 1].carried;
+        continue;
+      }
+      walk(
+          std::span(blocks_).subspan(k, 1), [] {},
+          [&](std::uint64_t index, Tag tag) {
+            if (tag != tag_at(index))
+              replaced_.emplace_back(index, std::exchange(tag_at(index), tag));
+          });
+    }
+  }
+
+  std::size_t choose(std::span<const double> weights) {
+    const std::uint32_t choice = choices_++;
+    const std::size_t way = std::ranges::max_element(weights) - weights.begin();
+    if (taken_ < detours_.size()) {
+      const detour& next = detours_[taken_];
+      return next.block == block_ && next.choice == choice ? detours_[taken_++].way : way;
+    }
+    double second = -HUGE_VAL;
+    for (std::size_t other = 0; other < weights.size(); ++other)
+      second = std::max(second, other == way ? -HUGE_VAL : weights[other]);
+    const double least = weights[way] - second;
+    if (detours_.empty()) best_[block_].least_loss = std::min(best_[block_].least_loss, least);
+    if (loss_ + least < too_great_) offer_detours(weights, way, choice);
+    return way;
+  }
+
+  [[gnu::noinline]] void offer_detours(std::span<const double> weights, std::size_t way,
+                                       std::uint32_t choice) {
+    for (std::uint32_t other = 0; other < weights.size(); ++other) {
+      const double loss = loss_ + (weights[way] - weights[other]);
+      if (loss >= too_great_ || other == way) continue;
+      if (waiting_.size() == room_) waiting_.erase(std::prev(waiting_.end()));
+      waiting_.emplace(loss, detours_)->second.push_back({block_, choice, other});
+      note_room();
+    }
+  }
+
+  void note_room() {
+    too_great_ = waiting_.size() < room_ ? HUGE_VAL
+                 : room_ == 0            ? -HUGE_VAL
+                                         : waiting_.rbegin()->first;
+  }
+
+  const Compiled& compiled_;
+  const Trellis& graph_;
+  const checkpoints& forward_;
+  const tags& all_;
+  std::span<const contig> chains_;
+  std::size_t first_chain_;
+  std::vector<std::size_t> blocks_;
+  std::vector<block_facts> best_;
+  std::vector<Tag> tag_at_;
+  std::vector<std::pair<std::uint64_t, Tag>>
+      replaced_;  ///< The best path's, where this one differs.
+  std::multimap<double, std::vector<detour>> waiting_{{0, {}}};  ///< By their loss.
+  std::size_t room_ = 0;                                         ///< For paths that wait.
+  double too_great_ = 0;  ///< A loss that would find no room.
+
+  // The path that is being walked.
+  double loss_ = 0;
+  std::vector<detour> detours_;
+  std::size_t taken_ = 0;
+  std::size_t carried_ = 0;
+  std::size_t block_ = 0;
+  std::uint32_t choices_ = 0;
 };
 
-template <class Tag>
-void rank_paths(const auto& compiled, const auto& graph, const checkpoints& forward,
-                const tags& all, std::size_t record, std::size_t count,
-                const std::function<void(const ranked_path&)>& sink) {
-  const genome& source = *compiled.job().source;
-  const std::span<const contig> chains = contigs_of(source, record);
-  if (chains.empty()) return;
-  const std::size_t first_chain = chains.data() - source.contigs.data();
-  const std::uint64_t first = chains.front().first;
-  double best = 0;
-  for (std::size_t k = 0; k < chains.size(); ++k)
-    best += graph.log_total(forward, direction::forward, first_chain + k);
-  std::vector<Tag> tag_at(chains.back().first + chains.back().length - first);
-  std::multimap<double, std::vector<detour>> waiting{{0, {}}};  // By their loss.
-
-  for (std::size_t rank = 1; rank <= count && !waiting.empty(); ++rank) {
-    if (rank % 64 == 0) report_progress(fmt::format("path {} of {}", rank, count));
-    const auto path = waiting.extract(waiting.begin());
-    const std::vector<detour>& detours = path.mapped();
-    auto next = detours.begin();
-    std::uint64_t choices = 0;
-    const auto choose = [&](arithmetic, std::span<double> weights) -> std::size_t {
-      const std::uint64_t choice = choices++;
-      const std::size_t way = std::ranges::max_element(weights) - weights.begin();
-      if (next != detours.end()) return next->choice == choice ? next++->way : way;
-      for (std::size_t other = 0; other < weights.size() && rank < count; ++other) {
-        const double loss = path.key() + (weights[way] - weights[other]);
-        const bool full = waiting.size() == count - rank;
-        if (loss >= (full ? waiting.rbegin()->first : HUGE_VAL) || other == way) continue;
-        if (full) waiting.erase(std::prev(waiting.end()));
-        waiting.emplace(loss, detours)->second.push_back({choice, other});
-      }
-      return way;
-    };
-    walk_back(graph, forward, first_chain, first_chain + chains.size(), choose,
-              [&](std::uint64_t index, std::size_t slot) {
-                tag_at[index - first] = all.of_states[compiled.state_at(index, slot)];
-              });
-    ranked_path found{rank, best - path.key(), {}};
-    for (const contig& chain : chains)
-      all.extend(found.segments, chain, &tag_at[chain.first - first]);
-    join_across_origin(source.records[record], found.segments);
-    sink(found);
-  }
-}
-
-/// Each path reads every letter once more.
+/// At worst, each path reads every letter once more.
 void forecast_ranking(const model& hmm, const genome& source, std::size_t count) {
   constexpr double work_a_second = 2e9;
   const std::uint64_t letters = source.bases.size() + source.symbols.size();
@@ -139,12 +247,12 @@ void forecast_ranking(const model& hmm, const genome& source, std::size_t count)
   const double seconds = static_cast<double>(count) * work_a_path / work_a_second;
   if (count > 10 && static_cast<double>(count) * work_a_path > most_ranking_work) {
     throw error(remedy{"best"},
-                "{} paths through {} letters would take about {:.0f} minutes; the limit for this "
+                "{} paths through {} letters could take {:.0f} minutes; the limit for this "
                 "model and input is {:.0f}",
                 count, letters, seconds / 60,
                 std::max(10.0, std::floor(most_ranking_work / work_a_path)));
   }
-  if (seconds > 10) report_note(fmt::format("{} paths will take about {:.0f} s", count, seconds));
+  if (seconds > 10) report_note(fmt::format("{} paths may take up to {:.0f} s", count, seconds));
 }
 
 }  // namespace
@@ -163,16 +271,21 @@ void best_paths(const model& hmm, const genome& source, std::size_t count,
                 const std::function<void(const ranked_path&)>& sink) {
   forecast_ranking(hmm, source, count);
   const tags all(hmm);
-  with_compiled(hmm, {&source, chain_job::walk_back}, [&](const auto& compiled) {
-    const auto graph = compiled.weigh(hmm, {arithmetic::tropical});
-    const checkpoints forward(graph.recurrence(direction::forward));
-    graph.require_possible(forward);
-    for (std::size_t record = 0; record < source.records.size(); ++record) {
-      all.size() <= 256
-          ? rank_paths<std::uint8_t>(compiled, graph, forward, all, record, count, sink)
-          : rank_paths<std::uint16_t>(compiled, graph, forward, all, record, count, sink);
-    }
-  });
+  with_compiled(
+      hmm, {&source, chain_job::walk_back}, [&]<class Compiled>(const Compiled& compiled) {
+        const auto graph = compiled.weigh(hmm, {arithmetic::tropical});
+        using Trellis = decltype(graph);
+        const checkpoints forward(graph.recurrence(direction::forward));
+        graph.require_possible(forward);
+        for (std::size_t record = 0; record < source.records.size(); ++record) {
+          const std::span<const contig> chains = contigs_of(source, record);
+          using Tag =
+              std::conditional_t<std::is_same_v<Compiled, word_model>, std::uint8_t, std::uint16_t>;
+          if (!chains.empty())
+            path_ranker<Tag, Compiled, Trellis>(compiled, graph, forward, all, chains)
+                .rank(count, sink);
+        }
+      });
 }
 
 }  // namespace dnadice::hmm

@@ -2,33 +2,28 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <tuple>
 #include <utility>
 
 #include "dnadice/kernel/chain.hpp"
+#include "dnadice/semiring/argmax.hpp"
 #include "dnadice/semiring/tropical.hpp"
 
 namespace dnadice::hmm {
 namespace {
 
-/// The tropical semiring on paths that remember their runs. The first of equals wins.
-template <class Path>
-struct remembering {
-  using value = Path;
-  static value zero() { return {-HUGE_VAL, SIZE_MAX}; }
-  static value one() { return {0, SIZE_MAX}; }
-  static value plus(const value& a, const value& b) { return b.score > a.score ? b : a; }
-  static value times(const value& a, const value& b) {
-    return {a.score + b.score, std::min(a.last_run, b.last_run)};
-  }
-
-  static value best(const std::vector<run_moves::arc>& arcs, const value* before) {
-    if (arcs.empty()) return zero();
-    return chain_step<remembering>(
-        arcs, [&](const run_moves::arc& each) { return before[each.from]; },
-        [&](const run_moves::arc& each) { return value{each.weight, SIZE_MAX}; });
-  }
-};
+/// A path's witness is its last run.
+argmax::value best_of(const std::vector<run_moves::arc>& arcs, const argmax::value* before) {
+  if (arcs.empty()) return argmax::zero();
+  const auto reach = [&](const run_moves::arc& each) {
+    return argmax::value{before[each.from].score + each.weight, before[each.from].witness};
+  };
+  argmax::value best = reach(arcs[0]);
+  for (const run_moves::arc& each : std::span(arcs).subspan(1))
+    best = argmax::plus(best, reach(each));
+  return best;
+}
 
 }  // namespace
 
@@ -39,8 +34,8 @@ run_moves::run_moves(const automaton& moves, const tags& all,
   automaton unweighed = moves;
   for (std::uint32_t& column : unweighed.columns)
     column = column == automaton::no_column ? column : 0;
-  const edge_walk forward(unweighed, direction::forward, {arithmetic::tropical}, places);
-  const edge_walk backward(unweighed, direction::backward, {arithmetic::tropical}, places);
+  const edge_walk forward(unweighed, direction::forward, {arithmetic::tropical}, places, 0);
+  const edge_walk backward(unweighed, direction::backward, {arithmetic::tropical}, places, 0);
   const auto moves_into = [&](std::size_t state) {
     state_moves own{state, forward.log_start[state], backward.log_start[state]};
     const edge_walk::way_in& in = forward.ways_in[state];
@@ -59,12 +54,12 @@ run_moves::run_moves(const automaton& moves, const tags& all,
     if (!moves.is_silent(state)) of_tags[all.of_states[state]].states.push_back(moves_into(state));
   }
   for (tag_moves& tag : of_tags) {
-    if (tag.shortest <= 1) continue;
-    if (!silent.empty()) stay_through_silent_states(tag);
+    if (tag.shortest > 1 && !silent.empty()) stay_through_silent_states(tag);
     for (state_moves& own : tag.states) {
       for (const auto [from, weight] : own.staying) {
         const auto source = std::ranges::lower_bound(tag.states, from, {}, &state_moves::state);
         own.inner.push_back({static_cast<std::size_t>(source - tag.states.begin()), weight});
+        if (from == own.state) own.loop = std::max(own.loop, weight);
       }
       tag.inner_count += own.inner.size();
     }
@@ -94,7 +89,8 @@ segment_search::segment_search(const run_moves& moves, const contig& chain)
     : moves_(&moves),
       chain_(chain),
       waiting_(moves.of_tags.size()),
-      paths_(moves.all.of_states.size(), remembering<path>::zero()),
+      paths_(moves.all.of_states.size(), argmax::zero()),
+      runs_(64 * paths_.size()),
       next_(paths_),
       arriving_(paths_),
       spare_paths_(paths_),
@@ -111,55 +107,84 @@ segment_search::segment_search(const run_moves& moves, const contig& chain)
       waiting.older.resize(size);
       continue;
     }
-    waiting.entering.assign(waiting.delay * size, remembering<path>::zero());
-    waiting.matrices.resize(waiting.delay * size * size);
+    waiting.entering.assign(waiting.delay * size, argmax::zero());
+    waiting.matrices.resize(waiting.delay * size * size + 1);
     waiting.recent.resize(size * size);
   }
 }
 
-template <std::size_t Size>
-void segment_search::step_tag(std::size_t tag, const double* scores) {
-  using S = remembering<path>;
+/// Which of the two wins is too hard to predict for a branch.
+inline void segment_search::settle(std::size_t tag, std::size_t state, path staying,
+                                   path arriving) {
+  const std::size_t count = run_count_;
+  runs_[count] = {position_ - waiting_[tag].delay, tag, arriving.witness};
+  next_[state] = argmax::plus(staying, {arriving.score, count});
+  run_count_ = count + (arriving.score > staying.score ? 1 : 0);
+}
+
+/// Most tags have one state, whose matrices are numbers.
+inline void segment_search::step_single(std::size_t tag, const double* scores) {
   waiting_runs& waiting = waiting_[tag];
-  const std::span<const run_moves::state_moves, Size> states(moves_->of_tags[tag].states);
+  const run_moves::state_moves& own = moves_->of_tags[tag].states[0];
+  const double score = scores[own.state];
+  const path before = position_ == 0 ? path{own.start} : best_of(own.entering, paths_.data());
+  const double stay = own.loop + score;
+  path arriving{before.score + score, before.witness};
+  if (const std::size_t delay = waiting.delay; delay > 0) {
+    const std::size_t slot = waiting.slot;
+    double* const sums = waiting.matrices.data();
+    const double recent = stay + (slot == 0 ? 0 : waiting.recent[0]);
+    const path oldest = waiting.entering[slot];
+    waiting.entering[slot] = arriving;
+    arriving = {oldest.score + sums[slot + 1] + recent, oldest.witness};
+    sums[slot] = stay;
+    waiting.recent[0] = recent;
+    waiting.slot = slot + 1 < delay ? slot + 1 : 0;
+    if (slot + 1 == delay)
+      std::partial_sum(waiting.matrices.rbegin(), waiting.matrices.rend(),
+                       waiting.matrices.rbegin());
+  }
+  settle(tag, own.state, {paths_[own.state].score + stay, paths_[own.state].witness}, arriving);
+}
+
+void segment_search::step_tag(std::size_t tag, const double* scores) {
+  waiting_runs& waiting = waiting_[tag];
+  const std::span<const run_moves::state_moves> states(moves_->of_tags[tag].states);
   const bool in_window = !waiting.entering.empty();
   path* const window = in_window ? &waiting.entering[waiting.slot * states.size()] : nullptr;
   if (in_window) slide_window(waiting, states, scores);
-  if (states.size() > 1) waiting.young.swap(waiting.older);
+  waiting.young.swap(waiting.older);
   for (std::size_t k = 0; k < states.size(); ++k) {
     const run_moves::state_moves& own = states[k];
     const path letter{scores[own.state], none};
-    path arriving = S::times(
-        position_ == 0 ? path{own.start, none} : S::best(own.entering, paths_.data()), letter);
-    path& best = next_[own.state] = S::times(S::best(own.staying, paths_.data()), letter);
+    path arriving = argmax::times(
+        position_ == 0 ? path{own.start, none} : best_of(own.entering, paths_.data()), letter);
+    next_[own.state] = argmax::times(best_of(own.staying, paths_.data()), letter);
     if (in_window) {
       window[k] = std::exchange(arriving, arriving_[k]);
     } else if (waiting.delay > 0) {
       arriving = age_runs(waiting, k, own, letter.score, arriving);
     }
-    if (!(arriving.score > best.score)) continue;
-    runs_.push_back({position_ - waiting.delay, tag, arriving.last_run});
-    best = {arriving.score, runs_.size() - 1};
+    settle(tag, own.state, next_[own.state], arriving);
   }
 }
 
 /// Carries the young runs into a state, and returns the one that has just become long enough.
-[[gnu::noinline]] segment_search::path segment_search::age_runs(waiting_runs& waiting,
-                                                                std::size_t place,
-                                                                const run_moves::state_moves& own,
-                                                                double score, path entering) {
+segment_search::path segment_search::age_runs(waiting_runs& waiting, std::size_t place,
+                                              const run_moves::state_moves& own, double score,
+                                              path entering) {
   merged_.clear();
   for (const auto [from, weight] : own.inner) {
     for (const auto& [start, run] : waiting.older[from])
-      merged_.push_back({start, {run.score + weight + score, run.last_run}});
+      merged_.push_back({start, {run.score + weight + score, run.witness}});
   }
   if (own.inner.size() > 1) {
     std::ranges::sort(merged_, {}, [](const young_run& each) {
-      return std::tuple(each.start, -each.own.score, each.own.last_run);
+      return std::tuple(each.start, -each.own.score, each.own.witness);
     });
   }
   merged_.push_back({position_, entering});
-  path arriving = remembering<path>::zero();
+  path arriving = argmax::zero();
   double to_beat = next_[own.state].score;
   waiting.young[place].clear();
   for (const young_run& each : merged_) {
@@ -176,12 +201,14 @@ void segment_search::step_tag(std::size_t tag, const double* scores) {
 
 /// Takes in this letter's matrix, and carries the oldest entries across the window into
 /// `arriving_`.
-void segment_search::slide_window(waiting_runs& waiting, const auto states, const double* scores) {
+void segment_search::slide_window(waiting_runs& waiting,
+                                  std::span<const run_moves::state_moves> states,
+                                  const double* scores) {
   const std::size_t size = states.size();
   const std::size_t area = size * size;
   const auto carry = [&](const path* from, const double* matrix, std::vector<path>& to) {
     for (std::size_t j = 0; j < size; ++j) {
-      to[j] = chain_step<remembering<path>>(
+      to[j] = chain_step<argmax>(
           all_states(size), [&](std::size_t i) { return from[i]; },
           [&](std::size_t i) { return path{matrix[i * size + j], none}; });
     }
@@ -217,56 +244,56 @@ void segment_search::slide_window(waiting_runs& waiting, const auto states, cons
   for (; --waiting.slot > 0; matrix -= area) multiply(matrix - area, matrix, matrix - area);
 }
 
-// Most tags have one state, and then all the small loops fall away.
-[[gnu::flatten]] void segment_search::add(std::span<const double> rows) {
+void segment_search::add(std::span<const double> rows) {
   for (std::size_t at = 0; at < rows.size(); at += paths_.size(), ++position_) {
     for (std::size_t tag = 0; tag < waiting_.size(); ++tag) {
-      moves_->of_tags[tag].states.size() == 1 ? step_tag<1>(tag, &rows[at])
-                                              : step_tag<std::dynamic_extent>(tag, &rows[at]);
+      moves_->of_tags[tag].states.size() == 1 ? step_single(tag, &rows[at])
+                                              : step_tag(tag, &rows[at]);
     }
     for (const run_moves::state_moves& own : moves_->silent)
-      next_[own.state] = remembering<path>::best(own.entering, next_.data());
+      next_[own.state] = best_of(own.entering, next_.data());
     std::swap(paths_, next_);
-    if (runs_.size() > run_limit_) collect_garbage();
+    if (run_count_ + paths_.size() >= runs_.size()) collect_garbage();
   }
 }
 
-[[gnu::noinline]] void segment_search::collect_garbage() {
+void segment_search::collect_garbage() {
   const auto for_roots = [&](const auto& visit) {
-    for (path& each : paths_) visit(each.last_run);
+    for (path& each : paths_) visit(each.witness);
     for (waiting_runs& waiting : waiting_) {
-      for (path& each : waiting.entering) visit(each.last_run);
+      for (path& each : waiting.entering) visit(each.witness);
       for (std::vector<young_run>& runs : waiting.young) {
-        for (young_run& each : runs) visit(each.own.last_run);
+        for (young_run& each : runs) visit(each.own.witness);
       }
     }
   };
-  std::vector<std::size_t> moved_to(runs_.size(), none);
+  std::vector<std::size_t> moved_to(run_count_, none);
   for_roots([&](std::size_t at) {
     for (; at != none && moved_to[at] == none; at = runs_[at].before) moved_to[at] = 0;
   });
   const auto follow = [&](std::size_t& at) { at = at == none ? none : moved_to[at]; };
   std::size_t kept = 0;
-  for (std::size_t at = 0; at < runs_.size(); ++at) {
+  for (std::size_t at = 0; at < run_count_; ++at) {
     if (moved_to[at] == none) continue;
     moved_to[at] = kept;
     follow((runs_[kept++] = runs_[at]).before);
   }
   for_roots(follow);
-  runs_.resize(kept);
-  run_limit_ = std::max(run_limit_, 4 * kept);
+  run_count_ = kept;
+  runs_.resize(std::max({runs_.size(), 4 * (kept + paths_.size()),
+                         std::min<std::size_t>(2 * runs_.size(), 1 << 14)}));
 }
 
 std::vector<segment> segment_search::finish() const {
-  path best = remembering<path>::zero();
+  path best = argmax::zero();
   for (const run_moves::tag_moves& tag : moves_->of_tags) {
     for (const run_moves::state_moves& own : tag.states) {
       const path& last = paths_[own.state];
-      best = remembering<path>::plus(best, {last.score + own.finish, last.last_run});
+      best = argmax::plus(best, {last.score + own.finish, last.witness});
     }
   }
   std::vector<std::size_t> order;
-  for (std::size_t at = best.last_run; at != none; at = runs_[at].before) order.push_back(at);
+  for (std::size_t at = best.witness; at != none; at = runs_[at].before) order.push_back(at);
   std::vector<segment> segments;
   for (std::size_t k = order.size(); k-- > 0;) {
     const run& own = runs_[order[k]];

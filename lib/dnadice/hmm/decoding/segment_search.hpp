@@ -1,11 +1,13 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <vector>
 
 #include "dnadice/hmm/decoding/tags.hpp"
 #include "dnadice/kernel/sparse/edge_walk.hpp"
+#include "dnadice/semiring/argmax.hpp"
 
 namespace dnadice::hmm {
 
@@ -19,6 +21,7 @@ struct run_moves {
     std::size_t state;
     double start;
     double finish = 0;
+    double loop = -HUGE_VAL;
     std::vector<arc> entering = {};
     std::vector<arc> staying = {};
     std::vector<arc> inner = {};  ///< Those of `staying`, from places among the tag's states.
@@ -57,17 +60,14 @@ class segment_search {
   std::vector<segment> finish() const;
 
  private:
-  static constexpr std::size_t none = SIZE_MAX;
+  static constexpr std::size_t none = argmax::none;
 
   struct run {
     std::uint64_t start;
     std::size_t tag;
     std::size_t before;
   };
-  struct path {
-    double score;
-    std::size_t last_run;
-  };
+  using path = argmax::value;
   struct young_run {
     std::uint64_t start;
     path own;
@@ -84,9 +84,11 @@ class segment_search {
     std::vector<std::vector<young_run>> young, older;
   };
 
-  template <std::size_t Size>
+  void step_single(std::size_t tag, const double* scores);
   void step_tag(std::size_t tag, const double* scores);
-  void slide_window(waiting_runs& waiting, auto states, const double* scores);
+  void slide_window(waiting_runs& waiting, std::span<const run_moves::state_moves> states,
+                    const double* scores);
+  void settle(std::size_t tag, std::size_t state, path staying, path arriving);
   path age_runs(waiting_runs& waiting, std::size_t place, const run_moves::state_moves& own,
                 double score, path entering);
   void collect_garbage();
@@ -97,7 +99,7 @@ class segment_search {
   std::vector<waiting_runs> waiting_;
   std::vector<path> paths_;  ///< The best to each state, among those whose last run is long enough.
   std::vector<run> runs_;
-  std::size_t run_limit_ = 1 << 14;
+  std::size_t run_count_ = 0;
   std::vector<path> next_, arriving_, spare_paths_;
   std::vector<double> spare_row_;
   std::vector<young_run> merged_;

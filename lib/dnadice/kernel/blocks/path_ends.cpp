@@ -9,11 +9,12 @@
 namespace dnadice {
 
 void path_ends::join(const block_list& blocks, std::size_t lanes,
-                     const std::function<void(std::span<const std::size_t>)>& retrace) {
+                     const std::function<void(std::span<const std::size_t>)>& retrace,
+                     const std::function<bool(std::size_t)>& mend) {
   const auto adopt_true_exit = [&](std::size_t block) {
     if (blocks.ends_chain(block) || exits[block] == entries[block + 1]) return false;
     exits[block] = entries[block + 1];
-    return true;
+    return !mend || !mend(block);
   };
   // Rounds in parallel pay while each mends most of what is left.
   for (std::size_t before = SIZE_MAX;;) {

@@ -18,7 +18,7 @@ double log_sum(std::span<const double> logarithms, arithmetic math) {
 }
 
 edge_walk::edge_walk(const automaton& moves, direction way, arithmetic math,
-                     std::span<const std::uint32_t> places)
+                     std::span<const std::uint32_t> places, std::size_t first_table_columns)
     : ways_in(moves.size() + 1),
       math_(math),
       direct_(moves.size(), {automaton::outside, none, -HUGE_VAL}) {
@@ -37,20 +37,30 @@ edge_walk::edge_walk(const automaton& moves, direction way, arithmetic math,
     }
   }
   std::vector<std::uint32_t> order;
+  std::vector<std::size_t> ways_on(moves.size() + 1);
   for (std::uint32_t state = 0; state < moves.size(); ++state) {
     if (into[state].empty()) into[state].push_back({extra, none, 0});
     std::ranges::sort(into[state], {}, &opening::from);
     if (moves.is_silent(state)) continue;
     order.push_back(state);
+    for (const opening& arc : into[state]) ++ways_on[arc.from];
     if (!forwards && !moves.has_end) direct_[state].log_weight = 0;
     if (!moves.masks.empty())
       masks.push_back({state * std::uint32_t{most_lanes}, places[moves.masks[state]]});
   }
-  std::ranges::stable_sort(order, {}, [&](std::uint32_t state) { return into[state].size(); });
+  const auto group_of = [&](std::uint32_t state) -> group {
+    const opening& first = into[state].front();
+    const bool single = into[state].size() == 1 && !moves.is_silent(state);
+    return {static_cast<std::uint32_t>(into[state].size()),
+            moves.columns[state] < first_table_columns, single && first.log_weight == 0,
+            single && ways_on[first.from] == 1};
+  };
+  std::ranges::stable_sort(order, {}, [&](std::uint32_t state) { return group_of(state).kind(); });
   emitting_count = order.size();
   order.insert(order.end(), moves.silent.begin(), moves.silent.end());
   if (!forwards) std::reverse(order.begin() + emitting_count, order.end());
 
+  std::vector<bool> is_sole(moves.size() + 1);
   std::vector<std::uint32_t> kept_at(moves.size(), none);
   for (const std::uint32_t state : order) {
     const bool silent = moves.is_silent(state);
@@ -60,7 +70,9 @@ edge_walk::edge_walk(const automaton& moves, direction way, arithmetic math,
     targets.push_back(
         {state * std::uint32_t{most_lanes}, silent ? 0 : places[moves.columns[state]]});
     std::vector<group>& groups = silent ? silent_groups : emitting_groups;
-    if (groups.empty() || groups.back().degree != degree) groups.push_back({degree, 0});
+    if (groups.empty() || groups.back().kind() != group_of(state).kind())
+      groups.push_back(group_of(state));
+    if (groups.back().sole) is_sole[into[state].front().from] = true;
     ++groups.back().count;
     for (const opening& arc : into[state]) {
       sources.push_back(arc.from * most_lanes);
@@ -72,6 +84,9 @@ edge_walk::edge_walk(const automaton& moves, direction way, arithmetic math,
       }
       kept_sources.push_back(degree > 1 ? kept_at[arc.from] : none);
     }
+  }
+  for (std::size_t state = 0; state < moves.size(); ++state) {
+    if (!is_sole[state]) shared_sources.push_back(state * most_lanes);
   }
   open_from_outside();
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "dnadice/kernel/automaton.hpp"
@@ -23,10 +24,15 @@ struct edge_walk {
     std::uint32_t state;
     std::uint32_t column;
   };
-  /// Consecutive targets with the same number of arcs.
+  /// Consecutive targets that take the same instructions.
   struct group {
     std::uint32_t degree;
-    std::uint32_t count;
+    bool first_table;  ///< Their columns are those of the first table.
+    bool unit;         ///< Their one arc weighs one.
+    bool sole;         ///< Their one arc is its source's only way to an emitting state.
+    std::uint32_t count = 0;
+
+    auto kind() const { return std::tuple(degree, first_table, unit, sole); }
   };
   /// A state's arcs, which ascend by their sources. All but the first are *choices*.
   struct way_in {
@@ -38,7 +44,7 @@ struct edge_walk {
 
   /// `places` has the place of each column in a row of emissions.
   edge_walk(const automaton& moves, direction way, arithmetic math,
-            std::span<const std::uint32_t> places);
+            std::span<const std::uint32_t> places, std::size_t first_table_columns);
 
   std::vector<target> targets;
   std::vector<group> emitting_groups;
@@ -55,6 +61,8 @@ struct edge_walk {
   /// places in a vector, and for such arcs the place of the source in a row of the history.
   std::vector<std::uint32_t> kept;
   std::vector<std::uint32_t> kept_sources;
+  /// The places of the states that are the source of no `sole` arc.
+  std::vector<std::uint32_t> shared_sources;
 
   /// The logarithm of the weight of reaching each state from outside, before any letter.
   std::vector<double> log_start;

@@ -48,14 +48,19 @@ const sparse_kernels& sparse_kernels_for(arithmetic math) {
 void take_exponentials(std::span<double> vector) { HWY_DYNAMIC_DISPATCH(exp_in_place)(vector); }
 void take_logarithms(std::span<double> vector) { HWY_DYNAMIC_DISPATCH(log_in_place)(vector); }
 
-state_sets::state_sets(std::span<const std::uint32_t> set_of, std::size_t count) : sizes(count) {
+state_sets::state_sets(std::span<const std::uint32_t> set_of, std::size_t count) {
+  std::vector<std::vector<std::uint32_t>> sets(count);
   for (std::size_t state = 0; state < set_of.size(); ++state) {
-    if (set_of[state] >= count) continue;
-    ++sizes[set_of[state]];
-    members.push_back(state * most_lanes);
+    if (set_of[state] < count) sets[set_of[state]].push_back(state * most_lanes);
   }
-  std::ranges::stable_sort(members, {},
-                           [&](std::uint32_t place) { return set_of[place / most_lanes]; });
+  for (const std::vector<std::uint32_t>& own : sets) {
+    if (own.size() > 1) {
+      sizes.push_back(own.size());
+      members.insert(members.end(), own.begin(), own.end());
+    }
+    places.push_back(
+        own.size() == 1 ? own[0] : (set_of.size() + (own.empty() ? 0 : sizes.size())) * most_lanes);
+  }
 }
 
 }  // namespace dnadice

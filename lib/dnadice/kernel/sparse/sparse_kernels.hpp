@@ -18,12 +18,17 @@ struct table_layout {
   std::size_t place;
 };
 
+inline constexpr std::size_t few_symbols = 4;
+
 /// The letters that the lanes read.
 struct lane_letters {
   std::span<const table_layout> tables;
   const std::uint32_t* symbols;  ///< For each table and lane, those of all steps.
   std::size_t pitch;
   const double* starting;  ///< 1 for a lane whose first step starts its chain, or else 0.
+  /// Null, or the first table's symbols step by step, if all are below `few_symbols`. A shuffle
+  /// then picks each lane's weight from a column.
+  const std::int32_t* few;
 };
 
 /// A walk's weights, in one arithmetic.
@@ -31,6 +36,7 @@ struct walk_weights {
   const double* arcs;
   const double* start;
   const double* const* tables;
+  const double* first_columns;  ///< The first `few_symbols` rows of the first table, transposed.
 };
 
 /// The working memory of `advance`.
@@ -45,8 +51,11 @@ struct walk_state {
 
 /// Sets of states whose posteriors are summed.
 struct state_sets {
-  std::vector<std::uint32_t> sizes;
-  std::vector<std::uint32_t> members;  ///< As places in a vector, set after set.
+  /// Where each set's sum is in a vector of posteriors: at its one member, at the extra state if it
+  /// has none, or else after the states.
+  std::vector<std::uint32_t> places;
+  std::vector<std::uint32_t> sizes;    ///< Of the sets with several members.
+  std::vector<std::uint32_t> members;  ///< Their places, set after set.
 
   /// State j is in the set `set_of[j]`, if that is below `count`.
   state_sets(std::span<const std::uint32_t> set_of, std::size_t count);
@@ -58,7 +67,7 @@ struct share_state {
   double* spare;
   const double* history;  ///< The row after the step.
   const state_sets* sets;
-  double* sums;  ///< Takes a row of the sets for each step; or one, if there are `table_uses`.
+  double* sums;               ///< If not null, takes a row of the sets for each step.
   double* const* table_uses;  ///< If not null, the sets are the columns, and are added to these.
   double* arc_uses;           ///< May be null.
   double* starts;             ///< Grows by the posteriors of the chains' first letters.

@@ -34,9 +34,23 @@ sparse_lanes& sparse_lanes::load(const sparse_trellis& graph, direction way,
     if (way == direction::backward) std::ranges::reverse(symbols);
     std::fill_n(symbols.data() + symbols.size(), own.steps() - symbols.size(), 0);
   }
+  own.interleave_few_symbols();
   grow(own.vectors_, 3 * own.width_ + graph.row_size());
   grow(own.exits_, own.width_);
   return own;
+}
+
+void sparse_lanes::interleave_few_symbols() {
+  const std::size_t count = steps();
+  std::uint32_t all_bits = 0;
+  for (std::size_t lane = 0; lane < most_lanes; ++lane) {
+    for (std::size_t step = 0; step < count; ++step) all_bits |= symbols_[lane * pitch_ + step];
+  }
+  few_.resize(all_bits < few_symbols ? count * most_lanes : 0);
+  for (std::size_t step = 0; step < count && !few_.empty(); ++step) {
+    for (std::size_t lane = 0; lane < most_lanes; ++lane)
+      few_[step * most_lanes + lane] = symbols_[lane * pitch_ + step];
+  }
 }
 
 void sparse_lanes::cut_short(std::size_t steps) {
@@ -49,7 +63,7 @@ void sparse_lanes::advance(const std::function<const double*(std::size_t)>& entr
   window_ = std::min(window, steps());
   if (keep == choices) grow(choices_, steps() * walk_->choice_count() + 8);
   if (keep == history) {
-    grow(history_, (window_ + 1) * walk_->kept.size() * most_lanes + 1);
+    grow(history_, (window_ + 2) * walk_->kept.size() * most_lanes + 1);
     grow(window_entries_, (steps() - 1) / window_ * width_);
   }
   math_ = graph_->math();

@@ -26,7 +26,8 @@ class sparse_lanes {
   std::size_t steps() const { return std::ranges::max(steps_); }
   bool ends_chain(std::size_t lane) const { return ending_[lane]; }
   lane_letters letters() const {
-    return {graph_->tables(), symbols_.data(), pitch_, starting_.data()};
+    return {graph_->tables(), symbols_.data(), pitch_, starting_.data(),
+            few_.empty() ? nullptr : few_.data()};
   }
   /// Leaves the first lane only its first steps.
   void cut_short(std::size_t steps);
@@ -57,6 +58,7 @@ class sparse_lanes {
   }
 
  private:
+  void interleave_few_symbols();
   bool enter(const std::function<const double*(std::size_t)>& entry);
   bool try_windows(keeping keep);
   void run(std::size_t from, std::size_t to, bool keep_history);
@@ -75,6 +77,7 @@ class sparse_lanes {
   std::array<double, most_lanes> starting_{}, scales_{}, gains_{};
   walk_state state_{};
   std::vector<std::uint32_t> symbols_;
+  std::vector<std::int32_t> few_;
   aligned_doubles vectors_, history_, window_entries_;
   std::vector<double> exits_, terms_;
   std::vector<std::uint8_t> choices_;

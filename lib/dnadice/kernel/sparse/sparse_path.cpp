@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
-#include <numeric>
+#include <iterator>
 #include <utility>
 
 #include "dnadice/kernel/sparse/sparse_lanes.hpp"
@@ -57,6 +57,7 @@ sparse_path::sparse_path(const sparse_trellis& graph)
       offsets_(letter_offsets(graph.blocks())),
       states_(offsets_.back()),
       silent_visits_(graph.blocks().block_count()),
+      last_choices_(graph.blocks().block_count()),
       ends_(graph.blocks()),
       forward_(graph.recurrence(direction::forward, [&](const sparse_lanes& lanes) {
         for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
@@ -64,14 +65,56 @@ sparse_path::sparse_path(const sparse_trellis& graph)
           ends_.exits[lanes.block(lane)] = std::ranges::max_element(weights) - weights.begin();
         }
         trace(lanes);
+        keep_last_choices(lanes);
       })) {
   graph.require_possible(forward_);
-  ends_.join(graph.blocks(), most_lanes, [&](std::span<const std::size_t> blocks) {
-    sparse_lanes& lanes = sparse_lanes::load(graph, direction::forward, blocks);
-    lanes.advance([&](std::size_t lane) { return forward_.entry(blocks[lane]); },
-                  sparse_lanes::choices);
-    trace(lanes);
-  });
+  ends_.join(
+      graph.blocks(), most_lanes,
+      [&](std::span<const std::size_t> blocks) {
+        sparse_lanes& lanes = sparse_lanes::load(graph, direction::forward, blocks);
+        lanes.advance([&](std::size_t lane) { return forward_.entry(blocks[lane]); },
+                      sparse_lanes::choices);
+        trace(lanes);
+      },
+      [&](std::size_t block) { return mend(block); });
+  last_choices_ = {};
+}
+
+void sparse_path::keep_last_choices(const sparse_lanes& lanes) {
+  constexpr std::size_t bytes_a_letter = 2;
+  const std::size_t choices = graph_->walk(direction::forward).choice_count();
+  const std::size_t first =
+      lanes.steps() -
+      std::min(lanes.steps() / 8, bytes_a_letter * lanes.size() * lanes.steps() / (choices + 1));
+  std::shared_ptr<const std::vector<std::uint8_t>> rows;
+  for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
+    if (lanes.ends_chain(lane)) continue;
+    if (!rows)
+      rows = std::make_shared<std::vector<std::uint8_t>>(lanes.choices_at(first),
+                                                         lanes.choices_at(lanes.steps()) + 8);
+    last_choices_[lanes.block(lane)] = {rows, first, lane};
+  }
+}
+
+bool sparse_path::mend(std::size_t block) {
+  const edge_walk& walk = graph_->walk(direction::forward);
+  const auto& [rows, first_step, lane] = last_choices_[block];
+  std::vector<silent_visit> visits;
+  std::size_t state = ends_.exits[block];
+  for (std::size_t step = graph_->blocks()[block].steps; step-- > first_step;) {
+    const std::uint8_t* choices = rows->data() + (step - first_step) * walk.choice_count();
+    for (; walk.ways_in[state].silent;
+         state = walk.source(best_arc(walk.ways_in[state], choices, lane)))
+      visits.push_back({static_cast<std::uint16_t>(step), static_cast<std::uint16_t>(state)});
+    if (std::exchange(states_[offsets_[block] + step], state) == state) {
+      std::ranges::copy_if(silent_visits_[block], std::back_inserter(visits),
+                           [&](const silent_visit& old) { return old.after < step; });
+      silent_visits_[block] = std::move(visits);
+      return true;
+    }
+    state = walk.source(best_arc(walk.ways_in[state], choices, lane));
+  }
+  return false;
 }
 
 // The lanes take turns, so that their chains of loads overlap.
@@ -159,8 +202,9 @@ sparse_expectation count_best_path(const sparse_trellis& graph) {
   return result;
 }
 
-void walk_back(const sparse_trellis& graph, const checkpoints& forward, std::size_t first,
-               std::size_t end,
+void walk_back(const sparse_trellis& graph, const checkpoints& forward,
+               std::span<const std::size_t> blocks, std::size_t& carried,
+               const std::function<void(std::size_t)>& enter,
                const std::function<std::size_t(arithmetic, std::span<double>)>& choose,
                const std::function<void(std::uint64_t, std::size_t)>& place) {
   const block_list& all = graph.blocks();
@@ -178,14 +222,12 @@ void walk_back(const sparse_trellis& graph, const checkpoints& forward, std::siz
     }
   };
 
-  std::vector<std::size_t> blocks(all.first_block(end) - all.first_block(first));
-  std::iota(blocks.rbegin(), blocks.rend(), all.first_block(first));
-  std::size_t state = 0;
+  std::size_t& state = carried;
   for (std::size_t done = 0; done < blocks.size(); done += most_lanes) {
     check_stop();
-    sparse_lanes& lanes = sparse_lanes::load(
-        graph, direction::forward,
-        std::span(blocks).subspan(done, std::min(most_lanes, blocks.size() - done)));
+    sparse_lanes& lanes =
+        sparse_lanes::load(graph, direction::forward,
+                           blocks.subspan(done, std::min(most_lanes, blocks.size() - done)));
     lanes.advance([&](std::size_t lane) { return forward.entry(lanes.block(lane)); },
                   sparse_lanes::history);
     const arithmetic math = lanes.math();
@@ -198,6 +240,7 @@ void walk_back(const sparse_trellis& graph, const checkpoints& forward, std::siz
           weights[k] = math.times(lanes.history_row(row)[walk.kept_sources[arc] + lane], arcs[arc]);
         state = walk.source(in.first_arc + (in.degree > 1 ? choose(math, weights) : 0));
       };
+      enter(lanes.block(lane));
       if (lanes.ends_chain(lane)) {
         weights = last_weights(graph, lanes, lane);
         state = choose(logarithms, weights);

@@ -18,7 +18,7 @@ class sparse_posteriors::task {
       : passes_(passes),
         graph_(*passes.graph_),
         walk_(graph_.walk(direction::backward)),
-        width_((walk_.states() + 1) * most_lanes),
+        width_((walk_.states() + 1 + sets.sizes.size()) * most_lanes),
         edge_uses_(edge_uses),
         vectors_(3 * width_ + (edge_uses.empty() ? 0 : walk_.sources.size() * most_lanes)),
         firsts_(walk_.states()),
@@ -47,13 +47,16 @@ class sparse_posteriors::task {
  private:
   void run_lanes(std::span<const std::size_t> blocks,
                  const std::function<void(const posterior_rows&)>& visit) {
-    // A history past this size costs more to store than a second run to compute.
-    constexpr std::size_t window_bytes = 6 << 20;
-    const std::size_t sets = state_.sets->sizes.size();
+    // A history past the first size costs more to store than a second run does, in windows.
+    constexpr std::size_t block_bytes = 20 << 20;
+    constexpr std::size_t window_bytes = 2 << 20;
+    const std::size_t sets = state_.sets->places.size();
     const std::size_t row_bytes =
         (walk_.kept.size() + (visit ? sets : 0) + 1) * most_lanes * sizeof(double);
-    const std::size_t window = std::max<std::size_t>(64, window_bytes / row_bytes);
     sparse_lanes& lanes = sparse_lanes::load(graph_, direction::backward, blocks);
+    const std::size_t window = lanes.steps() * row_bytes <= block_bytes
+                                   ? lanes.steps()
+                                   : std::max<std::size_t>(64, window_bytes / row_bytes);
     lanes.advance([&](std::size_t lane) { return passes_.checkpoints_[1]->entry(blocks[lane]); },
                   sparse_lanes::history, window);
     for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
@@ -62,7 +65,7 @@ class sparse_posteriors::task {
         passes_.log_totals_[graph_.blocks()[blocks[lane]].chain] = lanes.gain(lane);
     }
     thread_local aligned_doubles sums;
-    grow(sums, (visit ? std::min(window, lanes.steps()) : 1) * sets * most_lanes + 1);
+    grow(sums, (visit ? std::min(window, lanes.steps()) : 0) * sets * most_lanes + 1);
     std::fill_n(state_.posteriors, width_, 0);
     for (std::size_t to = lanes.steps(), from = 0; to > 0; to = from) {
       from = (to - 1) / window * window;

@@ -48,8 +48,8 @@ sparse_trellis::sparse_trellis(automaton moves, std::vector<weight_table> tables
       source_(&source),
       math_(math),
       places_(lay_out_tables()),
-      walks_{edge_walk(moves_, direction::forward, math, places_),
-             edge_walk(moves_, direction::backward, math, places_)},
+      walks_{edge_walk(moves_, direction::forward, math, places_, layouts_[0].columns),
+             edge_walk(moves_, direction::backward, math, places_, layouts_[0].columns)},
       log_finish_{walks_[1].log_start, walks_[0].log_start},
       origin_(moves_.size(), -HUGE_VAL),
       guess_(moves_.size(), 0) {
@@ -119,13 +119,22 @@ void sparse_trellis::convert(arithmetic in, converted& result) const {
         row[column] = convert_weight(table.weights[at++], table.logarithmic, in);
     }
   }
+  const table_layout& first = layouts_[0];
+  result.first_columns.resize(first.columns * few_symbols);
+  for (std::size_t at = 0; at < std::min(given_[0].weights.size(), first.columns * few_symbols);
+       ++at) {
+    const std::size_t row = at / first.columns;
+    const std::size_t column = at % first.columns;
+    result.first_columns[column * few_symbols + row] = result.tables[0][row * first.pitch + column];
+  }
 }
 
 walk_weights sparse_trellis::weights(direction way, arithmetic in) const {
   converted& own = converted_[in.kind == arithmetic::probability ? 0 : 1];
   std::call_once(own.once, [&] { convert(in, own); });
   const auto side = static_cast<std::size_t>(way);
-  return {own.arcs[side].data(), own.start[side].data(), own.table_data.data()};
+  return {own.arcs[side].data(), own.start[side].data(), own.table_data.data(),
+          own.first_columns.data()};
 }
 
 block_recurrence sparse_trellis::recurrence(direction way,

@@ -63,6 +63,7 @@ class sparse_trellis {
     std::array<std::vector<double>, 2> arcs, start;
     std::vector<aligned_doubles> tables;
     std::vector<const double*> table_data;
+    aligned_doubles first_columns;
   };
 
   std::vector<std::uint32_t> lay_out_tables();

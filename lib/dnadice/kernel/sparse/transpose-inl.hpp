@@ -7,6 +7,8 @@
 #define DNADICE_TRANSPOSE_INL
 #endif
 
+#include <cstdint>
+
 #include "dnadice/kernel/blocks/block_list.hpp"
 #include "dnadice/support/simd/pack-inl.hpp"
 
@@ -69,13 +71,45 @@ HWY_INLINE void rows_to_packs(const double* const (&rows)[most_lanes], std::size
   });
 }
 
-/// Packs after the last column, up to a multiple of `most_lanes`, must be 0.
-HWY_INLINE void add_packs_to_rows(const double* packs, std::size_t columns,
-                                  double* const (&rows)[most_lanes]) {
+/// Picks for each lane one of four weights, where a register holds as many.
+template <class Tag = lane_pack::tag>
+class lane_picker {
+ public:
+  static constexpr bool available = hn::MaxLanes(Tag()) >= 4;
+
+  explicit lane_picker(const std::int32_t* choices) {
+    const hn::RebindToSigned<Tag> wide;
+    const hn::Rebind<std::int32_t, Tag> narrow;
+    for (std::size_t p = 0; p < lane_pack::part_count; ++p) {
+      indices_[p] = IndicesFromVec(
+          Tag(), PromoteTo(wide, hn::LoadU(narrow, choices + p * lane_pack::part_size)));
+    }
+  }
+
+  lane_pack pick(const double* four) const {
+    hn::Vec<Tag> weights;
+    if constexpr (lane_pack::part_size > 4 && available) {
+      weights = ZeroExtendVector(Tag(), hn::LoadU(hn::Half<Tag>(), four));
+    } else {
+      weights = hn::LoadU(Tag(), four);
+    }
+    return lane_pack::from_parts(
+        [&](std::size_t p) { return TableLookupLanes(weights, indices_[p]); });
+  }
+
+ private:
+  decltype(IndicesFromVec(Tag(),
+                          hn::Zero(hn::RebindToSigned<Tag>()))) indices_[lane_pack::part_count];
+};
+
+/// Column k has the pack at `places[k]`. Those after the last, up to a multiple of `most_lanes`,
+/// must be 0.
+HWY_INLINE void add_packs_to_rows(const double* packs, const std::uint32_t* places,
+                                  std::size_t columns, double* const (&rows)[most_lanes]) {
   const lane_pack::tag tag;
   for_squares(columns, [&](std::size_t column, std::size_t lane) {
     transpose<lane_pack::part_size>(
-        [&](std::size_t k) { return hn::LoadU(tag, packs + (column + k) * most_lanes + lane); },
+        [&](std::size_t k) { return hn::LoadU(tag, packs + places[column + k] + lane); },
         [&](std::size_t k, auto part) {
           double* sum = rows[lane + k] + column;
           hn::StoreU(hn::Add(hn::LoadU(tag, sum), part), tag, sum);

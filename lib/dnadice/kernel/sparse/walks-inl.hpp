@@ -9,7 +9,6 @@
 #endif
 
 #include <algorithm>
-#include <cstring>
 #include <limits>
 #include <type_traits>
 #include <utility>
@@ -88,34 +87,36 @@ class walks {
         .score;
   }
 
-  /// `finish(target, sum of its arcs)` gives the weight of each state of the groups.
+  /// `finish(target, sum of its arcs)` gives the weight of each state of the group.
   template <bool Noting>
-  static void walk(std::span<const edge_walk::group> groups, cursor& at, const double* from,
-                   double* to, const auto& finish) {
-    for (const edge_walk::group group : groups) {
-      with_degree(group.degree, [&](auto degree) {
+  static void walk(const edge_walk::group group, cursor& at, const double* from, double* to,
+                   const auto& finish) {
+    const auto for_targets = [&](auto degree, const auto& sum) {
 #pragma GCC unroll 2
-        for (const auto* end = at.target + group.count; at.target != end; ++at.target) {
-          const edge_walk::target own = *at.target;
-          if constexpr (Noting) {
-            finish(own, best_arc(degree, from, at)).store(to + own.state);
-            at.choices += degree - 1;
-          } else {
-            finish(own, sum_arcs(degree, from, at.sources, at.weights)).store(to + own.state);
-          }
-          at.sources += degree;
-          at.weights += degree;
-        }
+      for (const auto* end = at.target + group.count; at.target != end; ++at.target) {
+        const edge_walk::target own = *at.target;
+        finish(own, sum()).store(to + own.state);
+        at.sources += degree;
+        at.weights += degree;
+        if constexpr (Noting) at.choices += degree - 1;
+      }
+    };
+    if (group.unit) return for_targets(1, [&] { return lane_pack::load(from + *at.sources); });
+    with_degree(group.degree, [&](auto degree) {
+      for_targets(degree, [&] {
+        if constexpr (Noting) return best_arc(degree, from, at);
+        return sum_arcs(degree, from, at.sources, at.weights);
       });
-    }
+    });
   }
 
-  /// Calls `visit(layout, the row of each lane)` for each table.
+  /// Calls `visit(layout, the row of each lane)` for each table from the `first` on.
   template <class Number>
-  static void for_rows(const lane_letters& letters, Number* const* tables, std::size_t step,
-                       const auto& visit) {
-    const std::uint32_t* symbols = letters.symbols + step;
-    for (const table_layout table : letters.tables) {
+  static void for_rows(const lane_letters& letters, Number* const* tables, std::size_t first,
+                       std::size_t step, const auto& visit) {
+    const std::uint32_t* symbols = letters.symbols + first * most_lanes * letters.pitch + step;
+    tables += first;
+    for (const table_layout table : letters.tables.subspan(first)) {
       Number* rows[most_lanes];
 #pragma GCC unroll 8
       for (Number*& row : rows) {
@@ -166,21 +167,37 @@ class walks {
                          const lane_letters letters, walk_state& state, std::size_t from,
                          std::size_t to) {
     double* const emissions = state.emissions;
+    const std::size_t row_size = edges.kept.size() * most_lanes;
     for (std::size_t step = from; step < to; ++step) {
-      for_rows(letters, weights.tables, step, [&](const table_layout& table, const auto& rows) {
-        rows_to_packs(rows, table.columns, emissions + table.place);
-      });
+      const bool picking = lane_picker<>::available && letters.few && step > 0;
+      for_rows(letters, weights.tables, picking ? 1 : 0, step,
+               [&](const table_layout& table, const auto& rows) {
+                 rows_to_packs(rows, table.columns, emissions + table.place);
+               });
       const auto emit = [&](edge_walk::target own, const lane_pack& reached) {
         return S::times(reached, lane_pack::load(emissions + own.column));
       };
       double* const after = state.spare;
       cursor at{edges.targets.data(), edges.sources.data(), weights.arcs, state.choices};
-      walk<Noting>(edges.emitting_groups, at, state.vector, after, emit);
+      for (const edge_walk::group group : edges.emitting_groups) {
+        if (!picking || !group.first_table) {
+          walk<Noting>(group, at, state.vector, after, emit);
+        } else if constexpr (lane_picker<>::available) {
+          walk<Noting>(group, at, state.vector, after,
+                       [&, picker = lane_picker<>(letters.few + step * most_lanes)](
+                           edge_walk::target own, const lane_pack& reached) {
+                         return S::times(reached,
+                                         picker.pick(weights.first_columns +
+                                                     own.column / (most_lanes / few_symbols)));
+                       });
+        }
+      }
       if (step == 0) start_chains(edges, weights, letters, emissions, after);
       for (const edge_walk::target own : edges.masks)
         emit(own, lane_pack::load(after + own.state)).store(after + own.state);
-      walk<Noting>(edges.silent_groups, at, after, after,
-                   [](edge_walk::target, const lane_pack& reached) { return reached; });
+      for (const edge_walk::group group : edges.silent_groups)
+        walk<Noting>(group, at, after, after,
+                     [](edge_walk::target, const lane_pack& reached) { return reached; });
       if ((step + 1) % rescaling_interval == 0) rescale(after, edges.states(), state.scales);
 
       state.choices = at.choices;
@@ -188,6 +205,7 @@ class walks {
 #pragma GCC unroll 4
         for (const std::uint32_t place : edges.kept) {
           lane_pack::load(after + place).store(row);
+          __builtin_prefetch(row + row_size, 1);  // The history may not fit the nearer caches.
           row += most_lanes;
         }
         state.history = row;
@@ -212,6 +230,12 @@ class walks {
       if constexpr (Counting) add_to(uses + along * most_lanes, part);
     };
     for (auto group = groups.rbegin(); group != groups.rend(); ++group) {
+      for (std::size_t left = group->sole ? group->count : 0; left > 0; --left) {
+        const lane_pack posterior = lane_pack::load(from + (--target)->state);
+        posterior.store(to + sources[--arc]);
+        if constexpr (Counting) add_to(uses + arc * most_lanes, posterior);
+      }
+      if (group->sole) continue;
       with_degree(group->degree, [&](auto degree) {
         for (const auto* end = target - group->count; target != end;) {
           arc -= degree;
@@ -252,20 +276,27 @@ class walks {
   template <bool Counting>
   static void share_steps(const edge_walk& edges, const double* weights, const lane_letters letters,
                           share_state& state, std::size_t from, std::size_t to) {
-    const std::size_t size = edges.states() * most_lanes;
+    const std::size_t row_size = edges.kept.size() * most_lanes;
     for (std::size_t step = to; step-- > from;) {
       double* const after = state.posteriors;
       const edge_walk::target* target = edges.targets.data() + edges.targets.size();
       std::size_t arc = edges.sources.size();
+      for (std::size_t at = 0; at < row_size && step > from; at += most_lanes)
+        __builtin_prefetch(state.history - 2 * row_size + at);
       share<Counting>(edges, edges.silent_groups, target, arc, weights, state.history, after, after,
                       state.arc_uses);
-      sum_sets(*state.sets, after, state.sums);
+      sum_sets(*state.sets, after, after + (edges.states() + 1) * most_lanes);
       if (state.table_uses) {
-        for_rows(letters, state.table_uses, step, [&](const table_layout& table, const auto& rows) {
-          add_packs_to_rows(state.sums + table.place, table.columns, rows);
-        });
+        for_rows(letters, state.table_uses, 0, step,
+                 [&](const table_layout& table, const auto& rows) {
+                   add_packs_to_rows(after, &state.sets->places[table.place / most_lanes],
+                                     table.columns, rows);
+                 });
       } else {
-        state.sums += state.sets->sizes.size() * most_lanes;
+        for (const std::uint32_t place : state.sets->places) {
+          lane_pack::load(after + place).store(state.sums);
+          state.sums += most_lanes;
+        }
       }
       for (std::size_t k = 0; step == 0 && k < edges.emitting_count; ++k) {
         double* const own = after + edges.targets[k].state;
@@ -273,10 +304,11 @@ class walks {
         add_to(state.starts + edges.targets[k].state, first);
         (lane_pack::load(own) - first).store(own);
       }
-      state.history -= edges.kept.size() * most_lanes;
-      std::memset(state.spare, 0, size * sizeof(double));
+      state.history -= row_size;
+      double* const before = state.spare;
+      for (const std::uint32_t place : edges.shared_sources) lane_pack(0).store(before + place);
       share<Counting>(edges, edges.emitting_groups, target, arc, weights, state.history, after,
-                      state.spare, state.arc_uses);
+                      before, state.arc_uses);
       std::swap(state.posteriors, state.spare);
     }
   }

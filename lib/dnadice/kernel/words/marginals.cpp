@@ -47,14 +47,8 @@ double block_marginals::marked_before(std::uint64_t index, std::size_t mark) con
   const vocabulary& words = graph_->steps().words();
   const std::size_t stride = graph_->plan().stride;
   alignas(64) double sides[2 * word_plan::most_states];
-  std::fill_n(sides, 2 * stride, math.zero());
   const double* prefix = marks_[mark].matrix(words.part(word(step), part->letters, 0, inside));
-  const double* rest = graph_->matrix(
-      words.part(word(step), part->letters, inside, part->letters - inside), direction::backward);
-  graph_->kernels().add_product(lanes_->before(direction::forward, lane_, step), 1, prefix, stride,
-                                sides);
-  graph_->kernels().add_product(lanes_->after(direction::backward, lane_, step), 1, rest, stride,
-                                sides + stride);
+  lanes_->split_word(lane_, step, part->letters, inside, prefix, sides);
   const double inverse = lanes_->inverse_total(lane_, step);
   double sum = marked_in_steps(step, mark);
   for (std::size_t j = 0; j < graph_->plan().states; ++j)

@@ -29,6 +29,7 @@ class block_marginals {
                   std::span<const marked_table> marks, const double* sums)
       : graph_(&graph), lanes_(&lanes), lane_(lane), marks_(marks), sums_(sums + lane) {}
 
+  const word_lanes& lanes() const { return *lanes_; }
   std::size_t lane() const { return lane_; }
   std::size_t block() const { return lanes_->block(lane_); }
   token word(std::size_t step) const { return lanes_->tokens(lane_)[step]; }

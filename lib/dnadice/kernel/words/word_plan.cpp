@@ -69,9 +69,10 @@ word_plan plan_words(const word_demand& demand) {
   plan.tile = std::max<std::size_t>(2, std::bit_ceil(demand.states));
   plan.unrolled =
       demand.states <= largest_unrolled && table_bytes(demand, plan.tile, 1) <= (1 << 20);
-  if (!plan.unrolled) plan.tile = demand.states <= largest_unrolled ? 8 : 32;
+  const bool banded = !plan.unrolled && demand.banded;
+  if (!plan.unrolled) plan.tile = banded || demand.states <= largest_unrolled ? 8 : 32;
   plan.stride = (demand.states + plan.tile - 1) / plan.tile * plan.tile;
-  plan.word = best_word(demand, plan.stride);
+  plan.word = banded ? 1 : best_word(demand, plan.stride);
   // A large matrix loads slowly. Short words gain less than one matrix that all lanes share.
   if (!plan.unrolled && (plan.word < 3 || !needs_one_table(demand.job))) plan.word = 1;
   plan.factored = !plan.unrolled && plan.word == 1;

@@ -16,6 +16,7 @@ struct word_demand {
   std::size_t classes;  ///< Kinds of letter that weigh differently for some other reason.
   std::uint64_t letters;
   std::size_t bits = 2;  ///< Of a packed letter: 2 or 4.
+  bool banded = false;   ///< Most moves are impossible, so most tiles can be skipped.
 };
 
 /// How a job is laid out in memory. It depends on the demand and the size of the cache, never on

@@ -177,6 +177,18 @@ void word_lanes::require_possible() const {
   }
 }
 
+void word_lanes::split_word(std::size_t lane, std::size_t step, std::size_t length,
+                            std::size_t read, const double* prefix, double* sides) const {
+  const token rest = read == length ? vocabulary::blank
+                                    : graph_->steps().words().part(tokens(lane)[step], length, read,
+                                                                   length - read);
+  std::fill_n(sides, 2 * stride_, graph_->math().zero());
+  graph_->kernels().add_product(before(direction::forward, lane, step), 1, prefix, stride_, sides);
+  graph_->kernels().add_product(after(direction::backward, lane, step), 1,
+                                graph_->matrix(rest, direction::backward), stride_,
+                                sides + stride_);
+}
+
 histories word_lanes::join() {
   grow(inverses_, (run_.steps / run_.interval + 1) * lanes_);
   const histories rows{history(direction::forward), history(direction::backward), inverses_.data()};

@@ -101,6 +101,10 @@ class word_lanes {
   double inverse_total(std::size_t lane, std::size_t step) const {
     return inverses_[step / run_.interval * lanes_ + lane];
   }
+  /// Writes two vectors for the point after `read` of a word's `length` letters: the forward one
+  /// times `prefix`, and the backward one.
+  void split_word(std::size_t lane, std::size_t step, std::size_t length, std::size_t read,
+                  const double* prefix, double* sides) const;
 
  private:
   void advance(direction way, bool keep_history);

@@ -1,5 +1,5 @@
 // A fixed number of lanes that behaves as a number, so that `probability<pack<double, 8>>` and
-// `tropical<pack<int, 16>>` are semirings, and SIMD code is an instance of the plain recurrences.
+// `tropical<pack<double, 8>>` are semirings, and SIMD code is an instance of the plain recurrences.
 //
 // Highway includes this file once for each instruction set. The recurrences are compiled for none
 // in particular, so call them from a function of the target's namespace marked HWY_FLATTEN.

@@ -13,9 +13,11 @@ namespace dnadice::hmm {
 /// Forward–backward on words, for as many lists of blocks as are asked for.
 class word_marginals {
  public:
-  /// Each of `marks` says which states it marks. The model must outlive this.
-  word_marginals(const model& hmm, const layout& job, std::vector<std::vector<bool>> marks)
-      : hmm_(hmm), compiled_(hmm, job), marked_(std::move(marks)) {
+  /// Each of `marks` says which states it marks. `prepare` sees each trellis before it is used.
+  /// The model must outlive this.
+  word_marginals(const model& hmm, const layout& job, std::vector<std::vector<bool>> marks,
+                 std::function<void(const word_trellis&)> prepare = {})
+      : hmm_(hmm), compiled_(hmm, job), marked_(std::move(marks)), prepare_(std::move(prepare)) {
     if (!try_range([&] { start({arithmetic::probability}); })) start({arithmetic::log_probability});
   }
 
@@ -57,6 +59,7 @@ class word_marginals {
   void start(arithmetic math) {
     graph_.emplace(compiled_.weigh(hmm_, math));
     compiled_.job().naming_impossible_letters([&] { passes_.emplace(*graph_); });
+    if (prepare_) prepare_(*graph_);
     marks_.clear();
     for (const std::vector<bool>& marked : marked_) {
       marks_.emplace_back(*graph_, [&](std::size_t symbol, std::size_t slot) {
@@ -69,6 +72,7 @@ class word_marginals {
   const model& hmm_;
   word_model compiled_;
   std::vector<std::vector<bool>> marked_;
+  std::function<void(const word_trellis&)> prepare_;
   std::optional<word_trellis> graph_;
   std::optional<forward_backward> passes_;
   std::vector<marked_table> marks_;

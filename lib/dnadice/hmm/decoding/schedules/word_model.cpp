@@ -41,6 +41,23 @@ state_lists live_states(const model& hmm, const layout& job) {
   return all;
 }
 
+std::size_t possible_moves(const model& hmm) {
+  std::size_t count = 0;
+  for (std::size_t index = 0; index < hmm.edges().size(); ++index) {
+    const auto [from, to] = hmm.edges()[index];
+    count += std::max(from, to) != outside && hmm.weights()[index] > 0 ? 1 : 0;
+  }
+  return count;
+}
+
+bool goes_left_to_right(const model& hmm) {
+  for (std::size_t index = 0; index < hmm.edges().size(); ++index) {
+    const auto [from, to] = hmm.edges()[index];
+    if (from != outside && to < from && hmm.weights()[index] > 0) return false;
+  }
+  return true;
+}
+
 step_list empty_steps(const model& hmm, const layout& job, const state_lists& alive,
                       std::size_t kinds) {
   const std::size_t context = std::max<std::size_t>(hmm.order(), alive.size() > 1 ? 1 : 0);
@@ -53,7 +70,9 @@ step_list empty_steps(const model& hmm, const layout& job, const state_lists& al
         ambiguous_in(*job.source, first, job.chains.back().first + job.chains.back().length - first)
             .size();
   }
-  const word_plan plan = plan_words({job.job, slot_count(alive), context, kinds, letters});
+  const std::size_t slots = slot_count(alive);
+  const word_plan plan = plan_words(
+      {job.job, slots, context, kinds, letters, 2, 8 * possible_moves(hmm) <= slots * slots});
   return {job.source->bases.data(), plan,
           letters / (plan.word * plan.block_steps) + odd_letters * (context + 4)};
 }
@@ -141,7 +160,7 @@ class word_model::cutter {
 };
 
 // A letter costs the sparse schedule about three times as much for each edge, and a word table a
-// matrix for each kind of constraint.
+// matrix for each kind of constraint. A model that never forgets fills only a lane for each chain.
 bool word_model::suits(const model& hmm, const layout& job) {
   constexpr std::size_t few_states = 16;
   constexpr std::size_t few_labels = 64;
@@ -151,9 +170,8 @@ bool word_model::suits(const model& hmm, const layout& job) {
       (!job.constraints.empty() && hmm.labels().size() > few_labels))
     return false;
   const std::size_t slots = slot_count(live_states(hmm, job));
-  const auto weights = std::span(hmm.weights()).first(hmm.edges().size());
-  return slots <= few_states ||
-         3 * (weights.size() - std::ranges::count(weights, 0.0)) >= slots * slots;
+  return slots <= few_states || 3 * possible_moves(hmm) >= slots * slots ||
+         (job.chains.size() < most_lanes / 2 && goes_left_to_right(hmm));
 }
 
 word_model::word_model(const model& hmm, const layout& job)
