@@ -3,9 +3,9 @@
 
 #include <cmath>
 
-#include "dnadice/align/free_ends.hpp"
 #include "dnadice/align/optimal/pair_solver.hpp"
 #include "dnadice/align/optimal/tie_tracer.hpp"
+#include "dnadice/align/sweep/free_ends.hpp"
 #include "dnadice/semiring/counting.hpp"
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/progress.hpp"

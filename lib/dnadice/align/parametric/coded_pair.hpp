@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "dnadice/align/alignment.hpp"
-#include "dnadice/align/free_ends.hpp"
+#include "dnadice/align/sweep/free_ends.hpp"
 #include "dnadice/support/progress.hpp"
 
 namespace dnadice::align {
