@@ -1,5 +1,6 @@
 #include "dnadice/genes/open_frames.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "dnadice/support/progress.hpp"
@@ -41,7 +42,7 @@ class frame_scanner {
         // Most frames are short, so they end without a branch.
         if ((end - first) * stop >= shortest_)
           found.push_back({first, end, number, reverse, first == phase, false});
-        first += (end - first) * stop;
+        first = std::max(first, end * stop);
       }
       if (end - first >= shortest_)
         found.push_back({first, end, number, reverse, first == phase, true});

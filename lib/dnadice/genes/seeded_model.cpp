@@ -70,6 +70,24 @@ void count_between_genes(const strands& both, std::span<const seed> seeds, doubl
   for (const char* name : {"background", "spacer", "leader"}) counts[name] = all;
 }
 
+/// Makes a visit to the background as long as the gaps between seeds, with `prior` more of its own.
+void fit_gap_length(const hmm::model& hmm, const strands& both, std::span<const seed> seeds,
+                    std::span<double> counts) {
+  constexpr double prior = 50;
+  const std::vector<std::size_t> staying = hmm.entries("background.next.background");
+  if (staying.empty() || staying[0] == hmm::absent) return;
+  double& stay = counts[staying[0]];
+  double letters = prior * stay / (1 - stay);
+  double gaps = prior;
+  for (std::size_t k = 1; k < seeds.size(); ++k) {
+    const std::uint64_t reached = seeds[k - 1].left(both) + seeds[k - 1].length();
+    if (seeds[k].left(both) <= reached) continue;
+    letters += static_cast<double>(seeds[k].left(both) - reached);
+    ++gaps;
+  }
+  stay = (1 - stay) * letters / gaps;
+}
+
 }  // namespace
 
 hmm::model seeded_model(const hmm::model& start, const strands& both, std::span<const seed> seeds,
@@ -105,6 +123,7 @@ hmm::model seeded_model(const hmm::model& start, const strands& both, std::span<
     for (const std::size_t place : blank.entries(defined.states[i].name + ".emit"))
       counts[place] += smoothing[place];
   }
+  fit_gap_length(blank, both, seeds, counts);
   em::normalise_rows(counts, blank.row_sizes());
   return blank.with_parameters(std::move(counts));
 }

@@ -85,7 +85,7 @@ std::vector<contig> without_repeats(std::vector<contig> windows) {
 std::vector<contig> around_starts(const strands& both, std::span<const seed> seeds,
                                   std::size_t round, std::size_t rounds) {
   constexpr std::uint64_t flank = 100;
-  const std::size_t count = std::min<std::size_t>(seeds.size(), 600);
+  const std::size_t count = std::min<std::size_t>(seeds.size(), 150 * (round + 1));
   std::vector<contig> windows;
   for (std::size_t k = 0; k < count; ++k) {
     const seed& each = seeds[(k * rounds + round) * seeds.size() / (count * rounds)];
