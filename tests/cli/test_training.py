@@ -68,6 +68,10 @@ class Scale(CommandTest):
         self.write("b.fa", f">b\n{BASES[:100_000]}\n")
         self.assertLess(self.mean_length("b.fa", "--states", 4, "--scale", 0), 100)
 
+    def test_the_default_makes_no_segments_of_chance(self):
+        self.write("a.fa", ">a\n" + "".join(random.Random(1).choices("ACGT", k=300_000)))
+        self.assertEqual(len(self.segments("a.fa", "--states", 4)), 1)
+
     def test_strand_skew_is_found_where_it_is_all_there_is(self):
         draw = random.Random(1)
         halves = [draw.choices("ACGT", odds, k=100_000) for odds in ([5, 4, 5, 5], [5, 5, 4, 5])]

@@ -1,24 +1,35 @@
 #include "dnadice/dice/decode.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "dnadice/dice/weighed_units.hpp"
-#include "dnadice/semiring/log_probability.hpp"
 #include "dnadice/support/checksum.hpp"
 #include "dnadice/support/random.hpp"
 
 namespace dnadice::dice {
 namespace {
 
-template <semiring S>
+/// Gives each label its dice's probability over that of the best die, and returns their sum.
+double weigh_labels(const unit_step& step, const hmm::model& dice, std::vector<double>& weights) {
+  const std::vector<std::size_t>& labels = dice.label_of_states();
+  const double best = step.best();
+  weights.assign(dice.labels().size(), 0);
+  for (std::size_t die = 0; die < labels.size(); ++die)
+    weights[labels[die]] += std::exp(step.joint(die) - best);
+  return std::accumulate(weights.begin(), weights.end(), 0.0);
+}
+
 std::vector<double> record_totals(const mixture& model, const genome& source, arithmetic math) {
   const counted_units units(source, model.window, model.dice.order());
   std::vector<double> totals(source.records.size());
+  std::vector<double> weights;
   weighed_units(units, model.dice, math).for_each([&](const unit& part, const unit_step& step) {
-    totals[part.record] += step.total<S>();
+    const double best = step.best();
+    const bool summed = math.kind != arithmetic::tropical && std::isfinite(best);
+    totals[part.record] += best + (summed ? std::log(weigh_labels(step, model.dice, weights)) : 0);
   });
   return totals;
 }
@@ -28,15 +39,11 @@ void for_posteriors(const mixture& model, const genome& source, arithmetic math,
                     const auto& visit) {
   const counted_units units(source, model.window, model.dice.order());
   const weighed_units weighed(units, model.dice, math);
-  const std::vector<std::size_t>& labels = model.dice.label_of_states();
-  std::vector<double> posteriors(model.dice.labels().size());
+  std::vector<double> posteriors;
   weighed.for_each([&](const unit& part, const unit_step& step) {
     weighed.require_possible(part, step);
-    const double best = step.total<tropical<>>();
-    std::ranges::fill(posteriors, 0);
-    for (std::size_t die = 0; die < labels.size(); ++die)
-      posteriors[labels[die]] += std::exp(step.joint(die) - best);
-    em::normalise_rows(posteriors, std::array{posteriors.size()});
+    const double total = weigh_labels(step, model.dice, posteriors);
+    for (double& share : posteriors) share /= total;
     visit(part, step, posteriors);
   });
 }
@@ -46,11 +53,11 @@ constexpr std::size_t segments_at_once = 4096;
 }  // namespace
 
 std::vector<double> log_likelihoods(const mixture& model, const genome& source) {
-  return record_totals<log_probability<>>(model, source, {arithmetic::log_probability});
+  return record_totals(model, source, {arithmetic::log_probability});
 }
 
 std::vector<double> viterbi_scores(const mixture& model, const genome& source) {
-  return record_totals<tropical<>>(model, source, {arithmetic::tropical});
+  return record_totals(model, source, {arithmetic::tropical});
 }
 
 void decode(const mixture& model, const genome& source, decoding method, std::uint64_t seed,

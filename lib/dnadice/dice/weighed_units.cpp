@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "dnadice/hmm/decoding/fitting_emissions.hpp"
-#include "dnadice/semiring/tropical.hpp"
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/parallel.hpp"
 
@@ -74,7 +73,7 @@ hmm::counts weighed_units::count() const {
 }
 
 void weighed_units::require_possible(const unit& part, const unit_step& step) const {
-  if (step.total<tropical<>>() > -HUGE_VAL) return;
+  if (step.best() > -HUGE_VAL) return;
   throw error(
       "record {} is impossible under the model: no die gives the letters at positions {} to {}",
       units_.source->records[part.record].name, part.start + 1, part.end);

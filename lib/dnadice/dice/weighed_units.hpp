@@ -6,6 +6,7 @@
 #include "dnadice/dice/weigh.hpp"
 #include "dnadice/hmm/training/expectation.hpp"
 #include "dnadice/kernel/chain.hpp"
+#include "dnadice/semiring/tropical.hpp"
 
 namespace dnadice::dice {
 
@@ -14,9 +15,8 @@ struct unit_step {
   std::span<const double> picks;
   std::span<const double> letters;
 
-  template <semiring S>
-  double total() const {
-    return chain_step<S>(
+  double best() const {
+    return chain_step<tropical<>>(
         all_states(picks.size()), [&](std::size_t die) { return picks[die]; },
         [&](std::size_t die) { return letters[die]; });
   }

@@ -101,7 +101,7 @@ double switch_cost(const hmm::model& hmm) {
 /// Searches for the cost at which the best path switches at the rate wanted, within a factor of
 /// `slack`, or else as near it as can be. `path` is that of `hmm`, and is kept so.
 void calibrate(hmm::model& hmm, path_summary& path, const path_counter& count, double wanted,
-               double slack) {
+               double slack, double lowest_cost) {
   // As the cost rises the switches can only fall, and do so roughly as a power of it. Contigs count
   // as segments too, but not so many as to hide the switches.
   const double breaks = std::min(count.breaks(), 2 * wanted);
@@ -115,8 +115,8 @@ void calibrate(hmm::model& hmm, path_summary& path, const path_counter& count, d
   double last = excess(path);
   for (int tries = 0; tries < 16 && std::abs(excess(path)) > std::log(slack); ++tries) {
     (last > 0 ? too_cheap : too_dear) = cost;
-    if (too_cheap >= highest_cost || too_dear < 1.01 * too_cheap) return;
-    cost = std::min(highest_cost, cost * std::exp(std::clamp(last / 1.5, -1.5, 1.5)));
+    if (too_cheap >= highest_cost || too_dear < 1.01 * std::max(too_cheap, lowest_cost)) return;
+    cost = std::clamp(cost * std::exp(std::clamp(last / 1.5, -1.5, 1.5)), lowest_cost, highest_cost);
     if (cost <= too_cheap || cost >= too_dear) cost = std::sqrt(too_cheap * too_dear);
     const hmm::model trial = with_switches(hmm, cost, shares);
     const path_summary found = count(trial);
@@ -188,7 +188,7 @@ scale_setter::scale_setter(const genome& source, std::optional<std::uint64_t> sc
 em::training_options scale_setter::for_training(em::training_options settings) {
   const em::training_options usual;
   // The switches are only within a tenth of right, and closer emissions would move no boundary.
-  if (settings.tolerance == usual.tolerance) settings.tolerance = 1e-7;
+  if (settings.tolerance == usual.tolerance) settings.tolerance = 1e-6;
   // A sum over all paths would fit the states to switches that the best path never makes.
   if (settings.method == usual.method) settings.method = em::method::viterbi;
   return settings;
@@ -203,6 +203,9 @@ double scale_setter::switch_rate(std::uint64_t length) const {
   return std::max({1 / static_cast<double>(length) - breaks, least,
                    0.1 / static_cast<double>(source_.bases.size())});
 }
+
+// Unless a length was asked for, switches stay too dear for chance alone to make segments.
+double scale_setter::lowest_cost() const { return by_default_ ? std::log(default_scale) : 0; }
 
 bool scale_setter::needs_scale(const hmm::model& plain) const {
   const std::optional<genome> sample = sample_of(source_, 1'000'000);
@@ -234,7 +237,7 @@ hmm::model scale_setter::fit_sample(const hmm::model& plain) const {
   for (int round = 0;; ++round) {
     report_progress(fmt::format("{} states: setting the scale", plain.size()));
     path_summary path = count(hmm);
-    calibrate(hmm, path, count, switch_rate(scale_), 1.1);
+    calibrate(hmm, path, count, switch_rate(scale_), 1.1, lowest_cost());
     // Where switches are cheap, a common state would gain at every letter, and swallow the others.
     const double cost = switch_cost(hmm);
     hmm = with_switches(hmm, cost, cost > 8 ? path.shares : equal);
@@ -256,7 +259,7 @@ std::optional<double> scale_setter::settle(hmm::model& fitted, const hmm::model&
     fitted = fit_sample(plain);
     path = count(fitted);
   }
-  calibrate(fitted, path, count, switch_rate(scale_), 1.25);
+  calibrate(fitted, path, count, switch_rate(scale_), 1.25, lowest_cost());
   return 1 / (count.breaks() + path.switch_rate);
 }
 

@@ -33,6 +33,7 @@ class scale_setter {
  private:
   bool needs_scale(const hmm::model& plain) const;
   hmm::model fit_sample(const hmm::model& plain) const;
+  double lowest_cost() const;
   /// The switches for each letter that give segments of this mean length.
   double switch_rate(std::uint64_t length) const;
 
