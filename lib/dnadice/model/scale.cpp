@@ -116,7 +116,8 @@ void calibrate(hmm::model& hmm, path_summary& path, const path_counter& count, d
   for (int tries = 0; tries < 16 && std::abs(excess(path)) > std::log(slack); ++tries) {
     (last > 0 ? too_cheap : too_dear) = cost;
     if (too_cheap >= highest_cost || too_dear < 1.01 * std::max(too_cheap, lowest_cost)) return;
-    cost = std::clamp(cost * std::exp(std::clamp(last / 1.5, -1.5, 1.5)), lowest_cost, highest_cost);
+    cost =
+        std::clamp(cost * std::exp(std::clamp(last / 1.5, -1.5, 1.5)), lowest_cost, highest_cost);
     if (cost <= too_cheap || cost >= too_dear) cost = std::sqrt(too_cheap * too_dear);
     const hmm::model trial = with_switches(hmm, cost, shares);
     const path_summary found = count(trial);
