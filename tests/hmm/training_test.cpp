@@ -123,6 +123,13 @@ TEST_CASE("frozen and tied entries hold, at a maximum among the models where the
       1e-7);
 }
 
+TEST_CASE("chains that overlap are refused") {
+  const genome source = make_genome({{"a", "ACGTACGT"}});
+  const contig whole = source.contigs[0];
+  CHECK_THROWS_WITH(hmm::training_set(source, {whole.within(0, 5), whole.within(4, 8)}, {}, {}),
+                    contains("must not overlap"));
+}
+
 TEST_CASE("the order of records changes a trained model only by rounding") {
   std::mt19937_64 random(3);
   std::vector<std::pair<std::string, std::string>> records;

@@ -86,7 +86,8 @@ shard_counts add_up(const count_layout& layout, std::vector<shard_counts> parts)
   std::ranges::sort(sum.shards, {}, &shard::sequence);
   // Half of a shard's parts might lack just the record that tells its genome from another.
   for (std::size_t listed = 0; shard & each : sum.shards) {
-    if ((listed += each.parts.size()) > most_shard_parts) each.parts.clear();
+    listed += each.parts.size();
+    if (listed > most_shard_parts) each.parts.clear();
   }
   return sum;
 }

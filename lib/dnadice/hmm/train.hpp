@@ -38,6 +38,7 @@ using counter_maker =
 /// Sequence to train on, with any labels. It refers to the genome.
 class training_set {
  public:
+  /// `chains` are contigs or parts of them, in order.
   training_set(const genome& source, std::vector<contig> chains,
                std::vector<constrained_span> constraints, training_options settings);
 

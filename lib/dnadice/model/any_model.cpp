@@ -62,7 +62,7 @@ decoder any_model::make_decoder(const decode_options& /*settings*/) const {
   cannot("cut a record into segments");
 }
 
-decoder any_model::with_log_odds(decoder /*decode*/, std::size_t /*background*/) const {
+decoder any_model::with_log_odds(const decoder& /*decode*/, std::size_t /*background*/) const {
   cannot("give the log-odds of a segment");
 }
 

@@ -106,7 +106,7 @@ class any_model {
   virtual void best_paths(const genome& source, std::size_t count,
                           const std::function<void(const hmm::ranked_path&)>& sink) const;
   /// Makes a decoder give each segment's log-odds against a label.
-  virtual decoder with_log_odds(decoder decode, std::size_t background) const;
+  virtual decoder with_log_odds(const decoder& decode, std::size_t background) const;
   /// The mass of distinct labels in each bin, which comes once for each of them in turn. Bins lie
   /// at multiples of `bin`, and are cut short by gaps.
   virtual void binned_posteriors(const genome& source, std::span<const std::size_t> labels,

@@ -96,7 +96,7 @@ class window_dice_kind : public dice_kind {
       dice::decode(mixture(), source, method, seed, sink);
     };
   }
-  decoder with_log_odds(decoder /*decode*/, std::size_t /*background*/) const override {
+  decoder with_log_odds(const decoder& /*decode*/, std::size_t /*background*/) const override {
     cannot("give the log-odds of a segment, unless picked for each letter");
   }
   void best_paths(const genome& /*source*/, std::size_t /*count*/,

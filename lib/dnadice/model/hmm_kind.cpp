@@ -82,9 +82,8 @@ decoder hmm_kind::make_decoder(const decode_options& settings) const {
   };
 }
 
-decoder hmm_kind::with_log_odds(decoder decode, std::size_t background) const {
-  return [this, decode = std::move(decode), background](const genome& source,
-                                                        const hmm::segment_sink& sink) {
+decoder hmm_kind::with_log_odds(const decoder& decode, std::size_t background) const {
+  return [this, decode, background](const genome& source, const hmm::segment_sink& sink) {
     std::vector<hmm::segment> segments;
     decode(source, hmm::append_to(segments));
     hmm::score_segments(chain_, source, background, segments);

@@ -24,7 +24,7 @@ class hmm_kind : public any_model {
   std::vector<double> log_likelihoods(const dataset& data) const override;
   std::vector<double> viterbi_scores(const dataset& data) const override;
   decoder make_decoder(const decode_options& settings) const override;
-  decoder with_log_odds(decoder decode, std::size_t background) const override;
+  decoder with_log_odds(const decoder& decode, std::size_t background) const override;
   void best_paths(const genome& source, std::size_t count,
                   const std::function<void(const hmm::ranked_path&)>& sink) const override;
   void binned_posteriors(const genome& source, std::span<const std::size_t> labels,

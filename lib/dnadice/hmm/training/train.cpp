@@ -54,6 +54,9 @@ struct training_set::strands {
 training_set::training_set(const genome& source, std::vector<contig> chains,
                            std::vector<constrained_span> constraints, training_options settings)
     : settings_(std::move(settings)) {
+  const auto clash = [](const contig& a, const contig& b) { return a.first + a.length > b.first; };
+  if (std::ranges::adjacent_find(chains, clash) != chains.end())
+    throw usage_error("the chains to train on must be in order, and must not overlap");
   const auto both = std::make_shared<strands>();
   if (settings_.symmetric) {
     if (!source.alphabet.is_dna())
