@@ -139,7 +139,7 @@ void report(std::string_view model, std::string_view job, double bases,
         wall, std::chrono::duration<double>(std::chrono::steady_clock::now() - wall_start).count());
     cpu = std::min(cpu, static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC);
   }
-  fmt::print("{}\t{}\t{:.1f}\t{:.1f}\t{}\n", model, job, bases / cpu / 1e6, bases / wall / 1e6,
+  fmt::print("{}\t{}\t{:.4g}\t{:.4g}\t{}\n", model, job, bases / cpu / 1e6, bases / wall / 1e6,
              check);
 }
 

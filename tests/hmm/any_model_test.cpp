@@ -414,6 +414,24 @@ TEST_CASE("thousands of states and labels") {
                     contains("alphabet"));
 }
 
+TEST_CASE("chains that overlap are refused") {
+  const genome source = make_genome({{"a", "ACGTACGT"}});
+  const std::vector<contig> chains{source.contigs[0].within(2, 6), source.contigs[0].within(0, 4)};
+  CHECK_THROWS_WITH(hmm::counter(word_finder(), source, chains, chain_job::counts, {}),
+                    contains("in order"));
+}
+
+TEST_CASE("the best path through silent states has the best score, however its blocks are joined") {
+  std::mt19937_64 random(GENERATE(8, 9, 10));
+  const hmm::model model = random_model(true, random);
+  const genome source = make_genome({{"a", reference::random_letters(30'000, false, random)}});
+  const hmm::counts along = hmm::counter(model, source, chain_job::best_path)(model);
+  CHECK(along.log_likelihood == hmm::viterbi_scores(model, source)[0]);
+  std::vector<hmm::segment> first;
+  hmm::best_paths(model, source, 1, [&](const hmm::ranked_path& path) { first = path.segments; });
+  CHECK((decoded(model, source) == first));
+}
+
 TEST_CASE("too many paths are refused at once, with a forecast") {
   CHECK_THROWS_WITH(
       hmm::best_paths(word_finder(), make_genome({{"a", std::string(1'000'000, 'G')}}), 100'000,

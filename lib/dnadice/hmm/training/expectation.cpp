@@ -5,6 +5,7 @@
 #include "dnadice/hmm/decoding/schedules/compiled_model.hpp"
 #include "dnadice/kernel/sparse/sparse_posteriors.hpp"
 #include "dnadice/kernel/words/forward_backward.hpp"
+#include "dnadice/support/error.hpp"
 
 namespace dnadice::hmm {
 
@@ -24,6 +25,11 @@ struct counter::part {
 
 counter::counter(const model& structure, const genome& source, std::span<const contig> chains,
                  chain_job job, std::span<const constrained_span> constraints) {
+  for (std::uint64_t end = 0; const contig& chain : chains) {
+    if (chain.first < end || chain.length == 0)
+      throw error("the chains to count must be in order, apart and not empty");
+    end = chain.first + chain.length;
+  }
   constexpr std::uint64_t part_letters = 1 << 26;
   constexpr std::size_t part_chains = 1 << 17;
   for (std::span<const contig> rest = chains; !rest.empty();) {
