@@ -22,9 +22,11 @@ constexpr std::size_t columns = 4;
 /// short genes. This is the logistic regression of being annotated on both, over ten genomes.
 double calibrated(double posterior, const gene& found) {
   const double p = std::clamp(posterior, 1e-10, 1 - 1e-10);
-  double log_odds = 2.93 * std::asinh(std::log(p / (1 - p)) / 10) - 0.32;
-  if (!found.lacks_start && !found.lacks_stop)
-    log_odds += 2.24 * std::log(std::min(1.0, static_cast<double>(found.length()) / 300));
+  const double evidence = std::asinh(std::log(p / (1 - p)) / 10);
+  const double shortness = std::log(std::min(1.0, static_cast<double>(found.length()) / 300));
+  // The length of a partial gene says nothing. Its slope suits genomes that are cut every 2 kb.
+  const bool partial = found.lacks_start || found.lacks_stop;
+  const double log_odds = (partial ? 4.2 * evidence : 2.93 * evidence + 2.24 * shortness) - 0.32;
   return 1 / (1 + std::exp(-log_odds));
 }
 
