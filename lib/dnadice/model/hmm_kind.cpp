@@ -69,8 +69,8 @@ decoder hmm_kind::make_decoder(const decode_options& settings) const {
     throw usage_error(remedy{"min_length", "has no meaning here"},
                       "a sampled path has any lengths");
 
-  const auto decode = [this, method, shortest, constrained, seed = settings.seed](
-                          const genome& source, const hmm::segment_sink& sink) {
+  auto decode = [this, method, shortest, constrained, seed = settings.seed](
+                    const genome& source, const hmm::segment_sink& sink) {
     if (method == decoding::sample) return hmm::decode_sample(chain_, source, seed, sink);
     if (method == decoding::posterior) return hmm::decode_posterior(chain_, source, shortest, sink);
     if (constrained) return hmm::decode_long_runs(chain_, source, shortest, sink);
