@@ -12,12 +12,18 @@ include(cmake/seqan3.cmake)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS dnadice/*.cpp)
 # Those that docs/library.md names.
 dnadice_public_headers(
-  headers align/aligner.hpp align/parametric.hpp genes/genes.hpp
-  hmm/describe.hpp hmm/forward.hpp hmm/islands.hpp hmm/model_io.hpp
-  hmm/posterior.hpp hmm/shards.hpp hmm/simulate.hpp hmm/train.hpp hmm/viterbi.hpp kernel/chain.hpp
-  kernel/grid.hpp model/kinds.hpp model/training.hpp output/output_file.hpp
-  semiring/log_probability.hpp semiring/probability.hpp
-  sequence/reader.hpp support/error.hpp support/progress.hpp)
+  headers
+  align/aligner.hpp align/batch.hpp align/parametric.hpp align/score_settings.hpp
+  counts/model.hpp
+  genes/genes.hpp
+  hmm/describe.hpp hmm/forward.hpp hmm/islands.hpp hmm/model_io.hpp hmm/posterior.hpp hmm/shards.hpp
+  hmm/simulate.hpp hmm/train.hpp hmm/viterbi.hpp
+  kernel/chain.hpp kernel/grid.hpp kernel/likelihoods.hpp
+  model/kinds.hpp model/training.hpp
+  output/output_file.hpp
+  semiring/counting.hpp semiring/log_probability.hpp semiring/probability.hpp
+  sequence/reader.hpp
+  support/error.hpp support/progress.hpp)
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/dnadice
      dnadice/*.toml dnadice/*.html dnadice/*.css dnadice/*.js)
 dnadice_embed(${CMAKE_CURRENT_BINARY_DIR}/resources.cpp ${CMAKE_CURRENT_SOURCE_DIR}/dnadice ${resources})

@@ -86,6 +86,12 @@ class Installed(ScratchTest):
         self.configure_example("installed", f"-DCMAKE_PREFIX_PATH={self.prefix}")
         self.check_example()
 
+    def test_the_headers_that_the_manual_names_are_installed_and_no_kernels(self):
+        headers = self.prefix / "include/dnadice"
+        for name in re.findall(r"`(\w+/\w+\.hpp)`", MANUAL):
+            self.assertTrue((headers / name).is_file(), name)
+        self.assertEqual(list(headers.rglob("*-inl.hpp")), [])
+
     def test_the_man_page_and_completion_have_every_option(self):
         page = self.prefix / "share/man/man1/dnadice.1"
         shown = subprocess.run(
