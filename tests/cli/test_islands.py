@@ -134,7 +134,8 @@ class Islands(CommandTest):
             self.assertEqual(covered(own), letters)
             self.assertEqual(covered(row for row in own if row[3] == "island"), called)
             self.assertGreater(min(float(row[4]) for row in own), 0.45)
-            likely = covered(row for row in bins if row[0] == name and float(row[3]) > 0.45)
+            threshold = 0.8 if name == "fish" else 0.45
+            likely = covered(row for row in bins if row[0] == name and float(row[3]) > threshold)
             self.assertLessEqual(len(likely ^ called), 20 * len(islands))
 
     def test_shores_and_shelves_tile_the_sides_of_their_island(self):
@@ -202,6 +203,13 @@ class Backgrounds(CommandTest):
                 [row] = self.rows("islands", "-", *options, stdin=fish(gc, kept))
                 self.assertGreater(agreement([row], [(0, 15000, 16500)]), 0.85)
 
+    def test_ambiguous_letters_do_not_change_a_background(self):
+        for bases, weak in ((draw(30000, 0.41, 0.3, 5), False), (fish(0.38, 0.5), True)):
+            blurred = "".join(bases[k : k + 22] + "N" * 8 for k in range(0, len(bases), 30))
+            notes = self.call("islands", "-", stdin=blurred)[1]
+            self.assertEqual("its own background" in notes, weak)
+            self.assertNotIn("without CpG depletion", notes)
+
     def test_adapting_serves_short_contigs_and_loses_no_promoter(self):
         bases = fish(0.47, 0.55)
         contigs = "".join(f">{k}\n{bases[k : k + 10500]}\n" for k in range(0, 31500, 10500))
@@ -216,3 +224,9 @@ class Backgrounds(CommandTest):
         self.assertNotIn("mean length", self.output("describe", "human"))
         labels = json.loads(self.output("describe", "human", "--json"))["labels"]
         self.assertEqual([label["stationary_share"] for label in labels], [None, None])
+
+    def test_scores_and_draws_say_once_that_they_describe_no_genome(self):
+        for command in (("score", FRAGMENTS), ("simulate", "--length", 10, "--records", 3)):
+            for model, count in (("human", 1), ("durbin", 0)):
+                notes = self.call(*command, "-m", model)[1]
+                self.assertEqual(notes.count("does not describe a genome"), count)

@@ -57,7 +57,12 @@ TEST_CASE("the search covers the letters within reach of a seed, and copies them
   std::vector<bool> found(text.size());
   for (const hmm::segment& span : spans) {
     const std::string own = text.substr(span.start, span.length());
-    CHECK(letters(copy.letters, 0, span.start, span.end) == own);
+    std::string expected_copy = own;
+    for (std::size_t at = 0, in_gap = 0; at < own.size(); ++at) {
+      in_gap = own[at] == 'N' ? in_gap + 1 : 0;
+      if (in_gap % 16 == 8) expected_copy[at] = 'W';
+    }
+    CHECK(letters(copy.letters, 0, span.start, span.end) == expected_copy);
     CHECK(own.find(std::string(reach + 1, 'N')) == std::string::npos);
     for (std::size_t at = span.start; at < span.end; ++at) found[at] = text[at] != 'N';
   }

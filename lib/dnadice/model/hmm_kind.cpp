@@ -48,7 +48,15 @@ std::string hmm_kind::describe(const std::string& /*name*/,
   return json ? output::hmm_description_json(chain_) : output::hmm_description_text(chain_);
 }
 
+void hmm_kind::note_if_discriminative() const {
+  if (chain_.setting("discriminative") != 1 || noted_.test_and_set()) return;
+  report_note(
+      "this model is trained to tell its labels apart, and does not describe a genome: its "
+      "likelihoods are no measure of fit, and what it draws is unlike real sequence");
+}
+
 std::vector<double> hmm_kind::log_likelihoods(const dataset& data) const {
+  note_if_discriminative();
   return hmm::log_likelihoods(chain_, data.records());
 }
 
@@ -103,6 +111,7 @@ void hmm_kind::binned_posteriors(const genome& source, std::span<const std::size
 
 void hmm_kind::simulate(std::optional<std::uint64_t> length, random_numbers& random,
                         const simulation_sink& sink) const {
+  note_if_discriminative();
   sink.begin_record("");
   hmm::simulate(chain_, length, random, sink.letters, sink.path);
 }

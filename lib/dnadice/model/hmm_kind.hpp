@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "dnadice/model/any_model.hpp"
 
 namespace dnadice {
@@ -37,7 +39,11 @@ class hmm_kind : public any_model {
   output::report::picture draw_training(const em::search_result& search) const override;
 
  private:
+  /// Once, however many batches are scored or records drawn.
+  void note_if_discriminative() const;
+
   hmm::model chain_;
+  mutable std::atomic_flag noted_;
 };
 
 }  // namespace dnadice

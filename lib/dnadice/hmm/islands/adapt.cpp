@@ -34,8 +34,7 @@ model adapt(model hmm, const genome& source) {
     return model_against(*own, hmm, hmm.label_index("island"));
   }
   cpg_counts whole;
-  for (const contig& chain : source.contigs) whole += count_cpg(source, chain);
-  whole.length -= source.ambiguous.size();
+  for (const contig& chain : source.contigs) whole += count_known(source, chain);
   if (whole.length == 0) return hmm;
   const double factor =
       gc_odds(whole.gc_share()) /

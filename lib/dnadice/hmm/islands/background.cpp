@@ -6,7 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "dnadice/em/iterate.hpp"
 #include "dnadice/sequence/cpg.hpp"
 #include "dnadice/support/error.hpp"
 
@@ -19,19 +18,25 @@ double median_of(std::vector<double> values) {
   return *middle;
 }
 
-/// Order 1, with the odds of G or C raised by a factor.
-emission_definition dinucleotides(double gc, double gc_factor, double cpg_ratio) {
-  const double strong = gc * gc_factor / (gc * gc_factor + 1 - gc) / 2;
-  const std::array<double, 4> shares{0.5 - strong, strong, strong, 0.5 - strong};
-  // Where the lost CpGs go, by first and second letter. No letter's share changes.
-  constexpr std::array<double, 16> gains{0, 0,    0,   0, 0.5,  0.5, -1, 0,
-                                         0, -0.5, 0.5, 0, -0.5, 0,   0.5};
-  const double lost = strong * strong * (1 - cpg_ratio);
-  std::vector<double> rows(gains.size());
-  for (std::size_t pair = 0; pair < rows.size(); ++pair)
-    rows[pair] = shares[pair / 4] * shares[pair % 4] + gains[pair] * lost;
-  em::normalise_rows(rows, std::vector<std::size_t>(4, 4));
-  return {1, std::move(rows)};
+/// The GC share whose odds are `factor` times those of `gc`.
+double with_odds_times(double gc, double factor) { return gc * factor / (gc * factor + 1 - gc); }
+
+/// Order 1: independent letters, but that only `cpg_ratio` of the CpGs stay.
+emission_definition with_cpg_loss(double gc, double cpg_ratio) {
+  const std::array<double, 4> shares{(1 - gc) / 2, gc / 2, gc / 2, (1 - gc) / 2};
+  // What each pair gains from a lost CpG. Each row and column sums to 0, so letters keep their
+  // shares.
+  constexpr std::array<std::array<double, 4>, 4> gains{{{0, 0, 0, 0},         // AA AC AG AT
+                                                        {0.5, 0.5, -1, 0},    // CA CC CG CT
+                                                        {0, -0.5, 0.5, 0},    // GA GC GG GT
+                                                        {-0.5, 0, 0.5, 0}}};  // TA TC TG TT
+  const double lost = shares[1] * shares[2] * (1 - cpg_ratio);
+  emission_definition table{1};
+  for (std::size_t first = 0; first < 4; ++first) {
+    for (std::size_t second = 0; second < 4; ++second)
+      table.rows.push_back(shares[second] + gains[first][second] * lost / shares[first]);
+  }
+  return table;
 }
 
 }  // namespace
@@ -40,6 +45,12 @@ bool background::is_undepleted() const { return cpg_ratio >= std::max(undepleted
 
 bool background::is_weakly_depleted() const {
   return gc > 0.2 && gc < 0.5 && cpg_ratio > gc && !is_undepleted();
+}
+
+cpg_counts count_known(const genome& source, const contig& letters) {
+  cpg_counts counts = count_cpg(source, letters);
+  counts.length -= ambiguous_in(source, letters.first, letters.length).size();
+  return counts;
 }
 
 std::optional<background> background_of(const genome& source, std::span<const contig> contigs) {
@@ -52,45 +63,60 @@ std::optional<background> background_of(const genome& source, std::span<const co
   const std::uint64_t length = contigs.back().first + contigs.back().length - first;
   if (length < shortest) return std::nullopt;
   const std::uint64_t windows = std::min(length / window, most_windows);
-  std::vector<double> gc(windows);
-  std::vector<double> ratios(windows);
+  std::vector<double> gc;
+  std::vector<double> ratios;
   for (std::uint64_t k = 0; k < windows; ++k) {
     const cpg_counts counts =
-        count_cpg(source, {.first = first + k * (length / windows), .length = window});
-    gc[k] = counts.gc_share();
-    ratios[k] = counts.cpg_ratio();
+        count_known(source, {.first = first + k * (length / windows), .length = window});
+    if (counts.length < window / 2) continue;
+    gc.push_back(counts.gc_share());
+    ratios.push_back(counts.cpg_ratio());
   }
+  if (gc.size() < shortest / window / 2) return std::nullopt;
   return background{median_of(std::move(gc)), median_of(std::move(ratios))};
 }
 
 model model_against(const background& own, const model& like, std::size_t island_label) {
-  constexpr double entry = 1e-6;
   if (like.labels().size() != 2)
     throw error("a model with own_background needs two labels, not {}", like.labels().size());
   const std::string& island = like.labels()[island_label];
   const std::string& other = like.labels()[1 - island_label];
-  // Short GC-rich stretches have a state of their own, so that GC alone makes no island.
+  // `plain` is the background. `rich` takes its GC-rich stretches, so that GC alone makes no
+  // island. `core` has nearly as much GC as `rich`, and nearly all of its CpGs.
+  const emission_definition plain = with_cpg_loss(own.gc, own.cpg_ratio);
+  const emission_definition rich = with_cpg_loss(with_odds_times(own.gc, 1.45), own.cpg_ratio);
+  const emission_definition core = with_cpg_loss(with_odds_times(own.gc, 1.35), 0.95);
+  // Each is left once in its mean length. Entering an island takes 14 nats of evidence.
+  constexpr double leave_plain = 1.0 / 1000;
+  constexpr double leave_rich = 1.0 / 250;
+  constexpr double leave_core = 1.0 / 2000;
+  constexpr double enter = 1e-6;
   definition defined{
-      .states = {{.name = "plain",
-                  .label = other,
-                  .start = 0.798,
-                  .next = {{"plain", 0.999 - entry}, {"rich", 0.001}, {"core", entry}},
-                  .emit = dinucleotides(own.gc, 1, own.cpg_ratio)},
-                 {.name = "rich",
-                  .label = other,
-                  .start = 0.2,
-                  .next = {{"plain", 0.004}, {"rich", 0.996 - entry}, {"core", entry}},
-                  .emit = dinucleotides(own.gc, 1.45, own.cpg_ratio)},
-                 {.name = "core",
-                  .label = island,
-                  .start = 0.002,
-                  .next = {{"plain", 0.0005}, {"core", 0.9995}},
-                  .emit = dinucleotides(own.gc, 1.35, 0.95)}},
+      .states =
+          {{.name = "plain",
+            .label = other,
+            .start = 0.798,
+            .next = {{"plain", 1 - leave_plain - enter}, {"rich", leave_plain}, {"core", enter}},
+            .emit = plain},
+           {.name = "rich",
+            .label = other,
+            .start = 0.2,
+            .next = {{"plain", leave_rich}, {"rich", 1 - leave_rich - enter}, {"core", enter}},
+            .emit = rich},
+           {.name = "core",
+            .label = island,
+            .start = 0.002,
+            .next = {{"plain", leave_core}, {"core", 1 - leave_core}},
+            .emit = core}},
       .settings = like.definition().settings};
+  // Labels are numbered in the order of the states.
   if (island_label == 0) std::swap(defined.states.front(), defined.states.back());
   std::erase_if(defined.settings, [](const auto& setting) {
-    return setting.first.starts_with("seed_") || setting.first == "discriminative";
+    return setting.first.starts_with("seed_") || setting.first == "discriminative" ||
+           setting.first == "threshold";
   });
+  // No labels have taught this model about repeats, so only what it is sure of is called.
+  defined.settings.emplace_back("threshold", 0.8);
   return model(std::move(defined));
 }
 

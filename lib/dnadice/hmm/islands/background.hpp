@@ -5,6 +5,7 @@
 #include <span>
 
 #include "dnadice/hmm/model.hpp"
+#include "dnadice/sequence/cpg.hpp"
 #include "dnadice/sequence/genome.hpp"
 
 namespace dnadice::hmm {
@@ -23,11 +24,15 @@ struct background {
   bool is_weakly_depleted() const;
 };
 
+/// Leaves ambiguous letters out of the length too, where they would pass for A and T.
+cpg_counts count_known(const genome& source, const contig& letters);
+
 /// Of consecutive contigs. Nothing if they are too short to be much more than an island.
 std::optional<background> background_of(const genome& source, std::span<const contig> contigs);
 
 /// A model whose islands are where this background has its CpGs back. It has the labels of `like`,
-/// in their order, and its settings, but for the seeds: these islands are poor in CpG.
+/// in their order, and its settings, but for its threshold and its seeds: these islands are poor
+/// in CpG.
 model model_against(const background& own, const model& like, std::size_t island_label);
 
 }  // namespace dnadice::hmm

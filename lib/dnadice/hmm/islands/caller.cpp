@@ -129,7 +129,8 @@ struct island_caller::plan {
   /// Whether the record's background shows that it has no islands.
   bool check_depletion(std::size_t record, const std::optional<background>& own) {
     if (own && !own->is_undepleted()) return false;
-    const cpg_counts counts = count_letters(source, {record, 0, UINT64_MAX});
+    cpg_counts counts;
+    for (const contig& each : contigs_of(source, record)) counts += count_known(source, each);
     if (own) {
       unusual += {1, counts};
     } else if (counts.cpg_ratio() >= undepleted_ratio) {
@@ -172,7 +173,7 @@ unusual_records& unusual_records::operator+=(const unusual_records& more) {
 island_caller::island_caller(const model& hmm, const island_options& options)
     : model_(options.keep_undepleted ? without_undepleted_state(hmm) : hmm),
       label_(options.label ? *options.label : hmm.label_index("island")),
-      threshold_(options.threshold ? options.threshold : hmm.setting("threshold")),
+      threshold_(options.threshold),
       min_length_(options.min_length.value_or(count_setting(hmm, "min_length"))),
       needs_depletion_(hmm.setting("needs_depletion") == 1 && !options.keep_undepleted) {
   if (!hmm.alphabet().is_dna()) throw error("CpG islands need a model of DNA");
@@ -185,7 +186,8 @@ island_calls island_caller::operator()(const genome& source) const {
   work.run([&](const model& hmm, const excerpt& part) {
     // A tandem repeat may score as a flank does, with no CpG at all.
     const std::uint64_t fewest_cpgs = count_setting(hmm, "seed_cpg");
-    for (segment run : runs_of(hmm, part.letters, label_, threshold_)) {
+    const std::optional<double> threshold = threshold_ ? threshold_ : hmm.setting("threshold");
+    for (segment run : runs_of(hmm, part.letters, label_, threshold)) {
       run.record = part.records[run.record];
       const std::vector<island> parts = parts_of(source, run);
       std::uint64_t length = 0;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "dnadice/sequence/alphabet.hpp"
 #include "dnadice/sequence/cpg.hpp"
 #include "dnadice/support/error.hpp"
 
@@ -22,6 +23,10 @@ void copy_bases(const packed_bases& from, const contig& letters, std::uint8_t* b
     std::memcpy(place, &bits, sizeof bits);
   }
 }
+
+/// What a gap is taken to hold. Repeats are poorer in G and C than islands are, and if they
+/// favoured no state, masking them would make weak islands. More A and T would lose real ones.
+base_set gap_letter(std::uint64_t offset) { return bases_of(offset % 16 == 7 ? 'W' : 'N'); }
 
 }  // namespace
 
@@ -73,7 +78,6 @@ std::vector<segment> island_search::spans(const genome& source, std::size_t reco
 }
 
 excerpt::excerpt(const genome& source, std::span<const segment> spans) {
-  constexpr std::uint64_t any_base = 15;
   std::uint64_t total = 0;
   for (const segment& span : spans) total += span.length();
   std::uint8_t* bytes = letters.bases.extend(total);
@@ -89,8 +93,8 @@ excerpt::excerpt(const genome& source, std::span<const segment> spans) {
         letters.contigs.emplace_back(contig{records.size() - 1, span.start, at, span.length()});
     for (const contig& each : contigs_of(source, span.record, span.start, span.end)) {
       const contig part = each.within(span.start, span.end);
-      for (; at < chain.first + part.start - chain.start; ++at)
-        letters.ambiguous.push_back({at, any_base});
+      for (std::uint64_t k = 0; at < chain.first + part.start - chain.start; ++at, ++k)
+        letters.ambiguous.push_back({at, gap_letter(k)});
       copy_bases(source.bases, part, bytes, at);
       for (const ambiguous_letter& letter : ambiguous_in(source, part.first, part.length))
         letters.ambiguous.push_back({at + letter.index - part.first, letter.bases});

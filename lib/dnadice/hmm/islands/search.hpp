@@ -33,7 +33,7 @@ class island_search {
 std::uint64_t count_setting(const model& hmm, std::string_view key);
 
 /// Spans of a genome as the contigs of another, at the same coordinates. The gaps within a span
-/// become unknown letters, which favour no state.
+/// become unknown letters, of which one in 16 is A or T.
 struct excerpt {
   genome letters;
   std::vector<std::size_t> records;  ///< For each of its records, the index in the source.
