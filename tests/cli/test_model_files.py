@@ -1,6 +1,7 @@
 """Format 2 as users write it: what is read, and what is refused with its line."""
 
 import json
+import random
 import tomllib
 
 from harness import ROOT, CommandTest
@@ -113,6 +114,64 @@ class ModelFiles(CommandTest):
         self.assertEqual(a["telling_words"][0]["word"], "AG")
         self.assertAlmostEqual(b["gc_skew"], -0.5)
         self.assertAlmostEqual(b["at_skew"], -1 / 3)
+
+    def test_describe_reads_along_a_word(self):
+        text = states(
+            'name = "a", start = 1, order = 1, next = { a = 0.9, b = 0.1 }',
+            'name = "b", word = "ACGTT", next = { a = 1 }',
+        )
+        word = json.loads(self.output("describe", self.write("m.toml", text), "--json"))["states"][
+            1
+        ]
+        self.assertEqual([each["word"] for each in word["telling_words"]], ["AC", "CG", "GT"])
+        self.assertAlmostEqual(word["telling_words"][0]["enrichment"], (1 / 4) / (1 / 16))
+        self.assertAlmostEqual(word["cpg_observed_expected"], (1 / 4) / (1 / 5) ** 2)
+
+    def test_describe_lists_every_kind_for_a_misspelt_one(self):
+        message = self.refusal('format = 1\nkind = "hmn"\n')
+        self.assertIn(
+            ':2: kind: "hmn" is no kind of model; expected one of hmm, dice, pair,', message
+        )
+        self.assertIn("toric", message)
+
+    def test_shares_of_a_large_model_whose_moves_lead_all_over(self):
+        # Each move is a permutation of the states, so all have equal shares.
+        size = 5000
+        order = random.Random(1).sample(range(size), size)
+        lines = [
+            f'name = "{k}", start = {int(k == 0)}, order = 0, '
+            f"next = {{ {(k + 1) % size} = 0.5, s{order[k]} = 0.5 }}"
+            for k in range(size)
+        ] + [f'name = "s{k}", silent = true, next.{k} = 1' for k in range(size)]
+        described = json.loads(
+            self.output("describe", self.write("m.toml", states(*lines)), "--json")
+        )
+        for state in described["states"][:size]:
+            self.assertAlmostEqual(state["stationary_share"] * size, 1)
+
+    def test_a_wide_alphabet_is_drawn_from_and_its_tables_are_limited(self):
+        symbols = [f"w{k}" for k in range(65536)]
+        top = TOP + f"alphabet = {json.dumps(symbols)}\n"
+        row = [0.25, *[0] * 40000, 0.75, *[0] * 25534]
+        self.write("m.toml", states(f'name = "a", start = 1, emit = {row}, next.a = 1', top=top))
+        drawn = self.output("simulate", "-m", "m.toml", "--length", 10000).split()[1:]
+        self.assertEqual(set(drawn), {"w0", "w40001"})
+        self.assertAlmostEqual(drawn.count("w0") / 10000, 0.25, delta=0.02)
+        word = " ".join(symbols[:2000])
+        self.assertIn(
+            ":5: word: the model's tables have over",
+            self.refusal(states(f'name = "a", start = 1, word = "{word}", next.a = 1', top=top)),
+        )
+
+    def test_parametric_decoding_reads_the_alphabet_of_the_model(self):
+        text = states(
+            'name = "a", start = 0.5, emit = [0.9, 0.1], next = { a = 0.9, b = 0.1 }',
+            'name = "b", start = 0.5, emit = [0.1, 0.9], next = { a = 0.1, b = 0.9 }',
+            top=TOP + 'alphabet = "01"\n',
+        )
+        words = ("parametric", "-", "-m", self.write("m.toml", text), "--label", "b", "--stable")
+        rows = self.rows(*words, stdin=">x\n" + "0" * 30 + "1" * 30 + "0" * 30)
+        self.assertIn(["x", "30", "60", "b"], rows)
 
     def test_ten_thousand_states(self):
         size = 10000

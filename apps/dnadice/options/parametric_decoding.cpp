@@ -42,7 +42,7 @@ void run_parametric_decoding(const arguments& given) {
   const std::size_t label = chosen_label(given, model);
   auto out = open_output(given);
   picture_files pictures(given);
-  const genome source = read_inputs(given);
+  const genome source = read_inputs(given, model.alphabet());
   const hmm::parametric_decoding found(model, source, label, {penalty[0], bias[0]},
                                        {penalty[1], bias[1]});
   if (given.has("stable")) {

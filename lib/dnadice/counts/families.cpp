@@ -1,5 +1,7 @@
 // Every family of models that `open_model` knows. A new one is a line in one of the two lists.
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
@@ -79,14 +81,20 @@ bool is_newick(const std::filesystem::path& path) {
 
 }  // namespace
 
+std::vector<std::string> file_kinds() {
+  std::vector<std::string> kinds;
+  kinds.reserve(file_families.size());
+  for (const file_family& family : file_families) kinds.emplace_back(family.kind);
+  return kinds;
+}
+
 model open_model(const model_value& file) {
   const std::string kind = file["kind"].text();
-  std::string kinds;
   for (const file_family& family : file_families) {
     if (family.kind == kind) return family.open(file);
-    kinds += fmt::format("{}{}", kinds.empty() ? "" : ", ", family.kind);
   }
-  file["kind"].fail(fmt::format("\"{}\" is no model of counts; expected one of {}", kind, kinds));
+  file["kind"].fail(fmt::format("{} is no model of counts; expected one of {}", toml_string(kind),
+                                fmt::join(file_kinds(), ", ")));
 }
 
 std::optional<model_value> find_model_file(const std::string& path_or_name) {

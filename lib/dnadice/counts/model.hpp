@@ -72,6 +72,8 @@ fit mle(const model& chosen, const data_source& data, const fit_options& options
 /// The model in a file, a built-in one, or one of a family by name, such as "rank:4x4:2".
 model open_model(const std::string& path_or_name);
 model open_model(const model_value& file);
+/// What the `kind` of a file that this opens may be.
+std::vector<std::string> file_kinds();
 /// The file or built-in model of that name, or nothing if it names one of a family.
 std::optional<model_value> find_model_file(const std::string& path_or_name);
 

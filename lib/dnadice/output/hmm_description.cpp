@@ -48,7 +48,8 @@ std::string hmm_description_text(const hmm::model& model) {
     text += first_columns(each.name, each.label, each.share, each.mean_length);
     if (dna) text += composition_columns(each.composition);
     for (const auto& [word, enrichment] : each.words)
-      text += fmt::format("  {} x{:.2f}", word, enrichment);
+      text += enrichment < 1e9 ? fmt::format("  {} x{:.2f}", word, enrichment)
+                               : fmt::format("  {} (only here)", word);
     text += '\n';
   }
   if (!has_shares(model)) {

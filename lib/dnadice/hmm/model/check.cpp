@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "dnadice/hmm/model/structure.hpp"
@@ -34,7 +35,8 @@ class checker {
       auto& [name, emission] = defined.emissions[k];
       at_ = {"emission", k, name, ""};
       require("name", fault_of_name(name));
-      if (!shared_.insert(name).second) require("name", "two emissions have this name");
+      if (!shared_orders_.emplace(name, emission.order).second)
+        require("name", "two emissions have this name");
       complete(emission);
     }
     for_states([&](state_definition& own) { name(own); });
@@ -133,7 +135,7 @@ class checker {
     return 1;
   }
   std::size_t complete(const shared_emission& shared) {
-    if (!shared_.contains(shared.name))
+    if (!shared_orders_.contains(shared.name))
       require("emit", fmt::format("there is no [emission.{}]", shared.name));
     return 1;
   }
@@ -143,6 +145,7 @@ class checker {
     for (const std::string& each : symbols) {
       if (dna ? each.size() != 1 || bases_of(each[0]) == 0 : !letters_.read(each))
         require("word", fmt::format("'{}' is not a letter of the model", each));
+      if (fixed_letters_.insert(each).second) reserve_table("word", 0);
     }
     if (symbols.empty()) require("word", "expected at least one letter");
     return symbols.size();
@@ -171,12 +174,16 @@ class checker {
     if (!std::holds_alternative<emission_definition>(own.emit) &&
         !std::holds_alternative<shared_emission>(own.emit) && (has_length || !own.forbid.empty()))
       require(has_length ? "length" : "forbid", "only a state with 'emit' may have this");
+    // Forbidden words give a state a table of its own, with context enough for the longest.
+    const auto* shared = std::get_if<shared_emission>(&own.emit);
+    std::size_t order = shared ? shared_orders_.at(shared->name) : 0;
     for (const std::string& text : own.forbid) {
       const std::optional<spelling::word> word = letters_.read(text);
       if (!word || word->length == 0)
         require("forbid", fmt::format("'{}' is not a word of the model's symbols", text));
-      reserve_table("forbid", word->length - 1);
+      order = std::max(order, word->length - 1);
     }
+    if (!own.forbid.empty()) reserve_table("forbid", order);
     if (has_length) states = longest_visit(own);
     states_ += std::min(states, most_states + 1) * (own.mirror ? 2 : 1);
     if (states_ > most_states) {
@@ -189,7 +196,8 @@ class checker {
   model_structure& shape_;
   const spelling& letters_;
   definition_error::place at_;
-  std::unordered_set<std::string> shared_;
+  std::unordered_map<std::string, std::size_t> shared_orders_;
+  std::unordered_set<std::string> fixed_letters_;  ///< Each has a table.
   std::size_t states_ = 0;
   std::size_t emissions_ = 0;
 };

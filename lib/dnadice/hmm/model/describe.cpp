@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include "dnadice/hmm/model/spelling.hpp"
 #include "dnadice/hmm/model/visits.hpp"
@@ -49,21 +50,17 @@ void add_scaled(std::vector<double>& sum, const std::vector<double>& more, doubl
   for (std::size_t at = 0; at < more.size(); ++at) sum[at] += factor * more[at];
 }
 
-/// `pairs` are the shares of the words of two letters for DNA, and of one for other alphabets.
-state_composition composition_from(const model& hmm, const std::vector<double>& pairs) {
-  state_composition result{.letters = std::vector<double>(hmm.alphabet().size())};
-  for (std::size_t at = 0; at < pairs.size(); ++at)
-    result.letters[at % result.letters.size()] += pairs[at];
-  if (!hmm.alphabet().is_dna()) return result;
+/// The shares of the words of one letter and, for DNA, of two.
+state_composition composition_from(std::vector<double> letters, const std::vector<double>& pairs) {
+  state_composition result{.letters = std::move(letters)};
   constexpr std::size_t c = 1;
   constexpr std::size_t g = 2;
+  if (pairs.empty()) return result;
   const double expected = result.letters[c] * result.letters[g];
   result.gc = result.letters[c] + result.letters[g];
   result.cpg_ratio = expected > 1e-12 ? pairs[4 * c + g] / expected : 0;
   return result;
 }
-
-std::size_t pair_length(const model& hmm) { return hmm.alphabet().is_dna() ? 2 : 1; }
 
 /// The long-run visits to each state, silent ones too, for each letter.
 std::vector<double> visits_per_letter(const model& hmm) {
@@ -136,16 +133,44 @@ std::vector<label_description> describe_labels(const model& hmm,
   return labels;
 }
 
-/// Each defined state's shares of words: the mean over its run of states, on the forward strand.
-std::vector<std::vector<double>> words_by_definition(const model& hmm, std::size_t states,
+/// The summed shares of the words within a fixed word or a motif, whose `width` states begin at
+/// `first`. Empty if it holds none so long.
+std::vector<double> words_along(const model& hmm, std::size_t first, std::size_t width,
+                                std::size_t length) {
+  const std::size_t symbols = hmm.alphabet().size();
+  std::vector<double> sum;
+  for (std::size_t start = first; start + length <= first + width; ++start) {
+    std::vector<double> shares{1};
+    for (std::size_t i = start; i < start + length; ++i) {
+      std::vector<double> longer(shares.size() * symbols);
+      for (std::size_t at = 0; at < longer.size(); ++at)
+        longer[at] = shares[at / symbols] * hmm.emit(i, 0, at % symbols);
+      shares = std::move(longer);
+    }
+    add_scaled(sum, shares, 1);
+  }
+  return sum;
+}
+
+/// Each defined state's shares of words, on the forward strand.
+std::vector<std::vector<double>> words_by_definition(const model& hmm, const definition& defined,
                                                      std::size_t length) {
-  std::vector<std::vector<double>> sums(states);
+  std::vector<std::vector<double>> sums(defined.states.size());
   std::vector<std::vector<double>> by_table(hmm.tables().size());
+  std::vector<std::size_t> widths(sums.size());
+  for (const state& own : hmm.states())
+    widths[own.defined_by] += !own.silent() && own.strand != '-';
   for (std::size_t i = 0; i < hmm.size(); ++i) {
     const state& own = hmm.states()[i];
-    if (own.silent() || own.strand == '-') continue;
-    if (by_table[own.table].empty()) by_table[own.table] = word_shares(hmm, i, length);
-    add_scaled(sums[own.defined_by], by_table[own.table], 1);
+    const std::size_t width = std::exchange(widths[own.defined_by], 0);
+    if (width == 0) continue;
+    const auto& emit = defined.states[own.defined_by].emit;
+    if (std::holds_alternative<fixed_word>(emit) || std::holds_alternative<motif>(emit)) {
+      sums[own.defined_by] = words_along(hmm, i, width, length);
+    } else {
+      if (by_table[own.table].empty()) by_table[own.table] = word_shares(hmm, i, length);
+      sums[own.defined_by] = by_table[own.table];
+    }
   }
   for (std::vector<double>& shares : sums) {
     const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
@@ -154,30 +179,35 @@ std::vector<std::vector<double>> words_by_definition(const model& hmm, std::size
   return sums;
 }
 
-void add_telling_words(const model& hmm, std::vector<state_description>& states) {
+void add_telling_words(const model& hmm, const definition& defined,
+                       std::vector<state_description>& states) {
   constexpr std::size_t shown = 3;
   const bool dna = hmm.alphabet().is_dna();
   if (dna && hmm.order() == 0) return;
   const std::size_t length = dna ? std::min<std::size_t>(hmm.order() + 1, 4) : 1;
-  const auto shares = words_by_definition(hmm, states.size(), length);
+  const auto shares = words_by_definition(hmm, defined, length);
   std::vector<double> all;
+  double counted = 0;
   for (std::size_t i = 0; i < states.size(); ++i) {
-    if (!shares[i].empty()) add_scaled(all, shares[i], states[i].share);
+    if (shares[i].empty()) continue;
+    add_scaled(all, shares[i], states[i].share);
+    counted += states[i].share;
   }
   const spelling letters(hmm.alphabet());
   for (std::size_t i = 0; i < states.size(); ++i) {
-    const double rest = 1 - states[i].share;
+    const double rest = counted - states[i].share;
     const auto enrichment = [&](std::size_t word) {
       return shares[i][word] * rest / std::max(all[word] - states[i].share * shares[i][word], 0.0);
     };
-    std::vector<std::size_t> words;
+    // Minus the evidence that each word gives for the state, so that the most telling come first.
+    std::vector<std::pair<double, std::size_t>> ranked;
     for (std::size_t word = 0; word < shares[i].size() && rest > 1e-9; ++word) {
-      if (enrichment(word) > 1.005) words.push_back(word);
+      if (enrichment(word) > 1.005)
+        ranked.emplace_back(-shares[i][word] * std::log(enrichment(word)), word);
     }
-    std::ranges::stable_sort(
-        words, {}, [&](std::size_t word) { return -shares[i][word] * std::log(enrichment(word)); });
-    words.resize(std::min(words.size(), shown));
-    for (const std::size_t word : words)
+    std::vector<std::pair<double, std::size_t>> best(std::min(ranked.size(), shown));
+    std::ranges::partial_sort_copy(ranked, best);
+    for (const auto& [evidence, word] : best)
       states[i].words.push_back({letters.write({length, word}), enrichment(word)});
   }
 }
@@ -186,13 +216,14 @@ void add_telling_words(const model& hmm, std::vector<state_description>& states)
 
 state_composition composition_of(const model& hmm, std::size_t state) {
   if (hmm.states()[state].silent()) return {};
-  std::vector<double> pairs = word_shares(hmm, state, pair_length(hmm));
+  std::vector<double> pairs;
+  if (hmm.alphabet().is_dna()) pairs = word_shares(hmm, state, 2);
   if (hmm.tables()[hmm.states()[state].table].looks_ahead) {
     for (std::size_t at = 0; at < pairs.size(); ++at) {
       if (at / 4 < at % 4) std::swap(pairs[at], pairs[at % 4 * 4 + at / 4]);
     }
   }
-  return composition_from(hmm, pairs);
+  return composition_from(word_shares(hmm, state, 1), pairs);
 }
 
 std::vector<double> stationary_shares(const model& hmm) {
@@ -204,18 +235,22 @@ std::vector<double> stationary_shares(const model& hmm) {
 description describe(const model& hmm) {
   const definition defined = hmm.definition();
   const std::vector<double> visits = visits_per_letter(hmm);
-  const auto pairs = words_by_definition(hmm, defined.states.size(), pair_length(hmm));
+  auto singles = words_by_definition(hmm, defined, 1);
+  const bool dna = defined.alphabet.is_dna();
+  auto pairs = dna ? words_by_definition(hmm, defined, 2) : decltype(singles)(singles.size());
   const spelling letters(defined.alphabet);
   description result{{}, describe_labels(hmm, visits)};
-  for (const state_definition& own : defined.states) {
-    const std::vector<double>& shares = pairs[result.states.size()];
+  for (std::size_t i = 0; i < singles.size(); ++i) {
+    const state_definition& own = defined.states[i];
+    // A word of one letter holds no pair.
+    if (dna && !singles[i].empty()) pairs[i].resize(16);
     result.states.push_back({own.name, own.label, 0, mean_stay(own, letters),
-                             shares.empty() ? state_composition{} : composition_from(hmm, shares)});
+                             composition_from(std::move(singles[i]), pairs[i])});
   }
   for (std::size_t i = 0; i < hmm.size(); ++i) {
     if (!hmm.states()[i].silent()) result.states[hmm.states()[i].defined_by].share += visits[i];
   }
-  add_telling_words(hmm, result.states);
+  add_telling_words(hmm, defined, result.states);
   return result;
 }
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <numeric>
+#include <unordered_map>
 #include <utility>
 
 #include "dnadice/hmm/decoding/other_paths.hpp"
@@ -60,9 +62,15 @@ class emitter {
       const auto choices = static_cast<double>(std::lcm(rows, std::size_t{1024}));
       row += static_cast<std::size_t>(random_.uniform() * choices) * near.known;
     }
-    return random_.pick(
-        std::span(hmm_.weights())
-            .subspan(hmm_.tables()[table].first + row % rows * spelling_.size(), spelling_.size()));
+    const std::size_t first = hmm_.tables()[table].first + row % rows * spelling_.size();
+    const std::span<const double> chances =
+        std::span(hmm_.weights()).subspan(first, spelling_.size());
+    constexpr std::size_t longest_scanned = 64;
+    if (chances.size() <= longest_scanned) return random_.pick(chances);
+    std::vector<double>& sums = running_sums_[first];
+    if (sums.empty()) std::partial_sum(chances.begin(), chances.end(), std::back_inserter(sums));
+    return std::upper_bound(sums.begin(), sums.end() - 1, random_.uniform() * sums.back()) -
+           sums.begin();
   }
 
   void extend(context& near, std::uint32_t symbol) const {
@@ -97,6 +105,8 @@ class emitter {
   std::string text_;
   std::uint64_t position_ = 0;
   context before_;
+  /// Of the long rows that have been drawn from, by their place in the weights.
+  std::unordered_map<std::size_t, std::vector<double>> running_sums_;
   std::vector<std::uint32_t> backwards_;  ///< The tables of a run of twins, and then its letters.
 };
 

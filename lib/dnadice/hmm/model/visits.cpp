@@ -1,12 +1,29 @@
 #include "dnadice/hmm/model/visits.hpp"
 
 #include <Eigen/SparseLU>
+#include <optional>
 
 namespace dnadice::hmm {
 namespace {
 
 auto as_column(const std::vector<double>& values) {
   return Eigen::Map<const Eigen::VectorXd>(values.data(), static_cast<Eigen::Index>(values.size()));
+}
+
+/// Follows the chain move by move, and gives up unless it soon settles. A chain whose moves lead
+/// all over does settle, and that is the kind whose factors would take cubic time.
+std::optional<Eigen::VectorXd> shares_by_walking(const std::vector<weighted_move>& moves,
+                                                 Eigen::VectorXd shares) {
+  constexpr int most_rounds = 2000;
+  for (int round = 0; round < most_rounds; ++round) {
+    Eigen::VectorXd after = shares;
+    for (const auto& [from, to, probability] : moves)
+      after.data()[to] += probability * shares.data()[from];
+    after /= after.sum();
+    if (((after - shares).array().abs() <= 1e-14 * after.array() + 1e-30).all()) return after;
+    shares.swap(after);
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -33,7 +50,8 @@ std::vector<double> long_run_shares(const std::vector<weighted_move>& moves,
   const auto size = static_cast<Eigen::Index>(start.size());
   Eigen::VectorXd shares;
   if (size > largest_squared) {
-    shares = as_column(expected_visits(moves, start));
+    const std::optional<Eigen::VectorXd> settled = shares_by_walking(moves, as_column(start));
+    shares = settled ? *settled : as_column(expected_visits(moves, start)).eval();
   } else {
     // Staying put half of the time changes no share, and lets a periodic chain settle.
     Eigen::MatrixXd steps = Eigen::MatrixXd::Identity(size, size) / 2;

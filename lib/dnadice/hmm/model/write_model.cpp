@@ -62,7 +62,7 @@ class model_writer {
     for (const auto& [key, value] : defined_.settings) {
       const double* number = std::get_if<double>(&value);
       if (number || std::get<bool>(value))
-        put("{} = {}\n", key, number ? toml_number(*number) : "true");
+        put("{} = {}\n", key, number ? fmt::format("{}", *number) : "true");
     }
     if (!defined_.freeze.empty()) put("freeze = {}\n", toml_strings(defined_.freeze));
     if (!defined_.tie.empty()) {
