@@ -42,8 +42,14 @@ def main(build, genome):
     with tempfile.TemporaryDirectory() as folder:
         file, peer = Path(folder, "model.toml"), Path(folder, "ghmm")
         source = Path(__file__).with_name("ghmm.c")
-        libraries = ["-l:libghmm.a", "-l:libxml2.so.2", "-lm"]
-        subprocess.check_call(["cc", "-O2", source, "-o", peer, *libraries])
+        # Its matrix code, which discrete models never call, wants ATLAS.
+        libraries = [
+            "-l:libghmm.a",
+            "-l:libxml2.so.2",
+            "-lm",
+            "-Wl,--unresolved-symbols=ignore-all",
+        ]
+        subprocess.check_call(["cc", "-O2", "-no-pie", source, "-o", peer, *libraries])
         for states, order in [(250, 0), (250, 2), (2000, 0)]:
             moves = [
                 ((i + 1) % states, (i + random.randrange(2, states)) % states)

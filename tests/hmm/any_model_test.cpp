@@ -391,7 +391,7 @@ TEST_CASE("a segment may cross the origin of a ring, and has its strand and log-
 
 TEST_CASE("thousands of states and labels") {
   constexpr std::size_t size = 3000;
-  hmm::definition defined{.alphabet = characters_of("123456")};
+  hmm::definition defined{.alphabet = {characters_of("123456")}};
   std::string text;
   for (std::size_t i = 0; i < size; ++i) {
     std::vector<double> row(6, 0.002);

@@ -8,7 +8,7 @@
 
 namespace dnadice {
 
-void path_ends::join(const block_list& blocks, std::size_t lanes,
+void path_ends::join(const block_list& blocks, std::size_t lanes, std::size_t most_rounds,
                      const std::function<void(std::span<const std::size_t>)>& retrace,
                      const std::function<bool(std::size_t)>& mend) {
   const auto adopt_true_exit = [&](std::size_t block) {
@@ -16,8 +16,8 @@ void path_ends::join(const block_list& blocks, std::size_t lanes,
     exits[block] = entries[block + 1];
     return !mend || !mend(block);
   };
-  // Rounds in parallel pay while each mends most of what is left.
-  for (std::size_t before = SIZE_MAX;;) {
+  // A round may trace a block from an exit that is still wrong, so rounds stop when few come right.
+  for (std::size_t round = 0, before = SIZE_MAX; round < most_rounds; ++round) {
     std::vector<std::size_t> wrong = blocks.all_blocks();
     std::erase_if(wrong, [&](std::size_t block) { return !adopt_true_exit(block); });
     parallel_for((wrong.size() + lanes - 1) / lanes, [&](std::size_t task) {

@@ -21,8 +21,9 @@ struct path_ends {
       : entries(blocks.block_count()), exits(blocks.block_count()) {}
 
   /// `retrace` takes at most `lanes` blocks, follows each back from its exit, and sets its entry.
-  /// `mend` may spare a block that, if it can join the new exit to the old path.
-  void join(const block_list& blocks, std::size_t lanes,
+  /// `mend` may spare a block that, if it can join the new exit to the old path. Wrong blocks
+  /// are taken together in rounds, and what these leave is taken one by one.
+  void join(const block_list& blocks, std::size_t lanes, std::size_t most_rounds,
             const std::function<void(std::span<const std::size_t>)>& retrace,
             const std::function<bool(std::size_t)>& mend = {});
 };

@@ -68,8 +68,9 @@ sparse_path::sparse_path(const sparse_trellis& graph)
         keep_last_choices(lanes);
       })) {
   graph.require_possible(forward_);
+  constexpr std::size_t most_rounds = most_lanes;  // One block alone costs as much as eight.
   ends_.join(
-      graph.blocks(), most_lanes,
+      graph.blocks(), most_lanes, most_rounds,
       [&](std::span<const std::size_t> blocks) {
         sparse_lanes& lanes = sparse_lanes::load(graph, direction::forward, blocks);
         lanes.advance([&](std::size_t lane) { return forward_.entry(blocks[lane]); },

@@ -69,7 +69,7 @@ word_path::word_path(const word_trellis& graph)
         trace(lanes);
       })) {
   graph.require_possible(forward_);
-  ends_.join(graph.steps(), graph.plan().lanes(), [&](std::span<const std::size_t> blocks) {
+  ends_.join(graph.steps(), graph.plan().lanes(), 1, [&](std::span<const std::size_t> blocks) {
     word_lanes& lanes = word_lanes::load(graph, blocks);
     lanes.replay(forward_, direction::forward);
     trace(lanes);
