@@ -414,7 +414,7 @@ TEST_CASE("thousands of states and labels") {
                     contains("alphabet"));
 }
 
-TEST_CASE("chains that overlap are refused") {
+TEST_CASE("the E-step refuses chains that are out of order") {
   const genome source = make_genome({{"a", "ACGTACGT"}});
   const std::vector<contig> chains{source.contigs[0].within(2, 6), source.contigs[0].within(0, 4)};
   CHECK_THROWS_WITH(hmm::counter(word_finder(), source, chains, chain_job::counts, {}),
