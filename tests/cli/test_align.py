@@ -86,6 +86,16 @@ class Scores(CommandTest):
             self.assertEqual(self.call(*words, "--strand=forward", stdin=turned)[1], "")
             self.assertEqual(self.call(*words, stdin=fasta([*unrelated, (human, mouse)]))[1], "")
 
+    def test_one_reversed_pair_among_many_gets_the_note(self):
+        human, mouse = pairs_in(RRNA.read_text())[0]
+        draw = random.Random(3)
+        pairs = [["".join(draw.choices("ACGT", k=90)) for _ in "qt"] for _ in range(700)]
+        words = ["align", "-", "--mode=local", "--format=scores"]
+        self.assertEqual(self.call(*words, stdin=fasta(pairs))[1], "")
+        for pair in [(human, mouse), (human[400:550], mouse), (human, mouse[400:550])]:
+            pairs[650] = [reverse_complement(pair[0]), pair[1]]
+            self.assertIn("'q650' scores", self.call(*words, stdin=fasta(pairs))[1])
+
     def test_count_equals_brute_force(self):
         pairs = random_pairs(2, 20, 4, "AAC")
         rows = self.rows("align", "-", "--count", *options_of(APART), stdin=fasta(pairs))

@@ -50,7 +50,7 @@ struct overlooked_strand {
 using result_task = std::function<std::function<void()>(std::span<const sequence_pair>,
                                                         std::span<const aligned_pair>)>;
 
-/// Aligns on all threads, in batches. Returns the first overlooked strand in a sample of the pairs.
+/// Aligns on all threads, in batches. Returns the first overlooked strand that it notices.
 std::optional<overlooked_strand> align_all(const pair_source& pairs, const request& wanted,
                                            const result_task& use);
 

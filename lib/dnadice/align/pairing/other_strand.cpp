@@ -1,7 +1,10 @@
 #include "dnadice/align/pairing/other_strand.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstring>
+#include <vector>
 
 #include "dnadice/align/aligner.hpp"
 
@@ -12,15 +15,77 @@ double cells_of(letter_pair pair) {
   return static_cast<double>(pair.query.size()) * static_cast<double>(pair.target.size());
 }
 
-bool is_sampled(const sequence_pair& pair) {
+/// Whether aligning every pair so far once more would take only a moment.
+bool is_early(const sequence_pair& pair) {
   constexpr double first_cells = 3e7;
   constexpr double least_cells = 1e5;  // A smaller pair costs about as much.
-  constexpr std::size_t interval = 127;
-  const std::size_t before = pair.number - 1;
-  return before % interval == 0 ||
-         static_cast<double>(before) * std::max(cells_of(pair.letters()), least_cells) <
-             first_cells;
+  return static_cast<double>(pair.number - 1) * std::max(cells_of(pair.letters()), least_cells) <
+         first_cells;
 }
+
+/// The words of one length in a sequence, by their hashes. Of two that collide, one is lost.
+class word_table {
+ public:
+  static constexpr std::size_t shortest = sizeof(std::uint64_t);
+  static constexpr std::size_t longest = 2 * shortest;
+
+  word_table(std::string_view letters, std::size_t length)
+      : length_(length), slots_(std::bit_ceil(4 * letters.size())) {
+    for (std::size_t k = 0; k + length <= letters.size(); ++k) {
+      const std::uint32_t hash = hash_of(letters.data() + k);
+      slots_[slot_of(hash)] = hash;
+    }
+  }
+
+  std::size_t length() const { return length_; }
+
+  /// How many it holds, of every fourth word of `letters`.
+  std::size_t shared_with(std::string_view letters) const {
+    std::size_t count = 0;
+    for (std::size_t k = 0; k + length_ <= letters.size(); k += 4) {
+      const std::uint32_t hash = hash_of(letters.data() + k);
+      count += slots_[slot_of(hash)] == hash ? 1 : 0;
+    }
+    return count;
+  }
+
+ private:
+  std::uint32_t hash_of(const char* word) const {
+    constexpr std::uint64_t golden = 0x9e3779b97f4a7c15;
+    std::uint64_t head = 0;
+    std::uint64_t tail = 0;
+    std::memcpy(&head, word, shortest);
+    std::memcpy(&tail, word + length_ - shortest, shortest);
+    return static_cast<std::uint32_t>((std::rotl(head * golden, 32) ^ tail) * golden >> 32);
+  }
+  std::size_t slot_of(std::uint32_t hash) const {
+    return std::uint64_t{hash} * slots_.size() >> 32;
+  }
+
+  std::size_t length_;
+  std::vector<std::uint32_t> slots_;
+};
+
+/// Picks, in time linear in their lengths, the pairs that are worth aligning in reverse.
+class word_screen {
+ public:
+  bool favours_reverse(letter_pair pair) {
+    // About one unrelated pair in a hundred shares a word of this length.
+    const std::size_t bits = std::bit_width(32 * pair.query.size() * pair.target.size());
+    const std::size_t length =
+        std::clamp((bits + 1) / 2, word_table::shortest, word_table::longest);
+    if (pair.query.size() > 4 * pair.target.size()) std::swap(pair.query, pair.target);
+    if (pair.query.size() < length) return false;
+    if (!reversed_ || reversed_->length() != length || query_ != pair.query)
+      reversed_.emplace(reverse_complement(query_ = pair.query), length);
+    const std::size_t shared = reversed_->shared_with(pair.target);
+    return shared > 0 && shared > word_table(pair.query, length).shared_with(pair.target);
+  }
+
+ private:
+  std::string_view query_;
+  std::optional<word_table> reversed_;  ///< Of the reverse complement of `query_`.
+};
 
 /// A small pair's shorter sequence, or evenly spaced pieces of a large one's.
 std::string probe_of(std::string_view shorter, double cells) {
@@ -59,12 +124,14 @@ std::optional<overlooked_strand> find_overlooked_strand(std::span<const sequence
                                                         const scoring& rules) {
   constexpr std::int64_t margin = 4;  // In matches.
   const std::int64_t match = std::max<std::int64_t>(rules.weights.best_pair(), 1);
+  word_screen words;
   for (std::size_t k = 0; k < pairs.size(); ++k) {
     const letter_pair pair = pairs[k].letters();
     const std::int64_t forward = results[k].path.score;
     const std::int64_t shorter = std::min(std::ssize(pair.query), std::ssize(pair.target));
     const bool nearly_perfect = forward / match >= shorter - std::max(shorter / 3, margin);
-    if (!is_sampled(pairs[k]) || nearly_perfect || !is_alike_in_reverse(pair, pairs[k].number))
+    if (nearly_perfect || !(is_early(pairs[k]) || words.favours_reverse(pair)) ||
+        !is_alike_in_reverse(pair, pairs[k].number))
       continue;
     const std::string turned = reverse_complement(pair.query);
     const letter_pair other{turned, pair.target};
