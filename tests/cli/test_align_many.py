@@ -70,6 +70,7 @@ class Pairing(CommandTest):
                 expected += sorted(rows, key=lambda row: -row[2])[:4]
             words = [*files, "--pairs=all", "--mode=local", "--best=4"]
             self.assertEqual(self.scored(*words), expected)
+            self.assertEqual(self.scored(*files, *words[-2:]), expected)
             every = self.rows("align", *files, *files[: 2 - len(files)], *words[-3:-1])
             by_names = {(row[0], row[5]): row for row in every}
             self.assertEqual(self.rows("align", *words), [by_names[row[:2]] for row in expected])

@@ -107,7 +107,7 @@ const registration align_command({
             {"matrix-rows", "query|target", "whose letters the rows of an asymmetric matrix are"},
             {"preset", "needle|water|blastn|megablast|lastz",
              "that program's scores and mode, where no other option sets them"},
-            {"best", "N", "keep only the N highest-scoring targets of each query"},
+            {"best", "N", "keep each query's N highest-scoring targets; implies --pairs all"},
             {"format", "paf|sam|fasta|text|scores|columns",
              "scores is a table without alignments, columns one of posteriors", "paf"},
             {"count", "", "count the best alignments exactly"},

@@ -7,7 +7,8 @@ namespace dnadice::cli {
 namespace {
 
 align::pairing chosen_pairing(const arguments& given) {
-  if (!given.has("pairs") || given.text("pairs") == "ordered") return align::pairing::ordered;
+  const bool all = given.has("pairs") ? given.text("pairs") == "all" : given.has("best");
+  if (!all) return align::pairing::ordered;
   return given.has("best") ? align::pairing::all_both_ways : align::pairing::all;
 }
 

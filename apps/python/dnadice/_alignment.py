@@ -131,7 +131,7 @@ class Aligner:
         queries: SequenceLike,
         targets: SequenceLike | None = None,
         *,
-        pairs: Pairing = "ordered",
+        pairs: Pairing | None = None,
         best: int | None = None,
         progress: Progress = None,
     ) -> Alignments:
@@ -139,8 +139,9 @@ class Aligner:
 
         Records are paired in order, or a single one with each of the others; without `targets`,
         1-2, 3-4 and so on. `pairs="all"` takes every query with every target, or every two
-        queries. `best` keeps so many targets for each query.
+        queries. `best` keeps so many targets for each query, and implies "all".
         """
+        pairs = pairs or ("ordered" if best is None else "all")
         sides = [queries] if targets is None else [queries, targets]
         files = [as_genome(side, unique_names=False) for side in sides]
         return Alignments(self._held.align_all(files, pairs=pairs, best=best, progress=progress))
@@ -172,7 +173,7 @@ def align_all(
     queries: SequenceLike,
     targets: SequenceLike | None = None,
     *,
-    pairs: Pairing = "ordered",
+    pairs: Pairing | None = None,
     best: int | None = None,
     progress: Progress = None,
     **settings: Any,
