@@ -3,6 +3,7 @@
 import itertools
 import math
 import random
+import re
 
 from harness import CommandTest
 from pairs import (
@@ -123,11 +124,20 @@ class Polytopes(CommandTest):
         plain = f">c\n{rows['c']}\n>a\n{rows['a']}\n"
         expected = self.output("parametric", "-", "--given", stdin=plain)
         lines = "".join(f"{name:10}{row}\n" for name, row in rows.items())
+
+        def maf_block(start, end):
+            text = "\na\n"
+            for name, row in rows.items():
+                before, size = (len(x.replace("-", "")) for x in (row[:start], row[start:end]))
+                text += f"s {name}.chr1 {before} {size} + 99 {row[start:end]}\n"
+            return text
+
         for text in [
             "".join(f">{name}\n{row}\n" for name, row in rows.items()),
             f"3 14\n{lines}",
             f"CLUSTAL W\n\n{lines}",
             f"# STOCKHOLM 1.0\n{lines}//\n",
+            "##maf version=1\n" + maf_block(0, 5) + maf_block(5, 14),
         ]:
             words = ["parametric", self.write("rows.txt", text), "--given", "-r", "c", "-r"]
             self.assertEqual(self.output(*words, "a"), expected)
@@ -254,6 +264,15 @@ class Polytopes(CommandTest):
         message = self.failure("parametric", "p.fa", "--counts", ",".join(COUNT_SETS[2]))
         self.assertRegex(message, r"estimated \d+ vertices and [\d.e+]+ CPU hours.*--range")
 
+    def test_the_forecast_of_vertices_is_near_their_number(self):
+        draw = random.Random(6)
+        for counts, length in zip(COUNT_SETS, [600, 250, 90]):
+            self.write("p.fa", fasta([["".join(draw.choices("ACGT", k=length)) for _ in "qt"]]))
+            words = ["p.fa", "--mode=local", "--counts", ",".join(counts)]
+            message = self.failure("parametric", *words, "--max-hours=0")
+            forecast = int(re.search(r"estimated (\d+) vertices", message)[1])
+            self.assertAlmostEqual(math.log2(forecast / len(self.vertices(*words))), 0, delta=1)
+
     def test_bad_usage(self):
         for words, message in [
             (["--counts", "gap,space"], "the counts are"),
@@ -265,6 +284,8 @@ class Polytopes(CommandTest):
             (["--gap", 3], "without --sensitivity"),
             (["--sensitivity", "--range", "gap < space"], "outside the range"),
             (["--given", "--cone", "all"], "need positive costs"),
+            (["--mode=local", "--cone=all", "--alignments"], "--cone all gives only counts"),
+            (["--mode=overlap", "--cone=all", "--stable"], "--cone all gives only counts"),
             (["--penalty", "1,2"], "without --model"),
         ]:
             self.assertIn(message, self.failure("parametric", TRNA, *words, status=2))

@@ -123,6 +123,12 @@ class polytope_run {
   }
 
   void write_polytopes() {
+    const bool aligns =
+        given_.has("alignments") || given_.has("stable") || given_.text("format") == "text";
+    if (aligns && !align::has_alignments(options_))
+      throw usage_error(
+          "with free ends, --cone all gives only counts; --alignments, --stable and --format text "
+          "need positive costs");
     if (given_.text("format") != "text")
       write_header(given_.has("stable") ? tables_.stable_header()
                                         : tables_.vertex_header(given_.has("alignments")));

@@ -1,6 +1,7 @@
 #include "dnadice/align/parametric.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -19,6 +20,23 @@ geometry::fan fan_of(letter_pair pair, const parametric_options& options) {
 
 std::string_view middle_of(std::string_view letters, std::size_t length) {
   return letters.substr((letters.size() - std::min(letters.size(), length)) / 2, length);
+}
+
+/// As measured on human and mouse genes, and on unrelated sequences.
+struct growth {
+  double vertices;  ///< Of 100 letters, at most.
+  double exponent;  ///< Of the length, in the number of vertices.
+  double seconds;   ///< For each vertex and cell.
+};
+
+growth growth_of(count_set counts) {
+  // From the fewest counts up. Free ends allow no band, so their cells cost more.
+  constexpr std::array<growth, 3> global{
+      {{10, 0.5, 1e-10}, {90, 1.25, 1.25e-10}, {2000, 2.1, 2e-10}}};
+  constexpr std::array<growth, 3> free_ends{
+      {{60, 0.7, 1.1e-9}, {320, 1.65, 1.3e-9}, {2000, 2.5, 2e-9}}};
+  return counts.has_matches() ? free_ends.at(counts.dimension() - 3)
+                              : global.at(counts.dimension() - 2);
 }
 
 }  // namespace
@@ -81,24 +99,19 @@ alignment alignment_at(const vertex& chosen, letter_pair pair, count_set counts)
 }
 
 job_size estimate_size(letter_pair pair, const parametric_options& options) {
-  // By dimension, as measured on real pairs: vertices at 100 letters, their growth with length,
-  // and questions a vertex.
-  constexpr std::array<double, 6> at_short_length{0, 0, 10, 90, 2000, 30000};
-  constexpr std::array<double, 6> growth{0, 0, 0.5, 1.25, 2.1, 2.9};
-  constexpr std::array<double, 6> questions{0, 0, 2, 2.5, 4, 6};
   constexpr std::size_t short_length = 100;
-  constexpr double cells_a_second = 2e10;
   constexpr double worth_a_trial = 60;
 
-  const std::size_t d = options.counts.dimension();
-  const double cells =
-      static_cast<double>(pair.query.size()) * static_cast<double>(pair.target.size());
+  const growth law = growth_of(options.counts);
+  const double cells = static_cast<double>(pair.query.size()) *
+                       static_cast<double>(pair.target.size()) *
+                       (options.strands == strand::both ? 2 : 1);
   const double shorter = static_cast<double>(std::min(pair.query.size(), pair.target.size()));
   const auto grown_from = [&](double vertices) {
-    vertices *= std::pow(shorter / short_length, growth.at(d));
-    return job_size{vertices, vertices * questions.at(d) * cells / cells_a_second};
+    vertices *= std::pow(shorter / short_length, law.exponent);
+    return job_size{vertices, vertices * cells * law.seconds};
   };
-  const job_size crude = grown_from(at_short_length.at(d));
+  const job_size crude = grown_from(law.vertices);
   if (crude.seconds < worth_a_trial) return crude;
   const letter_pair stretch{middle_of(pair.query, short_length),
                             middle_of(pair.target, short_length)};
