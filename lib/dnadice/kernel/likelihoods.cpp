@@ -39,15 +39,18 @@ void check_automaton(const automaton& moves, std::size_t columns) {
   }
 }
 
-/// Subtracts from each row its largest entry, and returns those.
+/// Subtracts from each row its largest entry, unless that is in range, and returns what it took.
 std::vector<double> take_largest(weight_table& table) {
+  constexpr double least_in_range = -10;
   std::vector<double> largest(table.weights.size() / table.columns);
   for (std::size_t k = 0; k < largest.size(); ++k) {
     if (k % (1 << 16) == 0) check_stop();
     const auto row = std::span(table.weights).subspan(k * table.columns, table.columns);
     if (!std::ranges::all_of(row, [](double entry) { return entry < HUGE_VAL; }))
       throw error("a likelihood in row {} is infinite or not a number", k + 1);
-    if (const double top = std::ranges::max(row); !std::isinf(top)) largest[k] = top;
+    if (const double top = std::ranges::max(row);
+        top > 0 || (top < least_in_range && !std::isinf(top)))
+      largest[k] = top;
     for (double& entry : row) entry -= largest[k];
   }
   return largest;
@@ -65,7 +68,7 @@ double long_sum(std::span<const Item> items, const auto& term) {
   return static_cast<double>(sum);
 }
 
-/// A matrix as a source in which a letter's symbol is its row. Each row loses its largest
+/// A matrix as a source in which a letter's symbol is its row. A row may lose its largest
 /// entry, which its chain's total gets back.
 class matrix_source {
  public:
@@ -116,18 +119,22 @@ class matrix_source {
     std::vector<weight_table> tables(1, {letters.columns, {}, true});
     tables[0].weights.assign(letters.logarithms.begin(), letters.logarithms.end());
     const std::vector<double> largest = take_largest(tables[0]);
+    const bool shifted = std::ranges::any_of(largest, [](double taken) { return taken != 0; });
     for (std::uint64_t first = 0; const std::uint64_t length : lengths_) {
       if (length == 0) continue;
       source_.chains.push_back({first, length});
-      shifts_.push_back(rows.empty()
-                            ? long_sum(std::span(largest).subspan(first, length), std::identity())
-                            : long_sum(rows.subspan(first, length),
-                                       [&](std::uint32_t row) { return largest[row]; }));
+      double& shift = shifts_.emplace_back();
+      if (rows.empty()) {
+        shift = long_sum(std::span(largest).subspan(first, length), std::identity());
+      } else if (shifted) {
+        shift =
+            long_sum(rows.subspan(first, length), [&](std::uint32_t row) { return largest[row]; });
+      }
       first += length;
     }
     source_.read = [rows](std::size_t, std::uint64_t first, std::span<std::uint32_t> symbols) {
       if (rows.empty()) return std::iota(symbols.begin(), symbols.end(), first);
-      std::ranges::copy(rows.subspan(first, symbols.size()), symbols.begin());
+      std::copy_n(&rows[first], symbols.size(), symbols.data());
     };
     return tables;
   }

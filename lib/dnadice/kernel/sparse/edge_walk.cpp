@@ -62,6 +62,8 @@ edge_walk::edge_walk(const automaton& moves, direction way, arithmetic math,
 
   std::vector<bool> is_sole(moves.size() + 1);
   std::vector<std::uint32_t> kept_at(moves.size(), none);
+  for (auto* list : {&sources, &edges, &kept_sources}) list->reserve(moves.edges.size());
+  log_weights.reserve(moves.edges.size());
   for (const std::uint32_t state : order) {
     const bool silent = moves.is_silent(state);
     const auto degree = static_cast<std::uint32_t>(into[state].size());
@@ -88,6 +90,8 @@ edge_walk::edge_walk(const automaton& moves, direction way, arithmetic math,
   for (std::size_t state = 0; state < moves.size(); ++state) {
     if (!is_sole[state]) shared_sources.push_back(state * most_lanes);
   }
+  is_complete = moves.size() > 1 && moves.silent.empty() && std::ranges::is_sorted(order) &&
+                sources.size() == moves.size() * moves.size();
   open_from_outside();
 }
 

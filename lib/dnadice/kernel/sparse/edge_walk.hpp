@@ -51,6 +51,8 @@ struct edge_walk {
   std::vector<group> silent_groups;
   std::vector<target> masks;
   std::size_t emitting_count = 0;
+  /// Whether there are several states, all of which emit, have an arc from each, and come in order.
+  bool is_complete = false;
   std::vector<way_in> ways_in;  ///< For each state, the extra one included.
 
   std::vector<std::uint32_t> sources;  ///< For each arc, as a place.

@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "dnadice/kernel/scaling-inl.hpp"
+#include "dnadice/kernel/sparse/complete-inl.hpp"
 #include "dnadice/kernel/sparse/sparse_kernels.hpp"
 #include "dnadice/kernel/sparse/transpose-inl.hpp"
 
@@ -168,8 +169,9 @@ class walks {
                          std::size_t to) {
     double* const emissions = state.emissions;
     const std::size_t row_size = edges.kept.size() * most_lanes;
+    const bool tiled = is_scaled && edges.is_complete;
     for (std::size_t step = from; step < to; ++step) {
-      const bool picking = lane_picker<>::available && letters.few && step > 0;
+      const bool picking = lane_picker<>::available && letters.few && step > 0 && !tiled;
       for_rows(letters, weights.tables, picking ? 1 : 0, step,
                [&](const table_layout& table, const auto& rows) {
                  rows_to_packs(rows, table.columns, emissions + table.place);
@@ -179,7 +181,14 @@ class walks {
       };
       double* const after = state.spare;
       cursor at{edges.targets.data(), edges.sources.data(), weights.arcs, state.choices};
+      if (tiled) {
+        sum_all_arcs(edges.states(), weights.arcs, state.vector,
+                     [&](std::size_t j, const auto& reached) {
+                       emit(at.target[j], reached).store(after + j * most_lanes);
+                     });
+      }
       for (const edge_walk::group group : edges.emitting_groups) {
+        if (tiled) break;
         if (!picking || !group.first_table) {
           walk<Noting>(group, at, state.vector, after, emit);
         } else if constexpr (lane_picker<>::available) {
@@ -306,9 +315,14 @@ class walks {
       }
       state.history -= row_size;
       double* const before = state.spare;
-      for (const std::uint32_t place : edges.shared_sources) lane_pack(0).store(before + place);
-      share<Counting>(edges, edges.emitting_groups, target, arc, weights, state.history, after,
-                      before, state.arc_uses);
+      if (is_scaled && edges.is_complete) {
+        share_all_arcs<Counting>(edges.states(), weights, state.history, after, before,
+                                 state.arc_uses);
+      } else {
+        for (const std::uint32_t place : edges.shared_sources) lane_pack(0).store(before + place);
+        share<Counting>(edges, edges.emitting_groups, target, arc, weights, state.history, after,
+                        before, state.arc_uses);
+      }
       std::swap(state.posteriors, state.spare);
     }
   }
