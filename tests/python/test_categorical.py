@@ -40,16 +40,27 @@ def normalised(counts):
 
 class Recurrences(unittest.TestCase):
     def test_questions(self):
-        for states, symbols, lengths in (1, 1, [3]), (3, 5, [600, 1, 0, 40]), (9, 50, [4, 6]):
+        for states, symbols, lengths in (
+            (1, 1, [3]),
+            (3, 5, [600, 1, 0, 40]),
+            (9, 50, [4, 6]),
+            (2, 3, [16_001, 0, 402]),
+        ):
             model = random_model(states, symbols)
             X = model.sample(sum(lengths), 1)[0]
             totals, posteriors, _ = each_piece(reference.forward_backward, model, X, lengths)
-            scores, paths = each_piece(reference.viterbi, model, X, lengths)
+            scores, _ = each_piece(reference.viterbi, model, X, lengths)
             posteriors = np.concatenate(posteriors)
             assert_allclose(model.score(X, lengths), sum(totals), 1e-12)
             assert_allclose(model.predict_proba(X, lengths), posteriors, 1e-9)
-            assert_allclose(model.decode(X, lengths)[0], sum(scores), 1e-13)
-            assert_array_equal(model.predict(X, lengths), np.concatenate(paths))
+            assert_allclose(model.decode(X, lengths)[0], sum(scores), 1e-12)
+            # Repeated symbols give several best paths, so the one found is weighed.
+            path = model.predict(X, lengths)
+            weight = np.log(model.emissionprob_[path, X[:, 0]]).sum() + sum(
+                np.log(model.startprob_[own[0]]) + np.log(model.transmat_[own[:-1], own[1:]]).sum()
+                for own in reference.pieces(path, lengths)
+            )
+            assert_allclose(weight, sum(scores), 1e-12)
             total, path = model.decode(X, lengths, "map")
             assert_allclose(total, posteriors.max(axis=1).sum())
             assert_array_equal(path, posteriors.argmax(axis=1))
@@ -101,6 +112,7 @@ class LikeHmmlearn(unittest.TestCase):
     def test_ties(self):
         model = given(np.full(3, 1 / 3), np.full((3, 3), 1 / 3), np.full((3, 2), 0.5))
         self.assertEqual(model.predict([[0]] * 5, [3, 2]).tolist(), [2, 2, 0, 2, 0])
+        self.assertEqual(model.predict([[0]] * 20_000).tolist(), [2] * 19_999 + [0])
 
     def test_convergence(self):
         X = random_model(2, 3).sample(200, 1)[0]

@@ -1,6 +1,7 @@
 """Each job gives what the program gives."""
 
 import json
+import warnings
 from pathlib import Path
 
 import dnadice
@@ -49,7 +50,10 @@ class Models(Job):
         for name in "durbin", "human":
             model = dnadice.Model.load(name)
             row = self.on_part("score", "-m", name, "--viterbi").splitlines()[1].split("\t")
-            scores = model.score(PART)[0], model.score(PART, viterbi=True)[0]
+            with warnings.catch_warnings(record=True) as notes:
+                warnings.simplefilter("always")
+                scores = model.score(PART)[0], model.score(PART, viterbi=True)[0]
+            self.assertEqual(bool(notes), name == "human")
             assert_allclose(scores, list(map(float, row[2:])), 1e-10)
             track = self.on_part("posterior", "-m", name, "--label", "island", "--bin", 1000)
             self.assertEqual(self.written(model.track(PART, "island", bin=1000), "out"), track)

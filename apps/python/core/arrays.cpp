@@ -26,7 +26,7 @@ double chain_steps(std::size_t positions, std::size_t states) {
 }
 
 py::tuple path_tuple(const state_path& path) {
-  array<std::int64_t> states(path.states.size());
+  auto states = flat_array<std::int64_t>(path.states.size());
   std::ranges::copy(path.states, states.mutable_data());
   return py::make_tuple(to_array(path.log_probabilities), states);
 }
@@ -37,17 +37,17 @@ class held_symbols {
   held_symbols(array<std::uint32_t> symbols, const array<std::uint64_t>& lengths)
       : symbols_(std::move(symbols)), data_(span_of(symbols_), copy_of(lengths)) {}
 
-  array<double> log_likelihoods(const three_arrays& parts) const {
+  array<double> log_likelihoods(const three_arrays& parts) {
     const hmm::categorical_model hmm = to_categorical(parts);
     return to_array(result_of([&] { return data_.log_likelihoods(hmm); }, steps(hmm)));
   }
 
-  py::tuple best_path(const three_arrays& parts) const {
+  py::tuple best_path(const three_arrays& parts) {
     const hmm::categorical_model hmm = to_categorical(parts);
     return path_tuple(result_of([&] { return data_.best_path(hmm); }, steps(hmm)));
   }
 
-  py::tuple posteriors(const three_arrays& parts) const {
+  py::tuple posteriors(const three_arrays& parts) {
     const hmm::categorical_model hmm = to_categorical(parts);
     array<double> rows({data_.size(), hmm.states()});
     const auto work = [&, room = room_in(rows)] { return data_.posteriors(hmm, room); };
@@ -76,8 +76,8 @@ class held_symbols {
 py::tuple draw_symbols(const three_arrays& parts, const array<double>& uniform,
                        std::optional<std::size_t> first_state) {
   const hmm::categorical_model hmm = to_categorical(parts);
-  array<std::int64_t> states(uniform.size() / 2);
-  array<std::int64_t> symbols(uniform.size() / 2);
+  auto states = flat_array<std::int64_t>(uniform.size() / 2);
+  auto symbols = flat_array<std::int64_t>(uniform.size() / 2);
   run([&, numbers = span_of(uniform), path = room_in(states),
        letters = room_in(symbols)] { hmm::draw(hmm, numbers, first_state, path, letters); },
       10 * static_cast<double>(uniform.size()));
@@ -112,7 +112,7 @@ class held_likelihoods {
     auto* const kept = new std::vector<double>(std::move(found.posteriors));
     const py::capsule owner(kept, [](void* own) { delete static_cast<std::vector<double>*>(own); });
     return py::make_tuple(to_array(found.log_likelihoods), to_array(found.edge_uses),
-                          array<double>(kept->size(), kept->data(), owner));
+                          flat_array(kept->size(), kept->data(), owner));
   }
 
   array<double> posteriors() const {

@@ -82,9 +82,15 @@ template <class T>
 std::span<T> room_in(array<T>& values) {
   return {values.mutable_data(), static_cast<std::size_t>(values.size())};
 }
+/// Copies any `data`, unless it has an `owner`. The size is passed as a shape, since pybind11
+/// before 2.12 would otherwise get the strides of NumPy 2 wrong.
+template <class T>
+array<T> flat_array(std::size_t size, const T* data = nullptr, const py::handle& owner = {}) {
+  return array<T>(std::vector{size}, data, owner);
+}
 template <class T>
 array<T> to_array(const std::vector<T>& values) {
-  return array<T>(values.size(), values.data());
+  return flat_array(values.size(), values.data());
 }
 
 /// For pickles.

@@ -28,7 +28,7 @@ using gene_list = intervals<genes::gene>;
 
 template <class Number, class Row>
 array<Number> column(const intervals<Row>& all, const auto& field) {
-  array<Number> values(all.rows.size());
+  auto values = flat_array<Number>(all.rows.size());
   std::ranges::transform(all.rows, values.mutable_data(), field);
   return values;
 }
@@ -108,7 +108,7 @@ drawing draw_segments(const segment_list& all, const held_model& held, bool weig
 }
 
 array<std::int32_t> label_array(const segment_list& all) {
-  array<std::int32_t> labels(letter_count(*all.source));
+  auto labels = flat_array<std::int32_t>(letter_count(*all.source));
   run([&, room = room_in(labels)] { paint_labels(*all.source, all.rows, room); },
       static_cast<double>(labels.size()));
   return labels;

@@ -138,7 +138,7 @@ array<double> posteriors(const held_model& held, const genome& source, bool of_s
 }
 
 array<std::int32_t> state_array(const held_model& held, const genome& source) {
-  array<std::int32_t> states(letter_count(source));
+  auto states = flat_array<std::int32_t>(letter_count(source));
   run([&, room = room_in(states)] { paint_states(*held.model, source, room); },
       steps_of(*held.model, source));
   return states;

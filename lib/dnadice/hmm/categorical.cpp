@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "dnadice/hmm/posterior.hpp"
+#include "dnadice/hmm/viterbi.hpp"
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/progress.hpp"
 
@@ -21,7 +23,7 @@ void check_arrays(const categorical_model& hmm) {
   }
 }
 
-/// The parameters of a `model` of DNA that has every move.
+/// The parameters of a `model` of DNA that has every move, and no end.
 std::vector<double> as_parameters(const categorical_model& hmm) {
   const std::size_t n = hmm.states();
   std::vector<double> rows = hmm.start;
@@ -33,20 +35,25 @@ std::vector<double> as_parameters(const categorical_model& hmm) {
   return rows;
 }
 
-model with_equal_probabilities(std::size_t n) {
+model numbered_model(std::size_t n, const std::vector<double>& parameters) {
   std::vector<state> states(n);
   for (std::size_t i = 0; i < n; ++i) states[i] = {std::to_string(i), std::to_string(i)};
-  return {states, 0,
-          as_parameters(
-              {std::vector(n, 1.0 / n), std::vector(n * n, 1.0 / n), std::vector(4 * n, 0.25)})};
+  return {states, 0, parameters};
+}
+
+categorical_model with_states_reversed(categorical_model hmm) {
+  for (auto* values : {&hmm.start, &hmm.next, &hmm.emit}) std::ranges::reverse(*values);
+  for (std::size_t i = 0; i < hmm.states(); ++i)
+    std::ranges::reverse(std::span(hmm.emit).subspan(i * hmm.symbols(), hmm.symbols()));
+  return hmm;
 }
 
 genome pack_symbols(std::span<const std::uint32_t> symbols,
                     std::span<const std::uint64_t> lengths) {
   genome packed;
-  packed.records = {{"symbols", 0, symbols.size()}};
   for (std::uint64_t first = 0; const std::uint64_t length : lengths) {
-    if (length > 0) packed.contigs.push_back({0, first, first, length});
+    if (length > 0) packed.contigs.push_back({packed.records.size(), 0, first, length});
+    packed.records.push_back({"", 0, length});
     first += length;
   }
   std::uint8_t* const bytes = packed.bases.extend(symbols.size());
@@ -97,11 +104,6 @@ struct symbol_sequences::emissions {
   std::vector<double> logarithms;
 };
 
-symbol_sequences::as_bases::as_bases(const symbol_sequences& data, std::size_t states)
-    : packed(pack_symbols(data.symbols_, data.lengths_)),
-      structure(with_equal_probabilities(states)),
-      count(structure, packed) {}
-
 symbol_sequences::symbol_sequences(std::span<const std::uint32_t> symbols,
                                    std::vector<std::uint64_t> lengths)
     : symbols_(symbols), lengths_(std::move(lengths)) {
@@ -116,29 +118,66 @@ void symbol_sequences::check(const categorical_model& hmm) const {
     throw error("the model emits only the symbols 0 to {}", hmm.symbols() - 1);
 }
 
-std::vector<double> symbol_sequences::log_likelihoods(const categorical_model& hmm) const {
+/// Up to four symbols can pass for DNA, which is read a word at a time. If that fails, the general
+/// way takes rows that do not quite sum to 1, and names an impossible sequence.
+bool symbol_sequences::try_as_dna(const categorical_model& hmm, const std::function<void()>& work) {
+  constexpr std::size_t fewest_letters = 1 << 14;
+  constexpr std::size_t few_states = 16;
+  if (hmm.symbols() > 4 || hmm.states() > few_states || size() < fewest_letters) return false;
+  if (!packed_) packed_ = pack_symbols(symbols_, lengths_);
+  try {
+    work();
+    return true;
+  } catch (const error&) {
+    return false;
+  }
+}
+
+std::vector<double> symbol_sequences::log_likelihoods(const categorical_model& hmm) {
   const emissions weights(*this, hmm);
+  std::vector<double> totals;
+  const auto by_words = [&] {
+    totals = hmm::log_likelihoods(numbered_model(hmm.states(), as_parameters(hmm)), *packed_);
+  };
+  if (try_as_dna(hmm, by_words)) return totals;
   return dnadice::log_likelihoods(complete_automaton(hmm.start, hmm.next), weights.matrix());
 }
 
 std::vector<double> symbol_sequences::posteriors(const categorical_model& hmm,
-                                                 std::span<double> rows) const {
+                                                 std::span<double> rows) {
   const emissions weights(*this, hmm);
+  const auto by_words = [&] {
+    state_posteriors(numbered_model(hmm.states(), as_parameters(hmm)), *packed_,
+                     [&](const contig& letters, std::span<const double> some) {
+                       std::copy_n(some.data(), some.size(), &rows[letters.first * hmm.states()]);
+                     });
+  };
+  if (rows.size() == size() * hmm.states() && try_as_dna(hmm, by_words))
+    return log_likelihoods(hmm);
   return write_posteriors(complete_automaton(hmm.start, hmm.next), weights.matrix(), rows);
 }
 
-state_path symbol_sequences::best_path(const categorical_model& hmm) const {
+// The kernel prefers low states, so it is given them backwards. Ends that differ by the least that
+// it can tell turn the preference round at the last letter.
+state_path symbol_sequences::best_path(const categorical_model& given) {
+  check(given);
+  const categorical_model hmm = with_states_reversed(given);
   const emissions weights(*this, hmm);
-  // The kernel prefers low states, so it is given them backwards, and the least weight that it
-  // can tell from none turns the preference round at the end.
   const auto n = static_cast<std::uint32_t>(hmm.states());
-  automaton moves = complete_automaton(std::vector(hmm.start.rbegin(), hmm.start.rend()),
-                                       std::vector(hmm.next.rbegin(), hmm.next.rend()));
-  std::ranges::reverse(moves.columns);
+  const auto log_end = [&](std::size_t j) { return -0x1p-32 * static_cast<double>(n - 1 - j); };
+  automaton moves = complete_automaton(hmm.start, hmm.next);
   moves.has_end = true;
-  for (std::uint32_t j = 0; j < n; ++j)
-    moves.edges.push_back({j, automaton::outside, -0x1p-32 * (n - 1 - j)});
-  state_path path = dnadice::best_path(moves, weights.matrix());
+  for (std::uint32_t j = 0; j < n; ++j) moves.edges.push_back({j, automaton::outside, log_end(j)});
+  state_path path;
+  const auto by_words = [&] {
+    constexpr double negligible = -24;  // So that the rows still sum to 1.
+    std::vector<double> parameters = as_parameters(hmm);
+    for (std::size_t j = 0; j < n; ++j)
+      parameters[2 * n + j * (n + 1)] = std::exp(negligible + log_end(j));
+    path = {std::vector<double>(lengths_.size()), std::vector<std::uint16_t>(size())};
+    viterbi_states(numbered_model(n, parameters), *packed_, path.states);
+  };
+  if (!try_as_dna(hmm, by_words)) path = dnadice::best_path(moves, weights.matrix());
 
   // The path is weighed again, without the rounding that makes the kernel's sums exact.
   for (std::size_t chain = 0, t = 0; chain < lengths_.size(); ++chain) {
@@ -146,7 +185,7 @@ state_path symbol_sequences::best_path(const categorical_model& hmm) const {
     for (std::size_t row = 0, end = t + lengths_[chain]; t < end; ++t) {
       const std::size_t own = path.states[t];
       path.states[t] = n - 1 - own;
-      total += moves.edges[row + own].log_weight + weights.at(t, path.states[t]);
+      total += moves.edges[row + own].log_weight + weights.at(t, own);
       row = n + own * n;
     }
     path.log_probabilities[chain] = total;
@@ -154,43 +193,39 @@ state_path symbol_sequences::best_path(const categorical_model& hmm) const {
   return path;
 }
 
-std::optional<categorical_counts> symbol_sequences::count_as_bases(const categorical_model& hmm) {
-  constexpr std::size_t fewest_letters = 1 << 14;
-  constexpr std::size_t few_states = 64;
-  const std::size_t n = hmm.states();
-  if (hmm.symbols() > 4 || n > few_states || size() < fewest_letters) return std::nullopt;
-  if (!bases_ || bases_->structure.size() != n) bases_.emplace(*this, n);
-  try {
-    const model weighed = bases_->structure.with_parameters(as_parameters(hmm));
-    const counts found = bases_->count(weighed);
-    categorical_model uses = hmm;
-    for (std::size_t i = 0; i < n; ++i) {
-      uses.start[i] = found.uses[model::start_at(i)];
-      std::copy_n(&found.uses[weighed.next_at(i, 0)], n, &uses.next[i * n]);
-      std::copy_n(&found.uses[weighed.emit_at(i)], hmm.symbols(), &uses.emit[i * hmm.symbols()]);
-    }
-    return categorical_counts{found.log_likelihood, std::move(uses)};
-  } catch (const error&) {
-    // The general way takes rows that do not sum to 1, and names an impossible sequence.
-    return std::nullopt;
-  }
-}
-
 categorical_counts symbol_sequences::count(const categorical_model& hmm) {
   const emissions weights(*this, hmm);
-  if (auto found = count_as_bases(hmm)) return std::move(*found);
-  const state_expectation found = expect(complete_automaton(hmm.start, hmm.next), weights.matrix());
   const std::size_t n = hmm.states();
   const std::size_t symbols = hmm.symbols();
-  const auto moves = found.edge_uses.begin() + n;
-  categorical_model uses{{found.edge_uses.begin(), moves},
-                         {moves, found.edge_uses.end()},
-                         std::vector<double>(hmm.emit.size())};
+  categorical_counts result{
+      0, {std::vector<double>(n), std::vector<double>(n * n), std::vector<double>(n * symbols)}};
+  categorical_model& uses = result.uses;
+  const auto by_words = [&] {
+    // Without zeros, what is laid out serves any parameters.
+    const model structure =
+        numbered_model(n, as_parameters({std::vector(n, 1.0 / n), std::vector(n * n, 1.0 / n),
+                                         std::vector(4 * n, 0.25)}));
+    if (counted_states_ != n) counter_.emplace(structure, *packed_);
+    counted_states_ = n;
+    const counts found = (*counter_)(structure.with_parameters(as_parameters(hmm)));
+    result.log_likelihood = found.log_likelihood;
+    for (std::size_t i = 0; i < n; ++i) {
+      uses.start[i] = found.uses[model::start_at(i)];
+      std::copy_n(&found.uses[structure.next_at(i, 0)], n, &uses.next[i * n]);
+      std::copy_n(&found.uses[structure.emit_at(i)], symbols, &uses.emit[i * symbols]);
+    }
+  };
+  if (try_as_dna(hmm, by_words)) return result;
+
+  const state_expectation found = expect(complete_automaton(hmm.start, hmm.next), weights.matrix());
+  result.log_likelihood = std::reduce(found.log_likelihoods.begin(), found.log_likelihoods.end());
+  std::copy_n(found.edge_uses.begin(), n, uses.start.begin());
+  std::copy_n(&found.edge_uses[n], n * n, uses.next.begin());
   for (std::size_t row = 0; row < found.posteriors.size() / n; ++row) {
     for (std::size_t i = 0; i < n; ++i)
       uses.emit[i * symbols + weights.symbol_of(row)] += found.posteriors[row * n + i];
   }
-  return {std::reduce(found.log_likelihoods.begin(), found.log_likelihoods.end()), std::move(uses)};
+  return result;
 }
 
 categorical_model posterior_mode(const categorical_model& before, categorical_model uses,

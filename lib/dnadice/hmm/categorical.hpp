@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -27,40 +28,36 @@ struct categorical_counts {
 };
 
 /// Sequences of symbols, end to end. Each question throws an `error` for a model that is malformed
-/// or lacks a symbol; all but the first also do for an impossible sequence.
+/// or lacks a symbol; all but the first also do for an impossible sequence. It keeps what it lays
+/// out for later calls, so one thread at a time may use it.
 class symbol_sequences {
  public:
   /// It refers to the symbols.
   symbol_sequences(std::span<const std::uint32_t> symbols, std::vector<std::uint64_t> lengths);
+  symbol_sequences(const symbol_sequences&) = delete;
 
   std::size_t size() const { return symbols_.size(); }
 
-  std::vector<double> log_likelihoods(const categorical_model& hmm) const;
+  std::vector<double> log_likelihoods(const categorical_model& hmm);
   /// Of equal paths it takes, as hmmlearn does, the lowest last state and the highest before it.
-  state_path best_path(const categorical_model& hmm) const;
+  state_path best_path(const categorical_model& hmm);
   /// Writes a row of the states for each position, and returns the log-likelihoods.
-  std::vector<double> posteriors(const categorical_model& hmm, std::span<double> rows) const;
-  /// The E-step. It keeps what it lays out for the next call.
+  std::vector<double> posteriors(const categorical_model& hmm, std::span<double> rows);
+  /// The E-step.
   categorical_counts count(const categorical_model& hmm);
 
  private:
   struct emissions;
-  /// Up to four symbols as if they were DNA, which is read a word at a time.
-  struct as_bases {
-    as_bases(const symbol_sequences& data, std::size_t states);
-
-    genome packed;
-    model structure;
-    counter count;
-  };
 
   void check(const categorical_model& hmm) const;
-  std::optional<categorical_counts> count_as_bases(const categorical_model& hmm);
+  bool try_as_dna(const categorical_model& hmm, const std::function<void()>& work);
 
   std::span<const std::uint32_t> symbols_;
   std::vector<std::uint64_t> lengths_;
   std::uint32_t largest_ = 0;
-  std::optional<as_bases> bases_;
+  std::optional<genome> packed_;
+  std::optional<counter> counter_;  ///< Over `packed_`, for `counted_states_` states.
+  std::size_t counted_states_ = 0;
 };
 
 /// The M-step under Dirichlet priors. Starts and moves that `before` rules out stay so, and a row
