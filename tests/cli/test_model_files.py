@@ -57,6 +57,10 @@ class ModelFiles(CommandTest):
                 [f'name = "b", {EVEN}, length = {{ least = 10000, mean = 2e4 }}, next.a = 1'],
                 ":5: length: with its lengths, words and twins, the model passes 10000 states",
             ),
+            (
+                [f'name = "b", {EVEN}, length = {{ least = 9, mean = 5 }}, next.a = 1'],
+                "least <= mean <= 1e15, but they are 1, 9 and 5",
+            ),
         ]:
             with self.subTest(expected):
                 self.assertIn(expected, self.refusal(states(first, *rest)))
@@ -172,6 +176,13 @@ class ModelFiles(CommandTest):
         words = ("parametric", "-", "-m", self.write("m.toml", text), "--label", "b", "--stable")
         rows = self.rows(*words, stdin=">x\n" + "0" * 30 + "1" * 30 + "0" * 30)
         self.assertIn(["x", "30", "60", "b"], rows)
+
+    def test_a_forbidden_letter_is_never_drawn(self):
+        text = states(
+            'name = "a", start = 1, order = 0, forbid = ["TA", "TC", "TG", "TT"], next.a = 1'
+        )
+        message = self.failure("simulate", "-m", self.write("m.toml", text), "--length", 1000)
+        self.assertIn("forbids every letter", message)
 
     def test_ten_thousand_states(self):
         size = 10000

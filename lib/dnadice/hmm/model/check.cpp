@@ -165,7 +165,10 @@ class checker {
     }
     const auto& [least, mean, shape] = std::get<shaped_length>(own.length);
     if (shape < 1 || least < shape || !(mean >= static_cast<double>(least)) || mean > 1e15)
-      require("length", "expected 1 <= shape <= least <= mean <= 1e15");
+      require(
+          "length",
+          fmt::format("expected 1 <= shape <= least <= mean <= 1e15, but they are {}, {} and {}",
+                      shape, least, mean));
     return least;
   }
 

@@ -111,7 +111,9 @@ class model_reader {
   /// One that gives its own order may leave its rows to training.
   emission_definition read_table(const model_value& table) const {
     emission_definition emission{read_order(table)};
-    if (table.find("emit") || !table.find("order"))
+    if (!first_format_ && !table.find("emit") && !table.find("order"))
+      table.fail("expected a key 'emit', or for equal probabilities an 'order' of its own");
+    if (table.find("emit") || first_format_)
       emission.rows = read_rows(table["emit"], emission.order, letters_, first_format_);
     if (const auto smooth = table.find("smooth")) emission.smooth = smooth->number();
     return emission;

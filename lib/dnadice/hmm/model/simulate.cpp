@@ -65,6 +65,16 @@ class emitter {
     const std::size_t first = hmm_.tables()[table].first + row % rows * spelling_.size();
     const std::span<const double> chances =
         std::span(hmm_.weights()).subspan(first, spelling_.size());
+    const std::size_t symbol = pick(chances, first);
+    if (chances[symbol] == 0) {
+      throw error("a path came to a state that forbids every letter there, near position {}",
+                  position_);
+    }
+    return symbol;
+  }
+
+  /// `first` is the row's place in the weights.
+  std::size_t pick(std::span<const double> chances, std::size_t first) {
     constexpr std::size_t longest_scanned = 64;
     if (chances.size() <= longest_scanned) return random_.pick(chances);
     std::vector<double>& sums = running_sums_[first];
