@@ -17,6 +17,8 @@ namespace {
 constexpr std::uint64_t default_scale = 10'000;
 /// In natural logarithms. A dearer switch would have no probability that a double can hold.
 constexpr double highest_cost = 680;
+/// Added to each state's share of a path, so that none becomes impossible.
+constexpr double least_share = 0.001;
 
 /// Evenly spaced pieces with so many letters in all, unless that is most of the genome.
 std::optional<genome> sample_of(const genome& source, std::uint64_t size) {
@@ -63,7 +65,7 @@ class path_counter {
     path_summary path{0, std::vector<double>(hmm.size())};
     const auto letters = static_cast<double>(step_.letters);
     for (std::size_t j = 0; j < hmm.size(); ++j) {
-      path.shares[j] = letters / 1000 + uses[hmm.start_at(j)];
+      path.shares[j] = letters * least_share + uses[hmm.start_at(j)];
       for (std::size_t i = 0; i < hmm.size(); ++i) {
         path.shares[j] += uses[hmm.next_at(i, j)];
         if (i != j) path.switch_rate += uses[hmm.next_at(i, j)] / letters;
@@ -79,8 +81,10 @@ class path_counter {
 };
 
 /// With a chance of e^−cost at each letter, the state is drawn afresh. The shares are then those of
-/// the long run.
-hmm::model with_switches(const hmm::model& hmm, double cost, const std::vector<double>& shares) {
+/// the long run. Where switches are cheap they are made equal, as a common state would gain at
+/// every letter, and swallow the others.
+hmm::model with_switches(const hmm::model& hmm, double cost, std::vector<double> shares) {
+  if (cost <= 8) std::ranges::fill(shares, 1 / static_cast<double>(hmm.size()));
   std::vector<double> values = hmm.parameters();
   for (std::size_t j = 0; j < hmm.size(); ++j) {
     values[hmm.start_at(j)] = shares[j];
@@ -126,6 +130,25 @@ void calibrate(hmm::model& hmm, path_summary& path, const path_counter& count, d
     hmm = trial;
     path = found;
   }
+}
+
+/// Training never moves a state that the best path avoids. So each such state takes over the
+/// GC-rich half of the commonest.
+hmm::model with_all_in_use(const hmm::model& hmm, std::vector<double>& shares) {
+  constexpr double gc_odds = 1.08;
+  std::vector<double> values = hmm.parameters();
+  for (std::size_t idle = 0; idle < hmm.size(); ++idle) {
+    if (shares[idle] > least_share) continue;
+    const std::size_t common = std::ranges::max_element(shares) - shares.begin();
+    shares[idle] = shares[common] = (shares[idle] + shares[common]) / 2;
+    for (std::size_t at = 0; at < std::size_t{4} << (2 * hmm.order()); ++at) {
+      const double tilt = at % 4 == 1 || at % 4 == 2 ? gc_odds : 1;
+      values[hmm.emit_at(idle) + at] = values[hmm.emit_at(common) + at] * tilt;
+      values[hmm.emit_at(common) + at] /= tilt;
+    }
+    em::normalise_rows(values, hmm.row_sizes());
+  }
+  return hmm.with_parameters(std::move(values));
 }
 
 /// The gain in log-likelihood of a mixture of order 0 over one die.
@@ -205,8 +228,7 @@ double scale_setter::switch_rate(std::uint64_t length) const {
                    0.1 / static_cast<double>(source_.bases.size())});
 }
 
-// Unless a length was asked for, switches stay too dear for chance alone to make segments.
-double scale_setter::lowest_cost() const { return by_default_ ? std::log(default_scale) : 0; }
+double scale_setter::chance_cost() const { return std::log(static_cast<double>(scale_)); }
 
 bool scale_setter::needs_scale(const hmm::model& plain) const {
   const std::optional<genome> sample = sample_of(source_, 1'000'000);
@@ -238,10 +260,9 @@ hmm::model scale_setter::fit_sample(const hmm::model& plain) const {
   for (int round = 0;; ++round) {
     report_progress(fmt::format("{} states: setting the scale", plain.size()));
     path_summary path = count(hmm);
-    calibrate(hmm, path, count, switch_rate(scale_), 1.1, lowest_cost());
-    // Where switches are cheap, a common state would gain at every letter, and swallow the others.
-    const double cost = switch_cost(hmm);
-    hmm = with_switches(hmm, cost, cost > 8 ? path.shares : equal);
+    calibrate(hmm, path, count, switch_rate(scale_), 1.1, chance_cost());
+    if (round < 3 && settings.freeze.empty()) hmm = with_all_in_use(hmm, path.shares);
+    hmm = with_switches(hmm, switch_cost(hmm), path.shares);
     if (round == 3) return hmm;
     hmm = hmm::train(hmm, data, settings).fitted;
   }
@@ -260,7 +281,7 @@ std::optional<double> scale_setter::settle(hmm::model& fitted, const hmm::model&
     fitted = fit_sample(plain);
     path = count(fitted);
   }
-  calibrate(fitted, path, count, switch_rate(scale_), 1.25, lowest_cost());
+  calibrate(fitted, path, count, switch_rate(scale_), 1.25, by_default_ ? chance_cost() : 0);
   return 1 / (count.breaks() + path.switch_rate);
 }
 

@@ -33,7 +33,9 @@ class scale_setter {
  private:
   bool needs_scale(const hmm::model& plain) const;
   hmm::model fit_sample(const hmm::model& plain) const;
-  double lowest_cost() const;
+  /// Cheaper switches would let chance make segments, and training fit states to runs of a few
+  /// letters. Only a length that was asked for may need them, and gets them after training.
+  double chance_cost() const;
   /// The switches for each letter that give segments of this mean length.
   double switch_rate(std::uint64_t length) const;
 
