@@ -12,6 +12,8 @@ from harness import PROGRAM, ROOT, CommandTest
 from shards import BASES, ShardsTest
 
 SAMPLE = ROOT / "test_data" / "chr20-sample.fa.gz"
+ECOLI = ROOT / "test_data" / "ecoli-sample.fa.gz"
+MYCOPLASMA = ROOT / "test_data" / "mycoplasma-sample.fa.gz"
 TRNA = ROOT / "test_data" / "trna.fa"
 
 TWO_STATES = """format = 1
@@ -59,6 +61,29 @@ class Scale(CommandTest):
             with self.subTest(scale):
                 found = self.mean_length(SAMPLE, *words, "--scale", scale)
                 self.assertTrue(scale / 2 < found < 2 * scale, found)
+
+    def test_a_small_scale_is_met_where_the_states_differ_little(self):
+        for states in (2, 3):
+            found = self.mean_length(MYCOPLASMA, "--states", states, "--scale", 300)
+            self.assertTrue(150 < found < 600, found)
+
+    def test_a_state_that_the_path_avoids_is_put_to_use(self):
+        segments = self.segments(ECOLI, "--states", 3, "--scale", "30k")
+        self.assertEqual({label for _, _, label in segments}, {"s1", "s2", "s3"})
+
+    def test_describe_gives_only_the_figures_that_decoding_bears_out(self):
+        def described():
+            return json.loads(self.output("describe", "m.toml", "--json"))["states"]
+
+        segments = self.segments(SAMPLE, "--states", 4)
+        for state in described():
+            own = sum(end - start for start, end, label in segments if label == state["name"])
+            self.assertAlmostEqual(state["stationary_share"], own / len(BASES), delta=0.02)
+            self.assertIsNone(state["mean_length"])
+        self.call("train", SAMPLE, "--states", 2, "--scale", 300, "-o", "m.toml")
+        self.assertEqual(self.output("describe", "m.toml").split("\n")[1].split()[2:4], ["-", "-"])
+        self.write("m.toml", TWO_STATES.format('freeze = ["start", "next"]'))
+        self.assertAlmostEqual(described()[0]["mean_length"], 1000)
 
     def test_maximum_likelihood_is_left_alone_where_its_segments_are_long(self):
         model = self.write("true.toml", TWO_STATES.format(""))

@@ -53,6 +53,8 @@ struct description {
   std::vector<label_description> labels;
 };
 
+/// Switches that were set for a scale imply no mean lengths, and no shares if they favour no state.
+/// Those are NaN.
 description describe(const model& hmm);
 
 }  // namespace dnadice::hmm

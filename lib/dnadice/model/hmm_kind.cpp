@@ -42,9 +42,6 @@ em::e_step hmm_kind::e_step(const dataset& data, em::data_part part,
 
 std::string hmm_kind::describe(const std::string& /*name*/,
                                const counts::describe_options& /*settings*/, bool json) const {
-  if (std::ranges::count(chain_.freeze(), "next") > 0)
-    report_note(
-        "this model's switches are frozen, so decoded segments need not have its mean lengths");
   return json ? output::hmm_description_json(chain_) : output::hmm_description_text(chain_);
 }
 

@@ -20,6 +20,10 @@ std::string composition_columns(const hmm::state_composition& own) {
                      own.letters[3], skew(own.gc_skew()), skew(own.at_skew()));
 }
 
+std::string figure_text(double value, int digits) {
+  return std::isnan(value) ? "-" : fmt::format("{:.{}g}", value, digits);
+}
+
 /// Training to tell labels apart leaves transitions that imply nothing about a genome.
 bool has_shares(const hmm::model& model) { return model.setting("discriminative") != 1; }
 
@@ -37,7 +41,9 @@ std::string hmm_description_text(const hmm::model& model) {
   const auto first_columns = [&](std::string_view name, std::string_view label, double share,
                                  double length) {
     return fmt::format("{1:{0}}  {2:{0}}{3}", width, name, label,
-                       has_shares(model) ? fmt::format("  {:9.4g}  {:11.6g}", share, length) : "");
+                       has_shares(model) ? fmt::format("  {:>9}  {:>11}", figure_text(share, 4),
+                                                       figure_text(length, 6))
+                                         : "");
   };
   std::string text =
       fmt::format("{1:{0}}  {2:{0}}{3}{4}{5}\n", width, "state", "label",

@@ -212,6 +212,32 @@ void add_telling_words(const model& hmm, const definition& defined,
   }
 }
 
+/// Training at a scale leaves frozen switches that draw the next state as the start does. They are
+/// a price for decoding, far from the rate at which the decoded segments change.
+bool has_priced_switches(const model& hmm) {
+  const auto frozen = [&](const char* part) { return std::ranges::count(hmm.freeze(), part) > 0; };
+  if (!frozen("start") || !frozen("next") || hmm.size() < 2 || hmm.has_end()) return false;
+  const double chance = hmm.next(1, 0) / hmm.start(0);
+  for (std::size_t i = 0; i < hmm.size(); ++i) {
+    for (std::size_t j = 0; j < hmm.size(); ++j) {
+      if (i != j && !(std::abs(hmm.next(i, j) / hmm.start(j) / chance - 1) < 1e-9)) return false;
+    }
+  }
+  return true;
+}
+
+void forget_what_prices_hide(const model& hmm, description& described) {
+  // Equal shares were set, and not measured.
+  bool equal = true;
+  for (std::size_t i = 1; i < hmm.size(); ++i) equal = equal && hmm.start(i) == hmm.start(0);
+  const auto forget = [&](auto& each) {
+    each.mean_length = NAN;
+    if (equal) each.share = NAN;
+  };
+  std::ranges::for_each(described.states, forget);
+  std::ranges::for_each(described.labels, forget);
+}
+
 }  // namespace
 
 state_composition composition_of(const model& hmm, std::size_t state) {
@@ -251,6 +277,7 @@ description describe(const model& hmm) {
     if (!hmm.states()[i].silent()) result.states[hmm.states()[i].defined_by].share += visits[i];
   }
   add_telling_words(hmm, defined, result.states);
+  if (has_priced_switches(hmm)) forget_what_prices_hide(hmm, result);
   return result;
 }
 

@@ -117,11 +117,14 @@ std::string state_table(const hmm::model& fitted, bool is_dice) {
                                     "CpG obs./exp."};
   if (!is_dice) headings.emplace_back("Mean length");
   sortable_table table(headings);
+  const auto known = [](double value, int digits) {
+    return std::isnan(value) ? "-" : grouped(value, digits);
+  };
   for (const hmm::state_description& each : hmm::describe(fitted).states) {
-    std::vector<std::string> cells{each.name, each.label, grouped(100 * each.share, 2),
+    std::vector<std::string> cells{each.name, each.label, known(100 * each.share, 2),
                                    grouped(100 * each.composition.gc, 1),
                                    grouped(each.composition.cpg_ratio, 2)};
-    if (!is_dice) cells.push_back(grouped(each.mean_length, 1));
+    if (!is_dice) cells.push_back(known(each.mean_length, 1));
     table.add(cells);
   }
   return table.element();
