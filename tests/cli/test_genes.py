@@ -151,6 +151,14 @@ class GenesTest(CommandTest):
         self.write("a.fna", self.read("b.fna"))
         self.assertIn("rename", self.failure("genes", "a.fa", "a.fna", "-o", "{}.bed", status=2))
 
+    def test_a_genome_that_fails_stops_no_other_with_files_of_its_own(self):
+        self.write("a.fa", f">a\n{BASES[:30_000]}\n")
+        inputs = (DATA / "chr20-sample.fa.gz", self.write("empty.fa", ""), "a.fa")
+        message = self.failure("genes", *inputs, "-o", "{}.gff3")
+        self.assertRegex(message, r"2 of 3 genomes failed.*\n.*introns.*\n.*empty.fa")
+        self.assertEqual(self.read("a.gff3"), self.output("genes", "a.fa"))
+        self.assertFalse((self.folder / "empty.gff3").exists())
+
     def test_a_vertebrate_is_refused_and_no_letters_have_no_genes(self):
         self.assertIn("introns", self.failure("genes", DATA / "chr20-sample.fa.gz", "-o", "x.gff3"))
         self.assertFalse((self.folder / "x.gff3").exists())

@@ -1,8 +1,11 @@
 #include "dnadice/output/genes.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <functional>
 #include <list>
 #include <map>
 #include <memory>
@@ -87,6 +90,14 @@ bool is_per_genome(const arguments& given, std::string_view option) {
   return given.has(option) && given.text(option).find("{}") != std::string::npos;
 }
 
+/// Whether several genomes share no file, so that one may fail without harm to the others.
+bool are_independent(const arguments& given) {
+  return given.inputs.size() > 1 && is_per_genome(given, "output") &&
+         std::ranges::all_of(gene_output_options, [&](std::string_view option) {
+           return !given.has(option) || is_per_genome(given, option);
+         });
+}
+
 std::string genome_name(const std::filesystem::path& input) {
   const bool compressed = input.extension() == ".gz" || input.extension() == ".bgz";
   return (compressed ? input.stem() : input).stem();
@@ -142,8 +153,16 @@ void run_genes(const arguments& given) {
       throw error(failure.advice(), "{}: {}", display_name(input), failure.what());
     }
   };
-  parallel_in_order(inputs.size(), [&](std::size_t k) {
-    return [&, k, done = std::make_shared<annotated_genome>(annotate(inputs[k]))] {
+  std::vector<std::string> failures;
+  parallel_in_order(inputs.size(), [&](std::size_t k) -> std::function<void()> {
+    std::shared_ptr<annotated_genome> done;
+    try {
+      done = std::make_shared<annotated_genome>(annotate(inputs[k]));
+    } catch (const error& failure) {
+      if (!are_independent(given)) throw;
+      return [&failures, why = std::string(failure.what())] { failures.push_back(why); };
+    }
+    return [&, k, done] {
       const std::string name = display_name(inputs[k]);
       if (!code && genes::code_of(done->model) != usual)
         note(fmt::format("{}: TGA is common within its genes, so it is read by table 4", name));
@@ -155,6 +174,9 @@ void run_genes(const arguments& given) {
     };
   });
   shared.commit();
+  if (failures.empty()) return;
+  throw error("{} of {} genomes failed, and the others are written:\n{}", failures.size(),
+              inputs.size(), fmt::join(failures, "\n"));
 }
 
 const registration genes_command({

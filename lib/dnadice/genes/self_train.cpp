@@ -57,10 +57,9 @@ genetic_code choose_code(const genome& source, const hmm::model& start,
   }
   if (share < 0.2) {
     throw error(
-        "long open reading frames cover {:.0f}% of the sequence, and half or more of a bacterium "
-        "or "
-        "archaeon; the genes of a vertebrate or other eukaryote have introns, and need a spliced "
-        "gene finder",
+        "long open reading frames cover {:.0f}% of this sequence, but half or more of a "
+        "bacterium's or archaeon's; the genes of a vertebrate or other eukaryote have introns, and "
+        "need a spliced gene finder",
         100 * share);
   }
   return code;
