@@ -143,6 +143,13 @@ class CountFileTest(ShardsTest):
         for damaged in [text[:size] for size in sizes] + [text.replace("order = 1", "order = 0")]:
             message = self.failure(*self.STEP, "b", self.write("cut", damaged))
             self.assertIn("cut: this count file is truncated or damaged", message)
+        self.assertIn(
+            "damaged", self.failure(*self.STEP, "b", self.write("c", text.replace("\n", " \n")))
+        )
+        self.assertEqual(
+            self.output(*self.STEP, "b", self.write("c", text + " \n\n")),
+            self.output(*self.STEP, "b", "a"),
+        )
         self.write("cut.gz", gzip.compress(text.encode())[:-9])
         self.assertIn("truncated", self.failure(*self.STEP, "cut.gz"))
 

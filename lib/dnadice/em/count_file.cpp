@@ -111,10 +111,12 @@ model_value open_count_file(input_file& file) {
   const std::string_view head = file.peek().substr(0, count_signature.size() - 1);
   if (!count_signature.starts_with(head))
     throw error(remedy{"to_counts", "writes one"}, "{}:1: this is not a count file", file.name());
-  const std::string text = read_text(file);
+  std::string text = read_text(file);
+  text.resize(text.find_last_not_of(" \t\n") + 1);
+  text += '\n';
   // A later format may end in another way, so its number is read first.
   const std::size_t second_end = text.find('\n', count_signature.size());
-  if (second_end < text.size() && second_end + 1 < text.size()) {
+  if (text.starts_with(count_signature) && second_end < text.size() - 1) {
     const model_value format =
         model_value::parse(text.substr(0, second_end), file.name())["format"];
     if (format.integer(1, INT64_MAX) > count_format)
