@@ -78,7 +78,7 @@ std::string shown_range(const std::optional<counts::interval>& range) {
 
 std::string short_fraction(const counts::rational& value) {
   const std::string text = value.to_string();
-  return text.size() <= longest_fraction ? text : "(see --json)";
+  return text.size() <= longest_fraction ? text : "(in the JSON)";
 }
 
 /// A list of texts, or the rows of a matrix, take a line each.
