@@ -60,7 +60,33 @@ TEST_CASE("two readings are refused, unless the model or the layout picks one") 
   check("chr,yes,no\n21,30,10\n20,20,20\n22,10,30", "names of rows", {.row_names = true});
   check("1,30,10\n2,20,20\n3,10,30", "names of rows", {.row_names = true});
   check("x,5,50\nu,30,10\nv,20,20\nw,10,30", "names of columns", {.header = true});
+  check("x,2021,2020\nu,30,10\nv,20,20\nw,10,30", "names of columns", {.header = true});
+  check("0,1\n30,10\n20,20\n10,30", "names of columns", {.header = true});
+  check("n,Columns,\nRows,5,50\nu,30,10\nv,20,20\nw,10,30", "names of columns", {.header = true});
+  check("chr,yes,no\n1,30,10\n1,20,20\n2,10,30", "under 'chr'", {.row_names = true});
+  check("x,rep,yes,no\nu,1,30,10\nu,2,20,20\nw,1,10,30", "under 'rep'", {.row_names = true});
+  check("x,t,yes,no\nu,2001,30,10\nv,2002,20,20\nw,2003,10,30", "under 't'", {.row_names = true});
+  check(",yes,no,% yes\nu,30,10,75\nv,20,20,50\nw,10,30,25", "'% yes'", {.row_names = true});
   check("x,yes,no\nu,30,10\nv,20,20\nw,10,30\nTotal,61,60", "not the sum", {.totals = true});
+}
+
+TEST_CASE("tables are read as R, pandas, Excel and Stata write them") {
+  const std::string text = GENERATE(
+      "\"0\" \"1\"\n\"1\" 30 10\n\"2\" 20 20\n\"3\" 10 30",
+      "0 1 Sum\n1 30 10 40\n2 20 20 40\n3 10 30 40\nSum 60 60 120",
+      "     [,1] [,2]\n[1,]   30   10\n[2,]   20   20\n[3,]   10   30",
+      "dose,0,1,All\nu,30,10,40\nv,20,20,40\nw,10,30,40\nAll,60,60,120",
+      "sick  0  1\ndose\n5  30  10\n10  20  20\n20  10  30",
+      ",n,n\nsick,yes,no\ndose,,\nu,30,10\nv,20,20\nw,10,30",
+      ",Year,\n,2019,2020\nu,30,10\nv,20,20\nw,10,30",
+      "Count,Columns,,\nRows,0,1,Grand Total\n1,30,10,40\n2,20,20,40\n3,10,30,40",
+      "  | sick\nx | yes no\n--+---\nu | 30 10\nv | 20 20\nw | 10 30",
+      ",sick,dose,Freq\n1,yes,u,30\n2,no,u,10\n3,yes,v,20\n4,no,v,20\n5,yes,w,10\n6,no,w,30",
+      "dose,sick,count\n1,0,30\n1,1,10\n2,1,20\n2,0,20\n3,1,30\n3,0,10");
+  CAPTURE(text);
+  CHECK(read_for("independence", text).cells == plain_cells);
+  CHECK(read_for("independence:3x2", text).cells == plain_cells);
+  CHECK_THROWS(read_for("independence:2x3", text));
 }
 
 TEST_CASE("a row that is not numbers is an error, wherever it stands") {

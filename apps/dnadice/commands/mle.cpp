@@ -86,7 +86,7 @@ const registration mle_command({
         options{
             {"counts", "U,U,...", "the data; part the rows of a table with ';'"},
             {"header", "yes|no", "whether a table's first row names its columns"},
-            {"row-names", "yes|no", "whether a table's first column names its rows"},
+            {"row-names", "yes|no", "whether a doubtful column of numbers names a table's rows"},
             {"totals", "yes|no", "whether to leave out a row or column that seems a total"},
             {"all", "", "find every critical point, and certify the maximum"},
             {"no-points", "", "with --all: count the critical points, but do not list them"},

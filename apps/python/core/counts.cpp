@@ -29,9 +29,11 @@ counts::data_source data_from(const keywords& given) {
   if (given.has("genome")) return counts::open_data(given["genome"].cast<const genome&>(), chosen);
   if (given.has("paths")) return counts::open_data(given.texts("paths"), {.chosen = chosen});
   if (chosen) throw usage_error("words, pairs and columns are for sequence, not for counts");
+  // A frame's empty corner shows its index, but a series has no header.
+  counts::table_layout layout{.header = given.flag("header")};
+  if (layout.header == false) layout.row_names = true;
   const counts::table typed = given.has("table")
-                                  ? counts::parse_table(given.text("table"), "the data",
-                                                        {given.flag("header"), /*row_names=*/true})
+                                  ? counts::parse_table(given.text("table"), "the data", layout)
                                   : counts::parse_counts(given.text("counts"), "the data");
   return [typed](const counts::tally&) { return typed; };
 }

@@ -54,7 +54,8 @@ fit fit_independence(std::vector<std::size_t> shape, const data_source& data,
   if (shape.empty()) {
     given = choose_reading(std::move(given), [](const table& each) {
       if (!each.by_record && each.rows > 1 && each.columns > 1) return true;
-      return !each.has_numeric_names && word_length(cells_in(each)) > 1;
+      const bool has_words = !each.row_names.empty() && is_word(each.row_names[0]);
+      return (has_words || !each.has_numeric_names) && word_length(cells_in(each)) > 1;
     });
     const std::size_t letters = word_length(cells_in(given));
     const bool flat = given.by_record || given.rows == 1 || given.columns == 1;

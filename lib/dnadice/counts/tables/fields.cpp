@@ -1,6 +1,9 @@
 #include "dnadice/counts/tables/fields.hpp"
 
+#include <boost/algorithm/string/case_conv.hpp>
+
 #include <algorithm>
+#include <set>
 
 #include "dnadice/support/numbers.hpp"
 
@@ -41,7 +44,9 @@ std::vector<text_line> content_lines(std::string_view text) {
         text.substr(0, text.starts_with("# ") ? text.find_first_of("\r\n") : row_end(text));
     text.remove_prefix(line.size());
     text.remove_prefix(text.starts_with("\r\n") ? 2 : !text.empty());
-    const bool is_blank = line.starts_with("```") || line.starts_with("# ") ||
+    const bool is_ruled = line.find("---") != std::string_view::npos &&
+                          line.find_first_not_of(" -+|:") == std::string_view::npos;
+    const bool is_blank = is_ruled || line.starts_with("```") || line.starts_with("# ") ||
                           line.find_first_not_of(" \t,;\"") == std::string_view::npos;
     if (!is_blank) lines.push_back({number, line, was_blank});
     was_blank = is_blank;
@@ -50,7 +55,7 @@ std::vector<text_line> content_lines(std::string_view text) {
   return lines;
 }
 
-/// A run of spaces is one separator.
+/// A run of spaces is one separator, with any bar that Markdown or Stata draws in it.
 std::vector<text_field> split_fields(std::string_view line, char separator) {
   std::vector<text_field> fields(1);
   fields.reserve(std::ranges::count(line, separator) + 1);
@@ -66,6 +71,7 @@ std::vector<text_field> split_fields(std::string_view line, char separator) {
     }
   }
   if (separator == ' ' && fields.back().text.empty()) fields.pop_back();
+  if (separator == ' ') std::erase_if(fields, [](const auto& each) { return each.text == "|"; });
   for (text_field& field : fields) {
     if (const std::string_view kept = trimmed(field.text); kept != field.text)
       field.text = std::string(kept);
@@ -79,7 +85,11 @@ char separator_of(std::span<const text_line> lines) {
   lines = lines.last(std::min<std::size_t>(lines.size(), 20));
   for (const char separator : {'\t', ';', ','}) {
     const auto is_parted = [&](const text_line& line) {
-      return split_fields(line.text, separator).size() > 1;
+      // R prints the rows of a matrix as "[1,]", and its columns as "[,1]".
+      const bool is_of_r =
+          trimmed(line.text).starts_with('[') && (line.text.find(",] ") != std::string_view::npos ||
+                                                  line.text.find("[,1]") != std::string_view::npos);
+      return !(is_of_r && separator == ',') && split_fields(line.text, separator).size() > 1;
     };
     const std::size_t parted = std::ranges::count_if(lines, is_parted);
     if (2 * parted > lines.size() ||
@@ -135,7 +145,41 @@ class number_reader {
   bool has_decimal_comma_ = false;
 };
 
+/// Whether fields are numbers, each `relation` to the one before.
+bool are_numbers(std::span<const text_field> fields, const auto& relation) {
+  const auto breaks = [&](const text_field& a, const text_field& b) {
+    return !a.number || !b.number || !relation(*a.number, *b.number);
+  };
+  return fields.size() > 1 && std::ranges::adjacent_find(fields, breaks) == fields.end();
+}
+
 }  // namespace
+
+bool is_failed_number(const text_field& field) {
+  static const std::set<std::string> missing{"na", "n/a",  "#n/a", "nan", "nd",
+                                             "-",  "null", "?",    "."};
+  return !field.number && (missing.contains(boost::to_lower_copy(field.text)) ||
+                           (field.text.find_first_not_of("0123456789Ool") == std::string::npos &&
+                            field.text.find_first_of("0123456789") != std::string::npos));
+}
+
+bool is_name(const text_field& field) {
+  return !field.number && !field.text.empty() && !is_failed_number(field);
+}
+
+bool are_rising(std::span<const text_field> fields) { return are_numbers(fields, std::less()); }
+
+bool are_consecutive(std::span<const text_field> fields) {
+  return are_numbers(fields, [](const rational& a, const rational& b) { return a + 1 == b; }) ||
+         are_numbers(fields, [](const rational& a, const rational& b) { return a == b + 1; });
+}
+
+std::vector<text_field> column_of(std::span<const text_row> rows, std::size_t column) {
+  std::vector<text_field> fields;
+  fields.reserve(rows.size());
+  for (const text_row& row : rows) fields.push_back(row[column]);
+  return fields;
+}
 
 const text_field& text_row::operator[](std::size_t column) const {
   static const text_field empty;

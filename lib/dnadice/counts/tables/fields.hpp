@@ -13,6 +13,14 @@ struct text_field {
   bool has_two_values = false;
 };
 
+/// A mark for a missing value, or a number typed with a letter for a digit. It is no name.
+bool is_failed_number(const text_field& field);
+bool is_name(const text_field& field);
+/// Whether there are two or more fields, and they are numbers that rise.
+bool are_rising(std::span<const text_field> fields);
+/// The same for numbers that go up, or down, by one.
+bool are_consecutive(std::span<const text_field> fields);
+
 struct text_row {
   std::size_t line;
   std::vector<text_field> fields;  ///< Up to the last that is not empty; there is one.
@@ -25,8 +33,10 @@ struct text_row {
   std::size_t reach() const;
 };
 
-/// Splits TSV, CSV or columns parted by spaces. Leaves out blank lines, comments, and a margin of
-/// empty columns.
+std::vector<text_field> column_of(std::span<const text_row> rows, std::size_t column);
+
+/// Splits TSV, CSV or columns parted by spaces. Leaves out blank lines, comments, ruled lines,
+/// and a margin of empty columns.
 std::vector<text_row> split_table(std::string_view text);
 
 }  // namespace dnadice::counts

@@ -133,6 +133,15 @@ observations counts_of(table data, std::size_t rows, std::size_t columns) {
   const auto is_flat = [](const table& each) {
     return each.rows == 1 || each.columns == 1 || each.by_record;
   };
+  // A list in long form has a shape of its own, which the model must not override.
+  if (data.columns == 1) {
+    std::vector<table> wide = data.other_readings;
+    std::erase_if(wide, is_flat);
+    if (!wide.empty()) {
+      data = std::move(wide.front());
+      data.other_readings.assign(wide.begin() + 1, wide.end());
+    }
+  }
   data = choose_reading(std::move(data), [&](const table& each) {
     if (is_flat(each)) return (each.by_record ? each.columns : each.cells.size()) == rows * columns;
     return each.rows == rows && each.columns == columns;
