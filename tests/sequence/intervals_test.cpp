@@ -70,6 +70,20 @@ TEST_CASE("lines beside a region are left out, but not lines past the whole reco
   CHECK_THROWS_WITH(match_intervals(lines_of("a 8 9\n"), part), contains("which has 8 bases"));
 }
 
+TEST_CASE("a line that runs over the end of a ring goes on from its origin") {
+  const std::string fasta = ">ring circular=true\nACGTTGCA\n>line\nACGTTGCA\n";
+  const std::vector<region> lines = lines_of("ring 6 11 x\nline 6 11 y\n");
+  CHECK(outcome_of(fasta, {.regions = lines}) == "ring:0=ACG ring:6=CA line:6=CA");
+  CHECK(listed(match_intervals(lines, parse(parse_fasta, in_one_block(fasta)))) ==
+        "ring 0 3 x;ring 6 8 x;line 6 8 y;");
+  CHECK(outcome_of(fasta, {.regions = {parse_region("ring:7-11")}}) == "ring:6=CA");
+}
+
+TEST_CASE("files that count from 1 are not taken for BED") {
+  CHECK_THROWS_WITH(lines_of("##fileformat=VCFv4.2\nc\t11\t12345\tA\tG\n"), contains("VCF"));
+  CHECK_THROWS_WITH(lines_of("@HD\tVN:1.0\nc\t11\t40\t+\tx\n"), contains("interval list"));
+}
+
 TEST_CASE("parts of whole records come in the order asked for, unless a name is ambiguous") {
   const std::vector files{make_genome({{"a", "ACGTAC"}, {"b", "AC"}, {"a:1-4", "GG"}})};
   const auto parts = select_parts(files, std::vector{parse_region("b"), parse_region("{a}:2-4")});

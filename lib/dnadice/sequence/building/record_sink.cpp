@@ -89,7 +89,7 @@ void record_sink::check_names() {
 }
 
 void record_sink::mark(record& begun, const record_header& header) const {
-  begun.circular = header.circular || options_.circular;
+  begun.circular = is_ring(header);
   if (!header.alias.empty()) begun.alias = header.alias;
 }
 
@@ -102,6 +102,8 @@ genome_builder& record_sink::begin_record(const record_header& header, std::uint
     alias_ = header.alias;
     if (!selector_.wants_only_whole(name_, alias_)) current_ = &uncut_;
     needed = selector_.hull(name_, alias_).value_or(interval{0, 0});
+    is_ring_ = is_ring(header);
+    if (is_ring_) needed.start = 0;  // Whether a line crosses the origin shows only at the end.
   }
   mark(current_->begin_record(name_, 0, needed), header);
   return *current_;
@@ -114,7 +116,7 @@ void record_sink::end_record() {
   input_has_letters_ = input_has_letters_ || length > 0;
   if (options_.regions.empty()) return;
   const genome whole = current_ == &uncut_ ? uncut_.take() : genome();
-  for (const auto& [part, asked_by] : selector_.select(name_, alias_, length)) {
+  for (const auto& [part, asked_by] : selector_.select(name_, alias_, length, is_ring_)) {
     if (options_.order_as_asked) asked_by_.push_back(asked_by);
     if (current_ == &batch_) continue;
     close_batch_if_full();
@@ -126,9 +128,10 @@ bool record_sink::wants(std::string_view name) const {
   return options_.regions.empty() || name.empty() || selector_.hull(name);
 }
 
-std::vector<selected_part> record_sink::parts_of(std::string_view name, std::uint64_t length) {
+std::vector<selected_part> record_sink::parts_of(const record_header& header,
+                                                 std::uint64_t length) {
   if (options_.regions.empty()) return {{.part = {0, length}}};
-  return selector_.select(name, {}, length);
+  return selector_.select(header.name, {}, length, is_ring(header));
 }
 
 void record_sink::skip_indexed_record(std::string_view name) {
@@ -150,7 +153,8 @@ void record_sink::add_indexed_record(const record_header& header, std::uint64_t 
     fetch(builder, part);
     builder.end_record();
   };
-  for (const auto& [part, asked_by] : parts_of(name_, length)) {
+  for (const auto& [part, asked_by] :
+       parts_of({.name = name_, .circular = header.circular}, length)) {
     if (options_.order_as_asked) asked_by_.push_back(asked_by);
     close_batch_if_full();
     if (part == interval{0, length}) {

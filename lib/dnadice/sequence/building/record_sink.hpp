@@ -50,7 +50,7 @@ class record_sink {
   /// Whether any letters of such a record are needed.
   bool wants(std::string_view name) const;
   /// The parts of a record that are needed.
-  std::vector<selected_part> parts_of(std::string_view name, std::uint64_t length);
+  std::vector<selected_part> parts_of(const record_header& header, std::uint64_t length);
 
   /// For a format with an index: notes a record that the sink does not want.
   void skip_indexed_record(std::string_view name);
@@ -67,6 +67,7 @@ class record_sink {
   };
 
   void set_name(std::string_view name, std::uint64_t line);
+  bool is_ring(const record_header& header) const { return header.circular || options_.circular; }
   void mark(record& begun, const record_header& header) const;
   genome take_batch();
   void remember_name(std::uint64_t length);
@@ -85,6 +86,7 @@ class record_sink {
   std::vector<std::size_t> asked_by_;  ///< For each record, if they come in the order asked for.
   std::uint64_t line_ = 0;
   std::uint64_t records_in_input_ = 0;
+  bool is_ring_ = false;
   bool input_has_letters_ = false;
   genome_builder* current_ = nullptr;
   genome_builder batch_;

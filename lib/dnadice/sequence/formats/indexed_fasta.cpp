@@ -137,7 +137,8 @@ class indexed_fasta {
       const index_entry& entry = entries_[index];
       if (!sink_.wants(entry.name)) continue;
       if (!begins_as_indexed(index) || !ends_as_indexed(index)) return false;
-      const std::vector<selected_part> parts = sink_.parts_of(entry.name, entry.length);
+      const std::vector<selected_part> parts =
+          sink_.parts_of({.name = entry.name, .circular = entry.circular}, entry.length);
       if (parts.empty()) continue;
       const auto [start, end] = parts.back().part;
       add_letters(entry, {0, std::min(end, start + fetched_at_once)}, trial);

@@ -139,8 +139,9 @@ std::string not_an_interval(std::string_view line, const interval_columns& colum
   if (has_start != coordinate(cells[columns.end]).has_value())
     return fmt::format("the {} is not a whole number in '{}'", has_start ? "end" : "start", shown);
   if (!first) return fmt::format("expected an interval like those before, not '{}'", shown);
-  return fmt::format("expected BED (name, start and end), GFF3, GTF or a UCSC table, not '{}'{}",
-                     shown, has_start ? "" : "; start a heading with '#'");
+  return fmt::format(
+      "expected BED (name, start and end), GFF3, GTF or a UCSC table, not '{}'{}", shown,
+      has_start ? "" : "; if it counts from 0, as BED does, start a heading with '#'");
 }
 
 std::string percent_decoded(std::string_view text) {
@@ -204,6 +205,10 @@ std::vector<region> read_intervals(const block_source& blocks, const std::string
     const std::string_view first = take_word(words);
     if (columns && columns->features && (first == "##FASTA" || first.starts_with('>'))) break;
     if (regions.empty() && first.starts_with("##gff")) columns = feature_columns;
+    if (first.starts_with("##fileformat=VCF") || first == "@HD" || first == "@SQ") {
+      throw error("{}:{}: this looks like {}, which counts from 1; convert it to BED", source,
+                  lines.number(), first.starts_with('@') ? "SAM or Picard's interval list" : "VCF");
+    }
     if (const auto named = regions.empty() ? columns_named(line) : std::nullopt) {
       columns = named;
       continue;

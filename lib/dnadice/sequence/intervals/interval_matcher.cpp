@@ -26,13 +26,16 @@ std::vector<region> interval_matcher::match(const genome& batch) {
     }
     read = merged(std::move(read));
     seen_.add(first.name);
-    for (const auto& [part, index] : selector_.select(first.name, first.alias, length)) {
+    for (const auto& [part, index] :
+         selector_.select(first.name, first.alias, length, first.circular)) {
       const auto after = std::ranges::upper_bound(
           read, part.start, {}, [](const selected_part& each) { return each.part.end; });
       if (after == read.end() || after->part.start >= part.end) continue;
       used_[index] = true;
       found.push_back(lines_[index]);
       found.back().name = first.name;
+      found.back().start = part.start;
+      found.back().end = part.end;
     }
   }
   return found;

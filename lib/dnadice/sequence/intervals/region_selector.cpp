@@ -76,7 +76,7 @@ bool region_selector::wants_only_whole(std::string_view name, std::string_view a
 }
 
 std::vector<selected_part> region_selector::select(std::string_view name, std::string_view alias,
-                                                   std::uint64_t length) {
+                                                   std::uint64_t length, bool is_ring) {
   std::vector<selected_part> parts;
   for (const auto entry : requests(name, alias)) {
     for (const auto& [part, index] : entry->second) {
@@ -93,6 +93,8 @@ std::vector<selected_part> region_selector::select(std::string_view name, std::s
                     describe_region(asked), part.start + 1, name, length);
       }
       parts.push_back({{part.start, std::min(part.end, length)}, index});
+      if (is_ring && asked.file && part.end > length && part.start > 0)
+        parts.push_back({{0, std::min(part.end - length, part.start)}, index});
     }
   }
   if (merge_overlaps_) return merged(std::move(parts));

@@ -32,9 +32,10 @@ class region_selector {
   /// Whether the whole record is asked for, and nothing else of it.
   bool wants_only_whole(std::string_view name, std::string_view alias) const;
   /// The parts asked of a record, cut to its length and sorted. A region that starts past its end,
-  /// or whose text fits two records, is an error.
+  /// or whose text fits two records, is an error. A file's line that runs over the end of a ring
+  /// goes on from its origin, as in GFF3, and so has two parts.
   std::vector<selected_part> select(std::string_view name, std::string_view alias,
-                                    std::uint64_t length);
+                                    std::uint64_t length, bool is_ring = false);
 
   /// Throws for a region that matched none of the records, whose names are `seen`. A file may
   /// cover more records than the input has, so its line is an error only if it names one of them
