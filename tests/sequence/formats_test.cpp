@@ -38,6 +38,10 @@ TEST_CASE("every format of alignment gives the same rows") {
       "##maf version=1\na score=1\ns cat.chr1 0 6 + 99 ACGTAC\ns rat.chr4 9 5 - 99 -CGTTC\n"
       "i rat.chr4 N 0 C 0\n\na\ns rat.chr5 0 2 + 9 AA\ne cat.chr1 6 0 + 99 C\n\n"
       "a\ns rat.chr5 2 4 + 9 GTNA\ns cat.chr1 6 4 + 99 GTAA\n",
+      "2 12 GC\n>cat\nACGTAC--GTAA\n>rat\n-CGTTCAAGTNA\n",
+      "Kalign (2.0) alignment in ClustalW format\n\ncat ACGTAC--GTAA\nrat -CGTTCAAGTNA\n",
+      "# STOCKHOLM 1.0\ncat ACGTAC__GTAA\nrat _CGTTCAAGTNA\n//\n",
+      "a\ns cat.1 0 10 + 10 ACGTAC--GTAA\ns rat.2 0 11 + 11 -CGTTCAAGTNA\n",
       "# LAST\na score=9\ns cat 0 10 + 10 ACGTAC--GTAA\ns rat 0 11 + 11 -CGTTCAAGTNA\n");
   CAPTURE(text);
   CHECK(looks_like_sequence(text));
@@ -76,6 +80,8 @@ TEST_CASE("annotated formats give their sequence, name and topology") {
       {"ID   XXX; XXX; linear; XXX; XXX; XXX; 12 BP.\nAC * _c1\nSQ\n acgtacgtacgt\n//\n", "c1"},
       {"##gff-version 3\nc\t.\tregion\t1\t12\t.\t+\t.\tIs_circular=true\n##FASTA\n>c\nACGTACGTACGT",
        "c ring"},
+      {"# by hand\nchr1\t.\tCDS\t1\t9\t.\t+\t0\tID=a\n##FASTA\n>chr1\nACGTACGTACGT", "chr1"},
+      {"chr1\t.\tCDS\t1\t9\t.\t+\t0\tID=a\n##FASTA\n>chr1\nACGTACGTACGT", "chr1"},
       {">1 length=12 depth=1.00x circular=true\nACGTACGTACGT", "1 ring"},
       {">p [organism=E. coli] [topology=circular]\nACGTACGTACGT", "p ring"},
       {">p noncircular=true circular=false\nACGTACGTACGT", "p"},
@@ -103,9 +109,9 @@ TEST_CASE("text without a header is read if it can be nothing but one sequence")
   for (const char* text :
        {"; note\nACGTACGTAC\nGT\n", "  61 acgta cgtac\n  71 gt", "ACGTACGTAC 10\nGT 12"})
     CHECK(outcome_of(text) == "in:0=ACGTACGTACGT");
-  for (const char* text :
-       {"cat ACGTACGT\nrat ACGTACGT\n", "cat\nACGTACGT\nrat\nACGTACGT\n", "#a\nACGT\n#b\nACGT\n",
-        "A 1\nC 2\nG 3\nT 4\n", "1 ACGT\n2 ACGT\n", "s1 ACGT\ns2 ACGT\n", "MKVWHSDAYR"}) {
+  for (const char* text : {"cat ACGTACGT\nrat ACGTACGT\n", "cat\nACGTACGT\nrat\nACGTACGT\n",
+                           "#a\nACGT\n#b\nACGT\n", "A 1\nC 2\nG 3\nT 4\n", "1 ACGT\n2 ACGT\n",
+                           "s1 ACGT\ns2 ACGT\n", "MKVWHSDAYR", "ACGTAC\nAC--AC\n"}) {
     CAPTURE(text);
     CHECK_THAT(outcome_of(text), contains("there is no '>' header"));
   }

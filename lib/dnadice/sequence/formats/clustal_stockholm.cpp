@@ -1,5 +1,6 @@
 // Both have blocks of lines "NAME LETTERS", between lines of annotation.
 
+#include <algorithm>
 #include <map>
 
 #include "dnadice/sequence/formats/aligned_rows.hpp"
@@ -46,7 +47,9 @@ void parse_stockholm(const block_source& blocks, record_sink& sink) {
     if (ended) continue;
     const auto [place, is_new] = places.emplace(name, rows.size());
     if (is_new) rows.push_back({std::string(name), lines.number()});
-    rows[place->second].append(line, lines.number(), sink);
+    std::string letters(line);
+    std::ranges::replace(letters, '_', '-');  // Stockholm's fourth spelling of a dash.
+    rows[place->second].append(letters, lines.number(), sink);
   }
   if (!ended) sink.fail(lines.number(), "no '//' ends the alignment, so the file is truncated");
   add_rows(std::move(rows), sink);

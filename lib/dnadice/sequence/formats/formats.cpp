@@ -1,6 +1,7 @@
 #include "dnadice/sequence/formats/formats.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace dnadice {
 namespace {
@@ -51,6 +52,19 @@ bool is_phylip(std::string_view text) {
   return false;
 }
 
+/// Whether the first line has the nine columns of GFF, with positions and a strand in their places.
+bool is_gff_feature(std::string_view text) {
+  std::string_view line = text.substr(0, line_length(text));
+  std::array<std::string_view, 8> cells;
+  for (std::string_view& cell : cells) {
+    cell = line.substr(0, line.find('\t'));
+    if (cell.size() == line.size()) return false;
+    line.remove_prefix(cell.size() + 1);
+  }
+  return is_digits(cells[3]) && is_digits(cells[4]) &&
+         (cells[6] == "+" || cells[6] == "-" || cells[6] == ".");
+}
+
 /// Nothing for text without a header.
 parser parser_of(std::string_view head) {
   const std::string_view text = first_text(head);
@@ -69,9 +83,12 @@ parser parser_of(std::string_view head) {
   if (title.starts_with("##gff")) return parse_gff3;
   const std::string_view body = after_comments(text);
   if (body.starts_with('>')) return parse_fasta;
-  if (title.starts_with("CLUSTAL") || (body == text && mentions("multiple sequence alignment")))
+  if (is_gff_feature(body)) return parse_gff3;
+  if (title.starts_with("CLUSTAL") ||
+      (body == text && (mentions("multiple sequence alignment") || mentions("ClustalW format"))))
     return parse_clustal;
   if (title.starts_with("##maf") || first_line(body).starts_with("a score=") ||
+      (trimmed(first_line(body)) == "a" && first_line(after_line(body)).starts_with("s ")) ||
       (title.starts_with("track ") && after_line(text).starts_with("##maf")))
     return parse_maf;
   if (is_phylip(text)) return parse_phylip;
@@ -134,7 +151,8 @@ void parse_any_format(const block_source& blocks, record_sink& sink) {
   if (is_two_bit(head)) return parse_two_bit(again, nullptr, sink);
   const parser chosen = parser_of(head);
   const std::string_view other = look_alike(first_text(head));
-  if (!other.empty() && chosen != parse_maf) sink.fail(1, fmt::format("this looks like {}", other));
+  if (!other.empty() && chosen != parse_maf && chosen != parse_gff3)
+    sink.fail(1, fmt::format("this looks like {}", other));
   (chosen != nullptr ? chosen : parse_headerless)(again, sink);
 }
 

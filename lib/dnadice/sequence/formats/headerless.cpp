@@ -30,8 +30,8 @@ class headerless_parser {
 
   void parse() {
     for (std::string_view line; lines_.next(line);) {
-      line = trimmed(line);
       if (line.empty()) continue;
+      line.remove_prefix(line.find_first_not_of(' '));
       if (line.starts_with('>')) sink_.fail(first_line_, text_before_header(lines_.number()));
       if (!begins_comment(line.front())) {
         take_line(line);
@@ -58,7 +58,7 @@ class headerless_parser {
     even_widths groups;
     while (!line.empty()) {
       const std::string_view word = line.substr(0, line.find(' '));
-      line = trimmed(line.substr(word.size()));
+      line.remove_prefix(std::min(line.find_first_not_of(' ', word.size()), line.size()));
       if (is_digits(word)) {
         take_number(word, width);
         continue;
@@ -69,6 +69,8 @@ class headerless_parser {
     }
     if (width == 0 || !line_widths_.accept(width))
       doubt("lines of unequal length may be names, or several sequences");
+    if (builder_->dash_count() > 0 && lines_.number() > first_line_)
+      doubt("lines with dashes may be the rows of an alignment");
   }
 
   /// A number gives the position of the next letter if it leads its line, and else of the last.

@@ -102,7 +102,8 @@ class phylip_parser {
     const std::size_t end = names == phylip_names::strict
                                 ? strict_width
                                 : line.find(names == phylip_names::paml ? "  " : " ");
-    std::string name(trimmed(line.substr(0, end)));
+    // PAML also takes FASTA's headers for names.
+    std::string name(trimmed(line.substr(0, end), " >"));
     line.remove_prefix(std::min(end, line.size()));
     std::ranges::replace(name, ' ', '_');
     return name;
@@ -142,7 +143,7 @@ bool is_phylip_header(std::string_view line) {
   const std::string_view rows = take_word(line);
   const std::string_view columns = take_word(line);
   return is_digits(rows) && is_digits(columns) &&
-         line.find_first_not_of(" \tISis") == std::string_view::npos;
+         line.find_first_not_of(" \tISGCis") == std::string_view::npos;
 }
 
 void parse_phylip(const block_source& blocks, record_sink& sink) {

@@ -21,8 +21,11 @@ std::string in_lower_case(std::string_view text) {
 
 bool text_lines::next(std::string_view& line) {
   if (!lines_.next(line)) return false;
-  line_ = with_plain_blanks(line);
-  line = std::string_view(line_).substr(0, line_.find_last_not_of(' ') + 1);
+  // Most lines are plain ASCII and need no copy. Without an early exit, the loop is vectorised.
+  unsigned char is_unusual = 0;
+  for (const char each : line) is_unusual |= static_cast<signed char>(each) < ' ' ? 1 : 0;
+  if (is_unusual != 0) line = line_ = with_plain_blanks(line);
+  line = line.substr(0, line.find_last_not_of(' ') + 1);
   return true;
 }
 
