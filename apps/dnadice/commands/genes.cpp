@@ -12,8 +12,8 @@
 
 #include "cli/messages.hpp"
 #include "dnadice/hmm/model_io.hpp"
-#include "dnadice/output/report/as_segments.hpp"
-#include "dnadice/output/report/track_picture.hpp"
+#include "dnadice/output/report/tracks/as_segments.hpp"
+#include "dnadice/output/report/tracks/track_picture.hpp"
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/input_file.hpp"
 #include "dnadice/support/parallel.hpp"

@@ -3,7 +3,7 @@
 #include "cli/messages.hpp"
 #include "dnadice/output/fit_report.hpp"
 #include "dnadice/output/proof_json.hpp"
-#include "dnadice/output/report/fit_picture.hpp"
+#include "dnadice/output/report/fit/fit_picture.hpp"
 #include "dnadice/support/error.hpp"
 #include "options/files.hpp"
 #include "options/pictures.hpp"

@@ -1,6 +1,6 @@
 #include "dnadice/align/parametric/many_pairs.hpp"
 #include "dnadice/output/polytopes.hpp"
-#include "dnadice/output/report/parametric_picture.hpp"
+#include "dnadice/output/report/parametric/parametric_picture.hpp"
 #include "dnadice/support/error.hpp"
 #include "options/files.hpp"
 #include "options/pairs.hpp"

@@ -1,6 +1,6 @@
 #include "options/parametric_decoding.hpp"
 
-#include "dnadice/output/report/parametric_picture.hpp"
+#include "dnadice/output/report/parametric/parametric_picture.hpp"
 #include "dnadice/output/segmentations.hpp"
 #include "dnadice/output/segments.hpp"
 #include "dnadice/support/error.hpp"

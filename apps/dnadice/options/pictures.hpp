@@ -5,7 +5,7 @@
 
 #include "cli/command.hpp"
 #include "dnadice/output/output_file.hpp"
-#include "dnadice/output/report/page.hpp"
+#include "dnadice/output/report/page/page.hpp"
 
 namespace dnadice::cli {
 

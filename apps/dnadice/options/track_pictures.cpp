@@ -1,8 +1,8 @@
 #include "options/track_pictures.hpp"
 
 #include "dnadice/hmm/posterior.hpp"
-#include "dnadice/output/report/as_segments.hpp"
-#include "dnadice/output/report/track_picture.hpp"
+#include "dnadice/output/report/tracks/as_segments.hpp"
+#include "dnadice/output/report/tracks/track_picture.hpp"
 
 namespace dnadice::cli {
 

@@ -2,7 +2,7 @@
 
 #include "dnadice/hmm/islands.hpp"
 #include "dnadice/model/any_model.hpp"
-#include "dnadice/output/report/tracks.hpp"
+#include "dnadice/output/report/tracks/tracks.hpp"
 #include "options/pictures.hpp"
 
 namespace dnadice::cli {

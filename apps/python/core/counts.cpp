@@ -1,7 +1,7 @@
 #include "binding.hpp"
 #include "dnadice/counts/counting/data.hpp"
 #include "dnadice/output/fit_report.hpp"
-#include "dnadice/output/report/fit_picture.hpp"
+#include "dnadice/output/report/fit/fit_picture.hpp"
 #include "drawing.hpp"
 
 namespace dnadice::python {

@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "dnadice/output/report/page.hpp"
+#include "dnadice/output/report/page/page.hpp"
 
 namespace dnadice::python {
 

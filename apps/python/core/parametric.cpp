@@ -3,7 +3,7 @@
 #include "alignment.hpp"
 #include "dnadice/align/parametric/many_pairs.hpp"
 #include "dnadice/align/parametric/questions.hpp"
-#include "dnadice/output/report/parametric_picture.hpp"
+#include "dnadice/output/report/parametric/parametric_picture.hpp"
 #include "dnadice/support/parallel.hpp"
 #include "drawing.hpp"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include "dnadice/output/report/training_picture.hpp"
+#include "dnadice/output/report/training/training_picture.hpp"
 #include "dnadice/support/checksum.hpp"
 #include "dnadice/support/error.hpp"
 

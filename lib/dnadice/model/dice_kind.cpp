@@ -6,7 +6,7 @@
 #include "dnadice/model/hmm_kind.hpp"
 #include "dnadice/model/kinds.hpp"
 #include "dnadice/output/fit_report.hpp"
-#include "dnadice/output/report/training_picture.hpp"
+#include "dnadice/output/report/training/training_picture.hpp"
 #include "dnadice/support/error.hpp"
 
 namespace dnadice {

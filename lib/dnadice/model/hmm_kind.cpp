@@ -12,7 +12,7 @@
 #include "dnadice/model/island_kind.hpp"
 #include "dnadice/model/kinds.hpp"
 #include "dnadice/output/hmm_description.hpp"
-#include "dnadice/output/report/training_picture.hpp"
+#include "dnadice/output/report/training/training_picture.hpp"
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/progress.hpp"
 

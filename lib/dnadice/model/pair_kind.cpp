@@ -3,7 +3,7 @@
 #include "dnadice/align/pair_hmm/pair_sweep.hpp"
 #include "dnadice/model/kinds.hpp"
 #include "dnadice/output/pair_description.hpp"
-#include "dnadice/output/report/training_picture.hpp"
+#include "dnadice/output/report/training/training_picture.hpp"
 #include "dnadice/support/parallel.hpp"
 #include "dnadice/support/progress.hpp"
 

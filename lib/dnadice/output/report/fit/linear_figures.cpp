@@ -1,4 +1,4 @@
-#include "dnadice/output/report/linear_figures.hpp"
+#include "dnadice/output/report/fit/linear_figures.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 #include "dnadice/counts/exact/polyhedron.hpp"
 #include "dnadice/counts/linear/arrangement.hpp"
 #include "dnadice/counts/statistics.hpp"
-#include "dnadice/output/report/chart.hpp"
+#include "dnadice/output/report/drawing/chart.hpp"
 
 namespace dnadice::output::report {
 namespace {

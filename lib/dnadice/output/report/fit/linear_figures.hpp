@@ -1,7 +1,7 @@
 #pragma once
 
 #include "dnadice/counts/linear/linear_model.hpp"
-#include "dnadice/output/report/svg.hpp"
+#include "dnadice/output/report/drawing/svg.hpp"
 
 namespace dnadice::output::report {
 

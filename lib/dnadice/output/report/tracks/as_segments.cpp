@@ -1,4 +1,4 @@
-#include "dnadice/output/report/as_segments.hpp"
+#include "dnadice/output/report/tracks/as_segments.hpp"
 
 namespace dnadice::output::report {
 

@@ -1,4 +1,4 @@
-#include "dnadice/output/report/training_picture.hpp"
+#include "dnadice/output/report/training/training_picture.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 
 #include "dnadice/counts/table.hpp"
 #include "dnadice/hmm/describe.hpp"
-#include "dnadice/output/report/state_diagram.hpp"
+#include "dnadice/output/report/training/state_diagram.hpp"
 
 namespace dnadice::output::report {
 namespace {

@@ -1,4 +1,4 @@
-#include "dnadice/output/report/svg.hpp"
+#include "dnadice/output/report/drawing/svg.hpp"
 
 #include <fmt/format.h>
 

@@ -5,7 +5,7 @@
 
 #include "dnadice/align/parametric.hpp"
 #include "dnadice/hmm/decoding/parametric_decoding.hpp"
-#include "dnadice/output/report/page.hpp"
+#include "dnadice/output/report/page/page.hpp"
 
 namespace dnadice::output::report {
 

@@ -5,7 +5,7 @@
 #include "dnadice/align/pair_hmm/pair_model.hpp"
 #include "dnadice/dice/mixture.hpp"
 #include "dnadice/em/search.hpp"
-#include "dnadice/output/report/page.hpp"
+#include "dnadice/output/report/page/page.hpp"
 
 namespace dnadice::output::report {
 

@@ -1,4 +1,4 @@
-#include "dnadice/output/report/parametric_picture.hpp"
+#include "dnadice/output/report/parametric/parametric_picture.hpp"
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@
 #include <set>
 
 #include "dnadice/output/polytopes.hpp"
-#include "dnadice/output/report/region_figures.hpp"
+#include "dnadice/output/report/parametric/region_figures.hpp"
 #include "dnadice/support/parallel.hpp"
 
 namespace dnadice::output::report {
@@ -180,7 +180,8 @@ std::string pair_section(const solved_pair& solved, const align::parametric_opti
     table.add(cells, std::to_string(k));
   }
   return fmt::format(
-      fmt::runtime(source_file("pair.html")), fmt::arg("figures", gallery(region_figures(map))),
+      fmt::runtime(source_file("parametric/pair.html")),
+      fmt::arg("figures", gallery(region_figures(map))),
       fmt::arg("vertices", grouped(order.size())), fmt::arg("table", table.element()),
       fmt::arg("texts",
                hidden_data(fmt::format(R"(class="texts" data-first="{}")", order[0]),
@@ -196,7 +197,7 @@ picture draw_polytopes(std::span<const solved_pair> pairs, std::size_t pairs_in_
   if (pairs.empty()) return {{1, 1, title}, {title, paragraph("The input has no pairs.")}};
   picture made{
       arranged(region_figures(alignment_map(pairs[0].polytope->vertices(), options)), title),
-      {title, "", "regions.js"}};
+      {title, "", "parametric/regions.js"}};
   if (!with_page) return made;
   std::string sections;
   std::vector<std::string> names;
@@ -242,7 +243,7 @@ picture draw_segmentations(std::span<const hmm::segmentation> found) {
   return {
       arranged(panels, title),
       {title, "<section class=\"regions\">" + gallery(panels) + table.element() + "</section>\n",
-       "regions.js"}};
+       "parametric/regions.js"}};
 }
 
 }  // namespace dnadice::output::report

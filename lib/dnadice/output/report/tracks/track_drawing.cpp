@@ -1,4 +1,4 @@
-#include "dnadice/output/report/track_drawing.hpp"
+#include "dnadice/output/report/tracks/track_drawing.hpp"
 
 #include <fmt/compile.h>
 #include <fmt/format.h>

@@ -1,10 +1,10 @@
-#include "dnadice/output/report/track_picture.hpp"
+#include "dnadice/output/report/tracks/track_picture.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "dnadice/output/report/track_drawing.hpp"
+#include "dnadice/output/report/tracks/track_drawing.hpp"
 #include "dnadice/support/parallel.hpp"
 
 namespace dnadice::output::report {
@@ -101,7 +101,7 @@ std::string browser(const genome_tracks& tracks, std::size_t budget) {
         fine < tracks.coarse ? fmt::format("{} bases near short segments, and of {} elsewhere",
                                            grouped(fine), grouped(tracks.coarse))
                              : fmt::format("{} bases", grouped(fine));
-    return fmt::format(fmt::runtime(source_file("browser.html")),
+    return fmt::format(fmt::runtime(source_file("tracks/browser.html")),
                        fmt::arg("records", fmt::join(extents, " ")),
                        fmt::arg("choices", options_element("Record", names)),
                        fmt::arg("figure", levels.frames.element()), fmt::arg("widths", widths),
@@ -152,7 +152,7 @@ std::string segment_table(const genome_tracks& tracks) {
 }  // namespace
 
 picture draw_tracks(const genome_tracks& tracks, std::string title, bool with_page) {
-  picture made{track_overview(tracks), {std::move(title), "", "browser.js"}};
+  picture made{track_overview(tracks), {std::move(title), "", "tracks/browser.js"}};
   if (!with_page) return made;
   std::string& body = made.report.body;
   body = summary_table(tracks);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "dnadice/output/report/chart.hpp"
-#include "dnadice/output/report/tracks.hpp"
+#include "dnadice/output/report/drawing/chart.hpp"
+#include "dnadice/output/report/tracks/tracks.hpp"
 
 namespace dnadice::output::report {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "dnadice/counts/model.hpp"
-#include "dnadice/output/report/page.hpp"
+#include "dnadice/output/report/page/page.hpp"
 
 namespace dnadice::output::report {
 

@@ -1,4 +1,4 @@
-#include "dnadice/output/report/tracks.hpp"
+#include "dnadice/output/report/tracks/tracks.hpp"
 
 #include <algorithm>
 #include <bit>

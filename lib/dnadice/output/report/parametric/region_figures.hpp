@@ -1,7 +1,7 @@
 // The two sides of a parametric answer: solutions as points, and the scores for which each is best.
 #pragma once
 
-#include "dnadice/output/report/chart.hpp"
+#include "dnadice/output/report/drawing/chart.hpp"
 
 namespace dnadice::output::report {
 

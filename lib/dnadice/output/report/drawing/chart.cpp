@@ -1,4 +1,4 @@
-#include "dnadice/output/report/chart.hpp"
+#include "dnadice/output/report/drawing/chart.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "dnadice/output/report/fit_picture.hpp"
+#include "dnadice/output/report/fit/fit_picture.hpp"
 
 #include <fmt/format.h>
 
@@ -8,8 +8,8 @@
 #include <set>
 
 #include "dnadice/output/fit_report.hpp"
-#include "dnadice/output/report/chart.hpp"
-#include "dnadice/output/report/linear_figures.hpp"
+#include "dnadice/output/report/drawing/chart.hpp"
+#include "dnadice/output/report/fit/linear_figures.hpp"
 
 namespace dnadice::output::report {
 namespace {

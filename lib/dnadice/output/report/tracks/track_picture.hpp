@@ -1,7 +1,7 @@
 #pragma once
 
-#include "dnadice/output/report/page.hpp"
-#include "dnadice/output/report/tracks.hpp"
+#include "dnadice/output/report/page/page.hpp"
+#include "dnadice/output/report/tracks/tracks.hpp"
 
 namespace dnadice::output::report {
 

@@ -1,4 +1,4 @@
-#include "dnadice/output/report/region_figures.hpp"
+#include "dnadice/output/report/parametric/region_figures.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "dnadice/output/report/polygon.hpp"
+#include "dnadice/output/report/drawing/polygon.hpp"
 
 #include <algorithm>
 #include <cmath>

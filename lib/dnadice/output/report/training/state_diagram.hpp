@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dnadice/output/report/chart.hpp"
+#include "dnadice/output/report/drawing/chart.hpp"
 
 namespace dnadice::output::report {
 

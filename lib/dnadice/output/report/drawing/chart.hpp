@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dnadice/output/report/svg.hpp"
+#include "dnadice/output/report/drawing/svg.hpp"
 
 namespace dnadice::output::report {
 

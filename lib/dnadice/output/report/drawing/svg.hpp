@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "dnadice/output/report/polygon.hpp"
+#include "dnadice/output/report/drawing/polygon.hpp"
 
 namespace dnadice::output::report {
 

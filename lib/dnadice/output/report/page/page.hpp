@@ -1,11 +1,11 @@
 // A page holds finished figures. Its scripts only show, hide, move and sort what is drawn here.
 #pragma once
 
-#include "dnadice/output/report/svg.hpp"
+#include "dnadice/output/report/drawing/svg.hpp"
 
 namespace dnadice::output::report {
 
-/// A file of this folder, as it was built in.
+/// A file under report/, as it was built in.
 std::string_view source_file(std::string_view name);
 
 /// Compressed, as base64 that the page's `unpack` turns back into the text.
@@ -37,7 +37,7 @@ std::string options_element(std::string_view label, std::span<const std::string>
 struct page {
   std::string title;
   std::string body = {};
-  std::string_view script = {};  ///< The name of a file in this folder, if it needs one.
+  std::string_view script = {};  ///< A `source_file`, if it needs one.
 
   /// `subject` says what was analysed.
   std::string file(std::string_view subject) const;

@@ -1,4 +1,4 @@
-#include "dnadice/output/report/page.hpp"
+#include "dnadice/output/report/page/page.hpp"
 
 #include <fmt/format.h>
 #include <htslib/bgzf.h>
@@ -50,7 +50,7 @@ void sortable_table::add(const std::vector<std::string>& cells, std::string_view
 }
 
 std::string sortable_table::element() const {
-  return fmt::format(fmt::runtime(source_file("table.html")), fmt::arg("headings", headings_),
+  return fmt::format(fmt::runtime(source_file("page/table.html")), fmt::arg("headings", headings_),
                      fmt::arg("rows", hidden_data("class=\"rows\"", packed(rows_))));
 }
 
@@ -75,10 +75,10 @@ std::string options_element(std::string_view label, std::span<const std::string>
 
 std::string page::file(std::string_view subject) const {
   return fmt::format(
-      fmt::runtime(source_file("page.html")), fmt::arg("title", escaped(title)),
+      fmt::runtime(source_file("page/page.html")), fmt::arg("title", escaped(title)),
       fmt::arg("subject", escaped(subject)), fmt::arg("body", body),
-      fmt::arg("style", source_file("page.css")),
-      fmt::arg("script", fmt::format("{}{}", source_file("page.js"), source_file(script))));
+      fmt::arg("style", source_file("page/page.css")),
+      fmt::arg("script", fmt::format("{}{}", source_file("page/page.js"), source_file(script))));
 }
 
 }  // namespace dnadice::output::report

@@ -1,4 +1,4 @@
-#include "dnadice/output/report/state_diagram.hpp"
+#include "dnadice/output/report/training/state_diagram.hpp"
 
 #include <algorithm>
 #include <cmath>
