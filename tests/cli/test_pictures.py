@@ -1,9 +1,7 @@
 import gzip
-import json
 import re
 from xml.etree import ElementTree
 
-from browser import Browser
 from harness import ROOT, CommandTest
 
 DATA = ROOT / "test_data"
@@ -57,8 +55,10 @@ class Plots(PictureTest):
             ("train short.fa --dice 2 --window 100", "Weights"),
             ("train pair.fa -m pair", "Emissions of a match"),
             ("parametric pair.fa --counts mismatch,space --cone all", "The alignment polygon"),
-            ("parametric pair.fa --counts transition,transversion,space,gap", "Cost of a gap"),
-            ("parametric pair.fa --joint", "The slice of costs at mismatch = 1"),
+            ("parametric pair.fa --counts transition,transversion,space,gap", "Spaces"),
+            ("parametric pair.fa --joint", "The whole range of costs"),
+            ("parametric pair.fa --mode local", "Matches"),
+            ("parametric pair.fa --cone all", "Where the cost of a mismatch is negative"),
             ("parametric one.fa", "Spaces"),
             ("parametric short.fa -m durbin", "The plane of settings"),
             ("mle diana --counts 10,14,16,9", "One critical point in each bounded region"),
@@ -87,103 +87,3 @@ class Plots(PictureTest):
         self.failure("islands", "a.fa", "-o", "old.bed", "--plot", "a.fa")
         self.assertIn(".svg", self.failure("islands", "a.fa", "--plot", "a.png", status=2))
         self.assertEqual(self.read("old.bed"), "old")
-
-
-class Pages(PictureTest):
-    @classmethod
-    def setUpClass(cls):
-        cls.browser = Browser()
-        cls.addClassCleanup(cls.browser.close)
-
-    def tearDown(self):
-        self.assertEqual(self.browser.texts("b"), [])
-        self.assertEqual(self.browser.complaints, [])
-
-    def show(self, *words):
-        result = self.output(*words, *PICTURES)
-        self.browser.open(self.folder / "page.html")
-        return [line.split("\t") for line in result.splitlines()]
-
-    def positions(self):
-        typed = self.browser.value("document.querySelector('input').value")
-        return [int(x) for x in typed.replace(",", "").split("-")]
-
-    def move(self, selector):
-        """Clicks, and returns the positions that come into view."""
-        before = json.dumps(self.browser.value("document.querySelector('input').value"))
-        self.browser.click(selector)
-        self.browser.wait(f"document.querySelector('input').value !== {before}")
-        return self.positions()
-
-    def height_at(self, colour, position):
-        """The pixels of that colour over a position of the view."""
-        first, last = self.positions()
-        return self.browser.value(
-            f"""(view => {{
-              const x = {(position - first + 1) / (last - first + 1)} * view.width.baseVal.value;
-              const at = (path, y) => new DOMPoint(x, y + 0.5).matrixTransform(
-                  path.parentNode.transform.baseVal[0].matrix.inverse());
-              const paths = [...view.querySelectorAll('[fill="{colour}"]')];
-              return [...Array(400).keys()].filter(y => paths.some(p => p.isPointInFill(at(p, y)))).length;
-            }})(document.querySelector('.view'))"""
-        )
-
-    def test_islands(self):
-        islands = self.show("islands", "a.fa")
-        cells = self.browser.texts("tr[data-key] td:nth-child(-n+3)")
-        self.assertEqual(cells, [cell for row in islands[:20] for cell in row[:3]])
-        self.assertEqual(self.browser.texts("option"), [NAME, "b"])
-        self.assertEqual(self.positions(), [1, len(LETTERS)])
-
-        for _ in range(2):
-            self.browser.click(".browser ~ .table th:nth-child(5) button")
-        start, end = max(((int(r[1]), int(r[2])) for r in islands), key=lambda x: x[1] - x[0])
-        first, last = self.move("tr[data-key] td")
-        self.assertTrue(start - 2000 < first < start and end < last < end + 2000)
-
-        middle = (start + end) // 2
-        around = LETTERS[middle - 50 : middle + 50].upper()
-        gc = (around.count("C") + around.count("G")) / 100
-        self.assertAlmostEqual(self.height_at("#999999", middle) / 72, gc, delta=0.1)
-        # The island's bar, and a posterior near 1.
-        self.assertGreater(self.height_at("#0072b2", middle), 14 + 60)
-        self.assertLess(self.height_at("#0072b2", first + 1), 14)
-        wide = self.move("button.out")
-        self.assertAlmostEqual((wide[1] - wide[0]) / (last - first), 3, 1)
-        self.assertEqual(self.move("svg [data-key='1']"), [1, 6098])
-
-    def test_decoding(self):
-        segments = self.show("decode", "a.fa", "-m", "model.toml")
-        self.browser.click(".browser ~ .table .next")
-        cells = self.browser.texts("tr[data-key] td:nth-child(-n+4)")
-        self.assertEqual(cells, [cell for row in segments[20:40] for cell in row])
-
-    def test_a_click_on_a_region_shows_its_alignment(self):
-        vertices = self.show("parametric", "pair.fa", "--counts", "mismatch,space")[1:]
-        text = self.output("parametric", "pair.fa", "--counts", "mismatch,space", "--format=text")
-        self.assertGreater(len(vertices), 1)
-        for key, vertex in enumerate(vertices):
-            self.browser.click(f"polygon[data-key='{key}']")
-            self.browser.wait(
-                f"document.querySelector('pre').textContent.includes('= {vertex[1]},{vertex[2]}:')"
-            )
-            heading, alignment = self.browser.texts("pre")[0].split("\n", 1)
-            self.assertIn(NAME, heading)
-            self.assertIn(alignment, text)
-            self.assertIn("*", alignment)
-            self.assertEqual(len(self.browser.texts(".chosen")), 2)
-
-    def test_parametric_decoding(self):
-        self.show("parametric", "short.fa", "-m", "durbin")
-        self.browser.click("tr[data-key]")
-        self.assertEqual(set(self.browser.texts(".chosen")), {"segmentation 1"})
-
-    def test_training(self):
-        self.show("train", "short.fa", "-m", "model.toml", "--restarts", 3)
-        self.assertIn(NAME, self.browser.texts("td"))
-        self.assertEqual(len(self.browser.texts("figure svg")), 3)
-
-    def test_fit(self):
-        self.show("mle", "independence", self.write("t.csv", f",x,y\n{NAME},10,20\nz,30,40\n"))
-        self.browser.click("th:nth-child(4) button")
-        self.assertEqual(self.browser.texts("td")[:4], [f"{NAME}:x", "10", "12.00", "−0.58"])

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <mutex>
 #include <optional>
 #include <ranges>
 
@@ -38,8 +39,12 @@ options operator+(options first, const options& second) {
 
 std::string arguments::text(std::string_view name) const {
   if (const auto typed = given.find(name); typed != given.end()) return typed->second.back();
-  if (const auto fallback = defaults.find(name); fallback != defaults.end())
+  if (const auto fallback = defaults.find(name); fallback != defaults.end()) {
+    static std::mutex recording;
+    const std::scoped_lock lock(recording);
+    defaults_used->insert(fallback->first);
     return fallback->second;
+  }
   throw usage_error("--{} is required", name);
 }
 

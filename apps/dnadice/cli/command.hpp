@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <initializer_list>
 #include <map>
+#include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,9 +32,12 @@ options operator+(options first, const options& second);
 /// A parsed command line. Accessors throw `usage_error` for a missing or unfit value.
 class arguments {
  public:
+  std::string_view command;
   std::vector<std::string> inputs;
   std::map<std::string, std::vector<std::string>, std::less<>> given;
   std::map<std::string, std::string, std::less<>> defaults;
+  /// The options whose default was asked for, of these arguments or of a copy.
+  std::shared_ptr<std::set<std::string>> defaults_used = std::make_shared<std::set<std::string>>();
 
   /// Whether the user typed the option.
   bool has(std::string_view name) const { return given.contains(name); }

@@ -13,6 +13,7 @@ namespace {
 using message_clock = std::chrono::steady_clock;
 
 std::mutex terminal;
+std::vector<std::string> notes;
 bool silenced = false;
 bool progress_shown = false;
 message_clock::time_point last_shown = message_clock::now();
@@ -38,9 +39,15 @@ void clear_progress() {
 }
 
 void note(std::string_view text) {
-  if (silenced) return;
   clear_progress();
-  fmt::print(stderr, "dnadice: {}\n", text);
+  const std::scoped_lock lock(terminal);
+  notes.emplace_back(text);
+  if (!silenced) fmt::print(stderr, "dnadice: {}\n", text);
+}
+
+std::vector<std::string> notes_so_far() {
+  const std::scoped_lock lock(terminal);
+  return notes;
 }
 
 }  // namespace dnadice::cli

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace dnadice::cli {
 
@@ -12,5 +14,7 @@ void clear_progress();
 
 /// Writes "dnadice: TEXT" to standard error, unless quiet.
 void note(std::string_view text);
+/// Quiet or not.
+std::vector<std::string> notes_so_far();
 
 }  // namespace dnadice::cli

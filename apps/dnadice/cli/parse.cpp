@@ -58,6 +58,7 @@ arguments parse(const command& chosen, const std::vector<std::string>& words) {
   const options all = chosen.own_options + common_options();
   const po::options_description description = describe_options(all);
   arguments result;
+  result.command = chosen.name;
   try {
     // Abbreviations would break scripts whenever an option is added.
     const int style =

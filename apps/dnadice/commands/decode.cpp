@@ -50,7 +50,8 @@ decode_options read_decode_options(const arguments& given, const any_model& mode
 
 void run_decode(const arguments& given) {
   const model_ptr model = open_model(given.text("model"));
-  decoder decode = model->make_decoder(read_decode_options(given, *model));
+  const decode_options settings = read_decode_options(given, *model);
+  decoder decode = model->make_decoder(settings);
   if (given.has("background"))
     decode = model->with_log_odds(decode, model->label_index(given.text("background")));
   const std::size_t best = given.has("best") ? given.integer("best", 1, 100'000) : 0;
@@ -61,7 +62,7 @@ void run_decode(const arguments& given) {
                                       .gff3 = given.text("format") == "gff3",
                                       .only = chosen_labels(given, *model)};
   auto out = open_output(given);
-  track_pictures pictures(given, *model, format.confidence);
+  track_pictures pictures(given, *model, settings);
   output::segment_writer writer(out, format);
   const auto visit = [&](const genome& batch) {
     show_progress(batch.records.front().name);

@@ -49,7 +49,8 @@ class gene_files {
     for (output::gene_writer& writer : writers_) writer.write(done.source, done.found, code);
     if (model_) model_->write(hmm::to_toml(done.model));
     if (pictures_.wanted())
-      tracks_.add(done.source, output::report::as_segments(done.source, done.found));
+      tracks_.add(done.source, output::report::as_segments(done.found),
+                  names_(done.source, done.found));
   }
 
   void commit() {
@@ -83,6 +84,7 @@ class gene_files {
   std::optional<output::output_file> model_;
   picture_files pictures_;
   output::report::genome_tracks tracks_{{{"forward gene", "reverse gene"}, false, true, {}}};
+  output::gene_names names_;
   std::map<std::string, std::string> input_of_record_;
 };
 
@@ -129,6 +131,7 @@ arguments with_outputs_of(arguments given, const std::optional<std::string>& inp
         path.replace(at, 2, stem);
     }
   }
+  if (input) given.inputs = {*input};
   return given;
 }
 

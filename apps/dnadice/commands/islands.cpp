@@ -68,7 +68,7 @@ void run_islands(const arguments& given) {
        given.text("format") == "bed" ? output::island_format::bed : output::island_format::gff3,
        shores.has_value()}};
   if (fasta) writers.emplace_back(*fasta, output::island_format::fasta);
-  track_pictures pictures(given, caller);
+  track_pictures pictures(given, caller, shores.has_value());
 
   hmm::unusual_records unusual;
   const auto find_and_write = [&](const genome& batch) {
@@ -78,9 +78,9 @@ void run_islands(const arguments& given) {
         caller ? (*caller)(batch) : hmm::island_calls{hmm::ucsc_islands(batch, shortest)};
     unusual += calls.unusual;
     hmm::exclude(calls.islands, batch, excluded);
-    pictures.add(batch, calls.islands);
     if (shores) calls.islands = hmm::with_shores(batch, calls.islands, *shores);
     for (output::island_writer& writer : writers) writer.write(batch, calls.islands);
+    pictures.add(batch, calls.islands, writers.front().names());
     if (!searched) return;
     for (const hmm::segment& span : caller->searched(batch))
       output::write_bed(*searched, batch.records[span.record].name, span.start, span.end);

@@ -45,7 +45,13 @@ void run_mle(const arguments& given) {
   settings.seed = given.seed();
   if (given.has("bootstrap")) settings.bootstrap = given.integer("bootstrap", 0, 10'000'000);
   settings.list_points = !given.has("no-points");
-  settings.stream = [&](auto points) { report.add_points(points); };
+  std::vector<counts::critical_point> streamed;
+  settings.stream = [&](std::span<const counts::critical_point> points) {
+    report.add_points(points);
+    const std::size_t room =
+        pictures.with_page() ? output::report::most_points_listed - streamed.size() : 0;
+    std::ranges::copy(points.first(std::min(points.size(), room)), std::back_inserter(streamed));
+  };
   settings.most_points = given.integer("max-points", 1, 1'000'000'000);
   if (given.has("samples")) settings.samples = given.integer("samples", 1);
   if (!settings.all) given.forbid({"export"}, "without --all");
@@ -66,6 +72,7 @@ void run_mle(const arguments& given) {
   }
   clear_progress();
   report.finish(result, given.inputs[0]);
+  if (result.critical) std::ranges::move(streamed, std::back_inserter(result.critical->points));
   pictures.commit_with(out,
                        [&] { return output::report::draw_fit(model, result, given.inputs[0]); });
   if (exported) exported->commit();

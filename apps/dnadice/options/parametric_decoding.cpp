@@ -52,8 +52,8 @@ void run_parametric_decoding(const arguments& given) {
   } else {
     output::write_segmentations(out, found.segmentations());
   }
-  pictures.commit_with(out,
-                       [&] { return output::report::draw_segmentations(found.segmentations()); });
+  pictures.commit_with(
+      out, [&] { return output::report::draw_segmentations(found, source, pictures.with_page()); });
 }
 
 }  // namespace dnadice::cli

@@ -3,24 +3,43 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "cli/messages.hpp"
 #include "dnadice/support/error.hpp"
-#include "dnadice/support/input_file.hpp"
 #include "options/files.hpp"
 
 namespace dnadice::cli {
 namespace {
 
-std::string subject_of(const arguments& given) {
-  std::vector<std::string> names(given.inputs.size());
-  std::ranges::transform(given.inputs, names.begin(), display_name);
-  std::string subject = fmt::format("{}", fmt::join(names, " "));
-  for (const std::string_view option : {"model", "rule", "region", "counts"}) {
-    for (const std::string& value : given.texts(option))
-      subject += fmt::format(" --{} {}", option, value);
+/// As a shell would take it.
+std::string shell_word(const std::string& text) {
+  if (text.find_first_of(" \t\n\"'`$&|;<>()*?#\\") == std::string::npos) return text;
+  return "'" + boost::algorithm::replace_all_copy(text, "'", R"('\'')") + "'";
+}
+
+/// Of very many, the first.
+std::string typed(std::string_view prefix, const std::vector<std::string>& values) {
+  constexpr std::size_t most = 20;
+  std::string text;
+  for (std::size_t k = 0; k < std::min(values.size(), most); ++k)
+    text += fmt::format("{}{}{}", prefix, values[k].empty() ? "" : " ", shell_word(values[k]));
+  return values.size() > most ? fmt::format("{} (and {} more)", text, values.size() - most) : text;
+}
+
+output::report::provenance provenance_of(const arguments& given) {
+  constexpr std::array<std::string_view, 5> without_effect{"output", "plot", "quiet", "report",
+                                                           "threads"};
+  output::report::provenance run{
+      DNADICE_VERSION, fmt::format("dnadice {}{}", given.command, typed("", given.inputs)), "",
+      notes_so_far()};
+  for (const auto& [name, values] : given.given) {
+    if (std::ranges::count(without_effect, name) == 0) run.command += typed(" --" + name, values);
   }
-  return output::report::shortened(subject, 2000);
+  for (const std::string& name : *given.defaults_used)
+    run.defaults += typed(" --" + name, {given.defaults.at(name)});
+  return run;
 }
 
 std::optional<output::output_file> open_picture(const arguments& given, std::string_view option,
@@ -41,7 +60,7 @@ options picture_options() {
 }
 
 picture_files::picture_files(const arguments& given)
-    : subject_(subject_of(given)),
+    : given_(given),
       page_(open_picture(given, "report", ".html")),
       plot_(open_picture(given, "plot", ".svg")) {}
 
@@ -62,7 +81,7 @@ void picture_files::commit(const std::function<output::report::picture()>& draw)
       plot_->finish();
     }
     if (page_) {
-      page_->write(drawn.report.file(subject_));
+      page_->write(drawn.report.file(provenance_of(given_)));
       page_->commit();
     }
     if (plot_) plot_->commit();

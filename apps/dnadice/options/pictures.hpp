@@ -27,7 +27,7 @@ class picture_files {
   void commit(const std::function<output::report::picture()>& draw);
 
  private:
-  std::string subject_;
+  arguments given_;
   std::optional<output::output_file> page_;
   std::optional<output::output_file> plot_;
 };

@@ -1,31 +1,46 @@
 #include "options/track_pictures.hpp"
 
-#include "dnadice/hmm/posterior.hpp"
 #include "dnadice/output/report/tracks/as_segments.hpp"
 #include "dnadice/output/report/tracks/track_picture.hpp"
 
 namespace dnadice::cli {
+namespace {
+
+std::string decoding_title(const any_model& model, std::optional<decoding> method) {
+  if (method == decoding::sample) return "A random path, drawn from the posterior";
+  const bool has_threshold = model.states() != nullptr && model.states()->setting("threshold");
+  if (method ? method == decoding::posterior : has_threshold) return "Posterior decoding";
+  return "The most probable path";
+}
+
+}  // namespace
 
 track_pictures::track_pictures(const arguments& given,
-                               const std::optional<hmm::island_caller>& caller)
-    : files_(given), title_("CpG islands"), tracks_({{"island"}, false, caller.has_value(), {}}) {
+                               const std::optional<hmm::island_caller>& caller, bool with_shores)
+    : files_(given),
+      title_("CpG islands"),
+      tracks_({output::report::island_labels(with_shores), false, caller.has_value(), {}}) {
   if (!caller) return;
-  tracks_.options.posteriors = [&caller](const genome& batch, std::size_t, std::uint64_t bin,
-                                         const hmm::segment_sink& sink) {
+  tracks_.options.posteriors = [&caller](const genome& batch, std::span<const std::size_t>,
+                                         std::uint64_t bin, const hmm::segment_sink& sink) {
     caller->binned_posteriors(batch, bin, sink);
   };
 }
 
-track_pictures::track_pictures(const arguments& given, const any_model& model, bool weighed)
-    : files_(given), title_("Decoding"), tracks_({model.labels(), true, weighed, {}}) {
-  tracks_.options.posteriors = [&model](const genome& batch, std::size_t label, std::uint64_t bin,
-                                        const hmm::segment_sink& sink) {
-    model.binned_posteriors(batch, label, bin, sink);
+track_pictures::track_pictures(const arguments& given, const any_model& model,
+                               const decode_options& settings)
+    : files_(given),
+      title_(decoding_title(model, settings.method)),
+      tracks_({model.labels(), true, settings.confidence, {}}) {
+  tracks_.options.posteriors = [&model](const genome& batch, std::span<const std::size_t> labels,
+                                        std::uint64_t bin, const hmm::segment_sink& sink) {
+    model.binned_posteriors(batch, labels, bin, sink);
   };
 }
 
-void track_pictures::add(const genome& batch, std::span<const hmm::island> islands) {
-  if (wanted()) add(batch, output::report::as_segments(islands));
+void track_pictures::add(const genome& batch, std::span<const hmm::island> islands,
+                         std::span<const std::string> names) {
+  if (wanted()) tracks_.add(batch, output::report::as_segments(islands), names);
 }
 
 void track_pictures::add(const genome& batch, std::span<const hmm::segment> segments) {

@@ -11,12 +11,14 @@ namespace dnadice::cli {
 class track_pictures {
  public:
   /// Of islands. The caller, which is absent for a rule, may still change before the first batch.
-  track_pictures(const arguments& given, const std::optional<hmm::island_caller>& caller);
-  /// Of a decoding. `weighed` says whether its segments will have their mass.
-  track_pictures(const arguments& given, const any_model& model, bool weighed);
+  track_pictures(const arguments& given, const std::optional<hmm::island_caller>& caller,
+                 bool with_shores);
+  /// Of a decoding.
+  track_pictures(const arguments& given, const any_model& model, const decode_options& settings);
 
   bool wanted() const { return files_.wanted(); }
-  void add(const genome& batch, std::span<const hmm::island> islands);
+  void add(const genome& batch, std::span<const hmm::island> islands,
+           std::span<const std::string> names);
   void add(const genome& batch, std::span<const hmm::segment> segments);
   void commit_with(output::output_file& result);
 

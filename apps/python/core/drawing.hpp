@@ -16,7 +16,8 @@ struct drawing {
 inline drawing drawing_of(std::function<output::report::picture(bool with_page)> draw) {
   return {[draw = std::move(draw)](bool page) {
     const output::report::picture drawn = draw(page);
-    return page ? drawn.report.file("") : drawn.plot.file();
+    return page ? drawn.report.file({DNADICE_VERSION, "import dnadice", "", {}})
+                : drawn.plot.file();
   }};
 }
 

@@ -168,13 +168,15 @@ void write_island_list(const island_list& all, const std::string& path, int form
 }
 
 drawing draw_islands(const island_list& all, const held_model* held, const std::string& label) {
-  output::report::track_options options{{"island"}, false, held != nullptr, {}};
+  const bool with_shores = std::ranges::any_of(
+      all.rows, [](const hmm::island& each) { return each.kind != hmm::island::core; });
+  output::report::track_options options{
+      output::report::island_labels(with_shores), false, held != nullptr, {}};
   if (held != nullptr) {
     options.posteriors =
         [caller = hmm::island_caller(held->chain(), {.label = held->model->label_index(label)})](
-            const genome& source, std::size_t, std::uint64_t bin, const hmm::segment_sink& sink) {
-          caller.binned_posteriors(source, bin, sink);
-        };
+            const genome& source, std::span<const std::size_t>, std::uint64_t bin,
+            const hmm::segment_sink& sink) { caller.binned_posteriors(source, bin, sink); };
   }
   return tracks_of({all.source, output::report::as_segments(all.rows)}, options, "CpG islands");
 }
@@ -226,7 +228,7 @@ std::vector<std::string> gene_texts(const gene_list& all, const held_model& held
 }
 
 drawing draw_genes(const gene_list& all) {
-  return tracks_of({all.source, output::report::as_segments(*all.source, all.rows)},
+  return tracks_of({all.source, output::report::as_segments(all.rows)},
                    {{"forward gene", "reverse gene"}, false, true, {}}, "Genes");
 }
 

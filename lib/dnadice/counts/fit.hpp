@@ -17,6 +17,9 @@ struct detail {
                std::vector<std::string>, std::vector<std::vector<double>>, rational_matrix>
       value;
   bool is_example = false;  ///< Whether other values fit as well.
+  /// Of a matrix, if it has such. A list of numbers is one row.
+  std::vector<std::string> row_names = {};
+  std::vector<std::string> column_names = {};
 };
 
 struct interval {

@@ -44,6 +44,9 @@ struct observations {
   rational_vector exact;
   std::vector<double> values;
   bool overlaps = false;
+  /// If the outcomes are the cells of a table, whichever of these it has.
+  std::vector<std::string> row_names = {};
+  std::vector<std::string> column_names = {};
 };
 
 /// Reads TSV, CSV or columns parted by spaces, with or without names of rows and columns.

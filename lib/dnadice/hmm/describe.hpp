@@ -22,6 +22,8 @@ struct state_composition {
 /// Of a state of the automaton.
 state_composition composition_of(const model& hmm, std::size_t state);
 
+/// The long-run visits to each state of the automaton, silent ones too, for each letter.
+std::vector<double> visits_per_letter(const model& hmm);
 /// The long-run share of the letters in each state of the automaton, from the model's start. A path
 /// that ends begins again.
 std::vector<double> stationary_shares(const model& hmm);

@@ -71,7 +71,7 @@ std::string json_object(const json_members& members) {
 }
 
 void add_details(json_members& members, const std::vector<counts::detail>& details) {
-  for (const auto& [key, value, is_example] : details)
+  for (const auto& [key, value, is_example, rows, columns] : details)
     members.emplace_back(key, std::visit([](const auto& held) { return json(held); }, value));
 }
 
@@ -91,7 +91,7 @@ void add_estimates(json_members& members, const std::vector<estimate>& theta) {
 }
 
 void add_outcomes(json_members& members, const counts::fit& result) {
-  if (const auto& [names, exact, counts, overlaps] = result.data; !counts.empty()) {
+  if (const auto& [names, exact, counts, overlaps, rows, columns] = result.data; !counts.empty()) {
     const double total = sum(exact).to_double();
     members.emplace_back("outcomes", json(names));
     members.emplace_back("counts", json(counts));

@@ -20,24 +20,29 @@ using text_rows = std::vector<text_cells>;
 constexpr std::size_t longest_fraction = 60;
 constexpr int example_digits = 3;
 
-/// Lines with their cells in columns, and a blank line after them. A line's last cell may be long.
-std::string aligned(const text_rows& rows) {
+/// Lines with their cells in columns. A line's last cell may be long.
+std::vector<std::string> lines_of(const text_rows& rows) {
   std::vector<std::size_t> widths;
   for (const text_cells& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
     for (std::size_t i = 0; i + 1 < row.size(); ++i)
       widths[i] = std::max(widths[i], columns_taken(row[i]));
   }
-  std::string text;
+  std::vector<std::string> lines;
   for (const text_cells& row : rows) {
+    std::string& text = lines.emplace_back();
     for (std::size_t i = 0; i < row.size(); ++i) {
       for (const unsigned char byte : row[i]) text += byte < ' ' ? ' ' : static_cast<char>(byte);
       if (i + 1 < row.size()) text.append(widths[i] + 2 - columns_taken(row[i]), ' ');
     }
     text.erase(text.find_last_not_of(' ') + 1);
-    text += '\n';
   }
-  return rows.empty() ? text : text + '\n';
+  return lines;
+}
+
+/// The same as text, with a blank line after them.
+std::string aligned(const text_rows& rows) {
+  return rows.empty() ? "" : fmt::format("{}\n\n", fmt::join(lines_of(rows), "\n"));
 }
 
 /// Drops the columns that are empty below their heading.
@@ -92,11 +97,34 @@ void add_lines(text_rows& rows, std::string key, const Value& value, int digits 
   }
 }
 
+/// The lines of a matrix or list of numbers, under and beside its names. None if it has no names.
+std::vector<std::string> named_lines(const counts::detail& each, int digits) {
+  if (each.row_names.empty() && each.column_names.empty()) return {};
+  const auto* const list = std::get_if<std::vector<double>>(&each.value);
+  const auto matrix = list != nullptr ? std::vector(1, *list)
+                                      : std::get<std::vector<std::vector<double>>>(each.value);
+  text_rows rows;
+  if (!each.column_names.empty()) {
+    rows.push_back(each.column_names);
+    if (!each.row_names.empty()) rows[0].insert(rows[0].begin(), "");
+  }
+  for (std::size_t i = 0; i < matrix.size(); ++i) {
+    text_cells& row = rows.emplace_back();
+    if (!each.row_names.empty()) row.push_back(each.row_names[i]);
+    for (const double value : matrix[i]) row.push_back(rounded(value, digits));
+  }
+  return lines_of(rows);
+}
+
 void add_detail_lines(text_rows& rows, const std::vector<counts::detail>& details) {
   for (const counts::detail& each : details) {
     const std::string key = each.is_example ? "example " + each.key : each.key;
     const int digits = each.is_example ? example_digits : 10;
-    std::visit([&](const auto& value) { add_lines(rows, key, value, digits); }, each.value);
+    if (const std::vector<std::string> lines = named_lines(each, digits); !lines.empty()) {
+      add_lines(rows, key, lines);
+    } else {
+      std::visit([&](const auto& value) { add_lines(rows, key, value, digits); }, each.value);
+    }
   }
 }
 
@@ -117,7 +145,7 @@ std::string estimate_table(const counts::fit& result) {
 }
 
 std::string outcome_table(const counts::fit& result) {
-  const auto& [names, exact, counts, overlaps] = result.data;
+  const auto& [names, exact, counts, overlaps, row_names, column_names] = result.data;
   const double total = sum(exact).to_double();
   text_rows rows{{"outcome", "count", "observed", "fitted", "exact"}};
   for (std::size_t i = 0; i < counts.size(); ++i) {

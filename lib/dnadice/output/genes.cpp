@@ -48,17 +48,23 @@ void write_gene_gff3(output_file& out, const genome& source, const genes::gene& 
 
 }  // namespace
 
+std::vector<std::string> gene_names::operator()(const genome& source,
+                                                std::span<const genes::gene> found) {
+  std::vector<std::string> names;
+  for (const genes::gene& each : found) {
+    const std::string& record = source.records[each.record].name;
+    names.push_back(fmt::format("{}_{}", record, ++named_[record]));
+  }
+  return names;
+}
+
 gene_writer::gene_writer(output_file& out, gene_format format) : out_(out), format_(format) {
   if (format == gene_format::gff3) write_gff3_header(out);
 }
 
 void gene_writer::write(const genome& source, std::span<const genes::gene> found,
                         genes::genetic_code code) {
-  std::vector<std::string> names;
-  for (const genes::gene& each : found) {
-    const std::string& record = source.records[each.record].name;
-    names.push_back(fmt::format("{}_{}", record, ++written_[record]));
-  }
+  const std::vector<std::string> names = names_(source, found);
   if (format_ == gene_format::bed) {
     for (const auto& [record, start, end, k] : linear_parts(source, found)) {
       write_bed(out_, source.records[record].name, start, end,

@@ -16,9 +16,11 @@ island_writer::island_writer(output_file& out, island_format format, bool shores
 void island_writer::write(const genome& source, std::span<const hmm::island> islands) {
   constexpr std::array<std::string_view, 3> kinds{"island", "shore", "shelf"};
   const std::size_t earlier = written_[hmm::island::core];
+  names_.clear();
   for (const hmm::island& each : islands) {
     const std::string& record = source.records[each.record].name;
-    const std::string name = fmt::format("{}_{}", kinds[each.kind], ++written_[each.kind]);
+    const std::string& name =
+        names_.emplace_back(fmt::format("{}_{}", kinds[each.kind], ++written_[each.kind]));
     const std::string owner =
         each.kind == hmm::island::core ? name : fmt::format("island_{}", earlier + each.owner + 1);
     const std::uint64_t length = each.end - each.start;

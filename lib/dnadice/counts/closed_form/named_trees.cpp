@@ -20,10 +20,10 @@ std::size_t cells_in(const table& data) {
   return data.by_record ? data.columns : data.cells.size();
 }
 
-/// Ways are named by their letters if the outcomes are words, and otherwise by number.
-staged_tree independence_tree(std::span<const std::size_t> shape,
-                              std::vector<std::string> outcomes) {
-  staged_tree tree{std::move(outcomes)};
+/// Ways are named by their letters if the outcomes are words, or else as in the table, or by
+/// number.
+staged_tree independence_tree(std::span<const std::size_t> shape, const observations& cells) {
+  staged_tree tree{cells.names};
   const bool letters =
       tree.outcomes == all_words(std::min(shape.size(), word_length(tree.outcomes.size()))) &&
       std::ranges::count(shape, 4) == std::ssize(shape);
@@ -32,6 +32,8 @@ staged_tree independence_tree(std::span<const std::size_t> shape,
                              : way == 0       ? "row "
                                               : "column ";
     std::vector<std::string> names = numbered(stem, 1, shape[way]);
+    const std::vector<std::string>& given = way == 0 ? cells.row_names : cells.column_names;
+    for (std::size_t k = 0; shape.size() == 2 && k < given.size(); ++k) names[k] = stem + given[k];
     for (std::size_t k = 0; letters && k < 4; ++k) names[k] = stem + "ACGT"[k];
     tree.add_stage(names);
   }
@@ -69,7 +71,7 @@ fit fit_independence(std::vector<std::size_t> shape, const data_source& data,
   const std::size_t size = std::accumulate(shape.begin(), shape.end(), 1, std::multiplies());
   observations cells = shape.size() == 2 ? counts_of(given, shape[0], shape[1])
                                          : counts_of(given, numbered("p", 0, size));
-  const staged_tree tree = independence_tree(shape, cells.names);
+  const staged_tree tree = independence_tree(shape, cells);
   return fit_staged_tree(tree, std::move(cells), options);
 }
 
@@ -225,8 +227,8 @@ model independence_model(std::string_view name) {
           },
           [shape, size](const describe_options& options) {
             if (shape.empty()) throw usage_error("give the table's shape, as in independence:4x4");
-            return describe_staged_tree(independence_tree(shape, numbered("p", 0, size)), "toric",
-                                        true, options);
+            return describe_staged_tree(independence_tree(shape, {numbered("p", 0, size), {}, {}}),
+                                        "toric", true, options);
           }};
 }
 

@@ -100,8 +100,10 @@ void add_matrices(fit& result, const gaussian_model& model) {
     inverse[at / size].push_back(-swept[packed(at / size, at % size)]);
   }
   if (!model.variables.empty()) result.details.push_back({"variables", model.variables});
-  result.details.push_back({"covariance", model.is_concentration ? inverse : direct});
-  result.details.push_back({"concentration", model.is_concentration ? direct : inverse});
+  result.details.push_back({"covariance", model.is_concentration ? inverse : direct, false,
+                            model.variables, model.variables});
+  result.details.push_back({"concentration", model.is_concentration ? direct : inverse, false,
+                            model.variables, model.variables});
 }
 
 void check_moments(const gaussian_model& model, const moments& given, const std::string& source) {
@@ -159,7 +161,8 @@ fit fit_gaussian(const gaussian_model& model, const data_source& source,
   add_matrices(result, model);
   std::vector<std::vector<double>> observed;
   for (const rational_vector& row : given.covariance) observed.push_back(to_doubles(row));
-  result.details.push_back({"sample_covariance", observed});
+  result.details.push_back(
+      {"sample_covariance", observed, false, model.variables, model.variables});
   for (auto& each :
        result.critical ? std::span(result.critical->points) : std::span<critical_point>()) {
     each.p.clear();

@@ -1,4 +1,5 @@
 #include "dnadice/counts/critical/rank.hpp"
+#include "dnadice/counts/polynomial_model.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -130,18 +131,21 @@ bool add_mixture(fit& result, const table_shape& shape, const fit_options& optio
   // A nonnegative table of rank 2 is a mixture of 2 (Cohen and Rothblum 1993).
   const bool is_mixture = shape.rank <= 2 || shape.rank == shape.shorter() ||
                           likelihood_drop(counts, result.p, best.p) <= rounding;
+  const std::vector<std::string> parts = numbered("part ", 1, shape.rank);
   bool is_unique = shape.rank == 1;
   if (shape.rank == 2) {
     const auto ranges = weight_ranges(shape, result.p);
     is_unique = ranges[0][1] - ranges[0][0] < 1e-9;
-    result.details.push_back({"mixture_weight_ranges", ranges});
+    result.details.push_back({"mixture_weight_ranges", ranges, false, parts, {"least", "most"}});
   }
-  result.details.insert(result.details.end(), {{"is_mixture", is_mixture},
-                                               {"mixture_log_likelihood", best.log_likelihood},
-                                               {"mixture_is_example", !is_unique},
-                                               {"mixture_weights", best.weights, !is_unique},
-                                               {"mixture_rows", best.rows, !is_unique},
-                                               {"mixture_columns", best.columns, !is_unique}});
+  result.details.insert(
+      result.details.end(),
+      {{"is_mixture", is_mixture},
+       {"mixture_log_likelihood", best.log_likelihood},
+       {"mixture_is_example", !is_unique},
+       {"mixture_weights", best.weights, !is_unique, {}, parts},
+       {"mixture_rows", best.rows, !is_unique, parts, result.data.row_names},
+       {"mixture_columns", best.columns, !is_unique, parts, result.data.column_names}});
   result.notes.push_back(
       is_mixture ? fmt::format("The best table is a mixture of {}.", shape.rank)
                  : fmt::format("The best table has rank {0}, but is no mixture of {0} that EM "

@@ -59,6 +59,12 @@ void check_counts(const table& data) {
   if (sum(data.cells).is_zero()) throw error("{}: every count is 0", data.source);
 }
 
+name_list placed_at(std::span<const std::size_t> place, const name_list& names) {
+  name_list moved(names.size());
+  for (std::size_t k = 0; k < names.size(); ++k) moved[place[k]] = names[k];
+  return moved;
+}
+
 /// The cells as a list, which has names if the table has enough of them.
 observations flattened(const table& data) {
   check_counts(data);
@@ -74,6 +80,8 @@ observations flattened(const table& data) {
     const auto columns = word_order(data.column_names, data.columns);
     const bool named = !data.row_names.empty() && !data.column_names.empty();
     list = {name_list(named ? data.cells.size() : 0), data.cells, {}};
+    list.row_names = placed_at(rows, data.row_names);
+    list.column_names = placed_at(columns, data.column_names);
     for (std::size_t i = 0; i < data.cells.size(); ++i) {
       const std::size_t row = i / data.columns;
       const std::size_t column = i % data.columns;
@@ -95,7 +103,8 @@ bool arrange(observations& list, std::span<const std::string> known, bool may_om
   if (place.size() != list.exact.size() || (place.size() < known.size() && !may_omit)) return false;
   rational_vector ordered(known.size());
   for (std::size_t i = 0; i < place.size(); ++i) ordered[place[i]] = list.exact[i];
-  list = {name_list(known.begin(), known.end()), std::move(ordered), {}};
+  list.names.assign(known.begin(), known.end());
+  list.exact = std::move(ordered);
   return true;
 }
 

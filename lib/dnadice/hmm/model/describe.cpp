@@ -62,23 +62,6 @@ state_composition composition_from(std::vector<double> letters, const std::vecto
   return result;
 }
 
-/// The long-run visits to each state, silent ones too, for each letter.
-std::vector<double> visits_per_letter(const model& hmm) {
-  std::vector<weighted_move> moves;
-  moves.reserve(hmm.edges().size());
-  const auto node = [&](std::uint32_t state) { return state == outside ? hmm.size() : state; };
-  for (std::size_t k = 0; k < hmm.edges().size(); ++k)
-    moves.push_back({node(hmm.edges()[k].from), node(hmm.edges()[k].to), hmm.weights()[k]});
-  std::vector<double> start(hmm.size() + 1);
-  start.back() = 1;
-  std::vector<double> visits = long_run_shares(moves, start);
-  visits.pop_back();
-  double letters = 0;
-  for (std::size_t i = 0; i < hmm.size(); ++i) letters += hmm.states()[i].silent() ? 0 : visits[i];
-  for (double& each : visits) each = letters > 0 ? each / letters : 0;
-  return visits;
-}
-
 double mean_stay(const state_definition& own, const spelling& letters) {
   double visit = 1;
   if (std::holds_alternative<silence>(own.emit)) return 0;
@@ -250,6 +233,22 @@ state_composition composition_of(const model& hmm, std::size_t state) {
     }
   }
   return composition_from(word_shares(hmm, state, 1), pairs);
+}
+
+std::vector<double> visits_per_letter(const model& hmm) {
+  std::vector<weighted_move> moves;
+  moves.reserve(hmm.edges().size());
+  const auto node = [&](std::uint32_t state) { return state == outside ? hmm.size() : state; };
+  for (std::size_t k = 0; k < hmm.edges().size(); ++k)
+    moves.push_back({node(hmm.edges()[k].from), node(hmm.edges()[k].to), hmm.weights()[k]});
+  std::vector<double> start(hmm.size() + 1);
+  start.back() = 1;
+  std::vector<double> visits = long_run_shares(moves, start);
+  visits.pop_back();
+  double letters = 0;
+  for (std::size_t i = 0; i < hmm.size(); ++i) letters += hmm.states()[i].silent() ? 0 : visits[i];
+  for (double& each : visits) each = letters > 0 ? each / letters : 0;
+  return visits;
 }
 
 std::vector<double> stationary_shares(const model& hmm) {

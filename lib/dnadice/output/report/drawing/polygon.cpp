@@ -12,6 +12,8 @@ polygon cut(const polygon& corners, const plane_form& side, bool keep_corners) {
     const xy from = corners[k];
     const xy to = corners[(k + 1) % corners.size()];
     if (keep_corners && side(from) >= 0) kept.push_back(from);
+    // A corner on the line is kept once.
+    if (keep_corners && (side(from) == 0 || side(to) == 0)) continue;
     if ((side(from) >= 0) != (side(to) >= 0))
       kept.push_back(from + side(from) / (side(from) - side(to)) * (to - from));
   }

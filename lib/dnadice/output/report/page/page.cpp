@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <htslib/bgzf.h>
 
+#include <algorithm>
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
 
@@ -12,7 +13,7 @@
 namespace dnadice::output::report {
 
 std::string_view source_file(std::string_view name) {
-  return name.empty() ? name : resources().at(fmt::format("output/report/{}", name));
+  return resources().at(fmt::format("output/report/{}", name));
 }
 
 std::string packed(std::string_view text) {
@@ -35,13 +36,14 @@ std::string hidden_data(std::string_view attributes, std::string_view packed_tex
   return fmt::format("<script type=\"text/plain\" {}>{}</script>\n", attributes, packed_text);
 }
 
-sortable_table::sortable_table(const std::vector<std::string>& headings) {
+sortable_table::sortable_table(std::string_view name, const std::vector<std::string>& headings)
+    : name_(name) {
   for (const std::string& each : headings)
     headings_ += fmt::format("<th><button>{}</button></th>", escaped(each));
 }
 
-void sortable_table::add(const std::vector<std::string>& cells, std::string_view key) {
-  rows_ += key;
+void sortable_table::add(const std::vector<std::string>& cells, std::string_view data) {
+  rows_ += data;
   for (const std::string& cell : cells) {
     rows_ += '\t';
     for (const unsigned char byte : cell) rows_ += byte < ' ' ? ' ' : static_cast<char>(byte);
@@ -50,13 +52,20 @@ void sortable_table::add(const std::vector<std::string>& cells, std::string_view
 }
 
 std::string sortable_table::element() const {
-  return fmt::format(fmt::runtime(source_file("page/table.html")), fmt::arg("headings", headings_),
+  return fmt::format(fmt::runtime(source_file("page/table.html")), fmt::arg("name", name_),
+                     fmt::arg("headings", headings_),
                      fmt::arg("rows", hidden_data("class=\"rows\"", packed(rows_))));
 }
 
 std::string heading(std::string_view text) { return "<h2>" + escaped(text) + "</h2>\n"; }
 std::string paragraph(std::string_view text) { return "<p>" + escaped(text) + "</p>\n"; }
 std::string preformatted(std::string_view text) { return "<pre>" + escaped(text) + "</pre>\n"; }
+
+std::string notice(std::string_view text) {
+  if (text.empty()) return "";
+  const bool is_table = text.find('\n') != std::string_view::npos;
+  return fmt::format("<{0} class=\"note\">{1}</{0}>\n", is_table ? "pre" : "p", escaped(text));
+}
 
 std::string gallery(std::span<const figure> figures) {
   std::string markup = "<div class=\"gallery\">\n";
@@ -67,18 +76,27 @@ std::string gallery(std::span<const figure> figures) {
   return markup + "</div>\n";
 }
 
-std::string options_element(std::string_view label, std::span<const std::string> choices) {
-  std::string markup = fmt::format("<label>{} <select>\n", escaped(label));
-  for (const std::string& each : choices) markup += "<option>" + escaped(each) + "</option>\n";
-  return markup + "</select></label>\n";
+std::string menu_item(std::string_view text, std::string_view attributes) {
+  return fmt::format("<option{}>{}</option>\n", attributes, escaped(shortened(text, 1000)));
 }
 
-std::string page::file(std::string_view subject) const {
-  return fmt::format(
-      fmt::runtime(source_file("page/page.html")), fmt::arg("title", escaped(title)),
-      fmt::arg("subject", escaped(subject)), fmt::arg("body", body),
-      fmt::arg("style", source_file("page/page.css")),
-      fmt::arg("script", fmt::format("{}{}", source_file("page/page.js"), source_file(script))));
+std::string page::file(const provenance& run) const {
+  constexpr std::size_t most_notes = 20;
+  std::string notes;
+  if (!run.defaults.empty())
+    notes = fmt::format("<p>By default: <code>{}</code></p>\n", escaped(run.defaults));
+  for (std::size_t k = 0; k < std::min(run.notes.size(), most_notes); ++k)
+    notes += notice(run.notes[k]);
+  if (run.notes.size() > most_notes)
+    notes += notice(fmt::format("The run printed {} more notes.", run.notes.size() - most_notes));
+  std::string script;
+  for (const std::string_view name : {"page/page.js", "page/address.js", "page/table.js"})
+    script += source_file(name);
+  for (const std::string_view name : scripts) script += source_file(name);
+  return fmt::format(fmt::runtime(source_file("page/page.html")), fmt::arg("title", escaped(title)),
+                     fmt::arg("version", run.version), fmt::arg("command", escaped(run.command)),
+                     fmt::arg("notes", notes), fmt::arg("body", body),
+                     fmt::arg("style", source_file("page/page.css")), fmt::arg("script", script));
 }
 
 }  // namespace dnadice::output::report

@@ -16,13 +16,15 @@ std::string hidden_data(std::string_view attributes, std::string_view packed_tex
 /// A table that the reader can sort and leaf through.
 class sortable_table {
  public:
-  explicit sortable_table(const std::vector<std::string>& headings);
+  /// The page's address knows it by `name`.
+  sortable_table(std::string_view name, const std::vector<std::string>& headings);
 
-  /// A row with a `key` can be clicked, which sends the key in a "pick" event.
-  void add(const std::vector<std::string>& cells, std::string_view key = "");
+  /// `data` is for the page's script, and is not shown.
+  void add(const std::vector<std::string>& cells, std::string_view data = "");
   std::string element() const;
 
  private:
+  std::string name_;
   std::string headings_;
   std::string rows_;
 };
@@ -30,17 +32,27 @@ class sortable_table {
 /// Pieces of a page. All their text is escaped.
 std::string heading(std::string_view text);
 std::string paragraph(std::string_view text);
+/// What the reader should not miss, such as what is left out. Nothing if the text is empty.
+std::string notice(std::string_view text);
 std::string preformatted(std::string_view text);
 std::string gallery(std::span<const figure> figures);
-std::string options_element(std::string_view label, std::span<const std::string> choices);
+/// A choice of a menu. `attributes` is markup.
+std::string menu_item(std::string_view text, std::string_view attributes = "");
+
+/// What made a result.
+struct provenance {
+  std::string version;
+  std::string command;   ///< With its inputs, and the options that were given.
+  std::string defaults;  ///< The other options that shaped the result.
+  std::vector<std::string> notes;
+};
 
 struct page {
   std::string title;
   std::string body = {};
-  std::string_view script = {};  ///< A `source_file`, if it needs one.
+  std::vector<std::string_view> scripts = {};  ///< Each `source_file` beyond those of all pages.
 
-  /// `subject` says what was analysed.
-  std::string file(std::string_view subject) const;
+  std::string file(const provenance& run) const;
 };
 
 /// What --plot and --report write.

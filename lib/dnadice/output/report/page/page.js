@@ -1,5 +1,5 @@
-// What all pages share: packed text, sortable tables, and "pick" events.
-/* exported unpack */
+// What all pages share: packed text, and figures whose marks can be picked.
+/* exported unpack, grouped, stepOf, listenForPicks, markPicked */
 /* global DecompressionStream */
 'use strict';
 
@@ -14,60 +14,35 @@ async function unpack(element) {
   return new TextDecoder().decode(await new Blob(parts).arrayBuffer());
 }
 
-/** Sorts as numbers if the whole column is numbers, and otherwise puts chr2 before chr10. */
-function sortedRows(rows, column, sign) {
-  const cells = rows.map(row => row.split('\t')[column + 1]);
-  let keys = cells.map(cell => Number(cell.replace(/,/g, '').replace('−', '-')));
-  if (keys.some(Number.isNaN)) {
-    const names = [...new Set(cells)].sort(new Intl.Collator('en', {numeric: true}).compare);
-    const ranks = new Map(names.map((name, rank) => [name, rank]));
-    keys = cells.map(cell => ranks.get(cell));
-  }
-  return [...rows.keys()].sort((a, b) => sign * (keys[a] - keys[b])).map(index => rows[index]);
+function grouped(number) {
+  return number.toLocaleString('en');
 }
 
-async function setUpTable(table) {
-  const pageSize = 20;
-  const [previous, next, status] = table.querySelector('nav').children;
-  let rows = (await unpack(table.querySelector('.rows'))).split('\n').slice(0, -1);
-  let first = 0;
+/** 1 or -1 for an arrow key, which then does not scroll the page; otherwise 0. */
+function stepOf(event) {
+  const step = {ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1}[event.key];
+  if (!step || event.altKey || event.metaKey) return 0;
+  event.preventDefault();
+  return step;
+}
 
-  const show = from => {
-    const body = table.querySelector('tbody');
-    const end = Math.min(from + pageSize, rows.length);
-    first = from;
-    body.replaceChildren();
-    for (const line of rows.slice(first, end)) {
-      const [key, ...cells] = line.split('\t');
-      const row = body.insertRow();
-      if (key) row.dataset.key = key;
-      for (const cell of cells) row.insertCell().textContent = cell;
-    }
-    previous.disabled = first === 0;
-    next.disabled = end === rows.length;
-    status.value = `Rows ${first + 1} to ${end} of ${rows.length.toLocaleString('en')}`;
+/** Calls `pick(key, passing)` at a click on a mark, or as the arrow keys step through the marks. */
+function listenForPicks(svg, pick) {
+  svg.tabIndex = 0;
+  svg.setAttribute('role', 'application');
+  svg.onclick = event => 'key' in event.target.dataset && pick(event.target.dataset.key);
+  svg.onkeydown = event => {
+    const step = stepOf(event);
+    if (!step) return;
+    const keys = Array.from(svg.querySelectorAll('[data-key]'), mark => Number(mark.dataset.key));
+    const ahead = keys.filter(key => step * (key - svg.dataset.picked) > 0);
+    if (ahead.length) pick(`${ahead.reduce((a, b) => step * (a - b) < 0 ? a : b)}`, true);
   };
-
-  const headings = table.querySelectorAll('th');
-  for (const heading of headings) {
-    heading.onclick = () => {
-      const rising = heading.ariaSort !== 'ascending';
-      for (const other of headings) other.ariaSort = null;
-      heading.ariaSort = rising ? 'ascending' : 'descending';
-      rows = sortedRows(rows, heading.cellIndex, rising ? 1 : -1);
-      show(0);
-    };
-  }
-  previous.onclick = () => show(first - pageSize);
-  next.onclick = () => show(first + pageSize);
-  table.querySelector('nav').hidden = rows.length <= pageSize;
-  show(0);
 }
 
-document.querySelectorAll('.table').forEach(setUpTable);
-
-document.addEventListener('click', event => {
-  const target = event.target.closest('[data-key]');
-  if (!target) return;
-  target.dispatchEvent(new CustomEvent('pick', {detail: target.dataset.key, bubbles: true}));
-});
+function markPicked(svg, keys) {
+  svg.dataset.picked = keys.length ? keys[0] : -1;
+  for (const mark of svg.querySelectorAll('[data-key]')) {
+    mark.classList.toggle('chosen', keys.includes(mark.dataset.key));
+  }
+}

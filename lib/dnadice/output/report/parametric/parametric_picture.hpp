@@ -21,6 +21,8 @@ inline constexpr std::size_t most_pairs_drawn = 20;
 picture draw_polytopes(std::span<const solved_pair> pairs, std::size_t pairs_in_all,
                        const align::parametric_options& options, bool with_page);
 
-picture draw_segmentations(std::span<const hmm::segmentation> found);
+/// Only the page decodes `source` again, for the runs of each segmentation.
+picture draw_segmentations(const hmm::parametric_decoding& found, const genome& source,
+                           bool with_page);
 
 }  // namespace dnadice::output::report

@@ -11,17 +11,19 @@ namespace {
 
 std::string key_attribute(std::size_t key) { return fmt::format(R"( data-key="{}")", key); }
 
-/// Of the solutions that are in the plane, so that its colours differ most.
+/// Of the solutions that are in a plane, so that its colours differ most.
 axis shade_axis(const region_map& map) {
   polygon shades;
-  for (const region_map::solution& each : map.solutions) {
-    if (!each.region.empty()) shades.push_back({each.shade, 0});
+  for (std::size_t k = 0; k < map.solutions.size(); ++k) {
+    if (map.has_region(k)) shades.push_back({map.solutions[k].shade, 0});
   }
   const box range = shades.empty() ? box() : bounds(shades);
   return linear_axis(map.shade_name, range.low.x, range.high.x, 1);
 }
 
-figure polygon_figure(const region_map& map, const axis& shades) {
+std::string spot_text(xy at) { return fmt::format("{:.0f} {:.0f}", at.x, at.y); }
+
+figure polygon_figure(const region_map& map, const axis& shades, std::vector<std::string>& spots) {
   constexpr std::size_t most_edges = 10'000;
   polygon points;
   for (const region_map::solution& each : map.solutions) points.push_back(each.counts);
@@ -29,8 +31,9 @@ figure polygon_figure(const region_map& map, const axis& shades) {
   const std::string unseen = outlined("#fff", "#999999", 0.6);
   std::vector<legend_entry> legend{
       {"best in a region shown", legend_entry::dot, outlined(ramp(0.5), ink, 0.6)}};
-  if (std::ranges::any_of(map.solutions, &polygon::empty, &region_map::solution::region))
-    legend.push_back({"best elsewhere", legend_entry::dot, unseen});
+  for (std::size_t k = 0; k < points.size() && legend.size() == 1; ++k) {
+    if (!map.has_region(k)) legend.push_back({"best elsewhere", legend_entry::dot, unseen});
+  }
   chart drawn(map.polygon_title, linear_axis(map.count_names[0], range.low.x, range.high.x, 1, 6),
               linear_axis(map.count_names[1], range.low.y, range.high.y, 1), legend);
   const double radius = std::clamp(30 / std::sqrt(points.size()), 1.8, 4.5);
@@ -43,7 +46,8 @@ figure polygon_figure(const region_map& map, const axis& shades) {
     for (std::size_t k = 0; k < points.size(); ++k) {
       const region_map::solution& each = map.solutions[k];
       const xy at = drawn.at(each.counts);
-      if (each.region.empty() == in_plane) continue;
+      if (map.has_region(k) != in_plane) continue;
+      spots[k] = spot_text(at);
       if (!taken.emplace(std::lround(at.x / 2), std::lround(at.y / 2)).second &&
           points.size() > most_edges / 2)
         continue;
@@ -55,31 +59,42 @@ figure polygon_figure(const region_map& map, const axis& shades) {
   return drawn.finish();
 }
 
-figure plane_figure(const region_map& map, const axis& shades) {
-  constexpr double least_area = 0.05;
+box window_of(const region_map::plane& plane) {
   polygon corners;
-  for (const region_map::solution& each : map.solutions)
-    corners.insert(corners.end(), each.region.begin(), each.region.end());
-  const box range = corners.empty() ? box{{0, 0}, {1, 1}} : bounds(corners);
-  const xy mark = map.landmark;
+  for (const std::vector<polygon>& pieces : plane.regions) {
+    for (const polygon& piece : pieces) corners.insert(corners.end(), piece.begin(), piece.end());
+  }
+  return corners.empty() ? box{{0, 0}, {1, 1}} : bounds(corners);
+}
+
+figure plane_figure(const region_map& map, const region_map::plane& plane, const axis& shades,
+                    std::vector<std::string>& spots) {
+  constexpr double least_area = 0.05;
+  const box range = window_of(plane);
+  const xy mark = plane.landmark.value_or(xy{});
   const std::string mark_style = outlined(palette[1], ink, 1);
   std::vector<legend_entry> legend{
       {"one best solution", legend_entry::patch, outlined(ramp(0.5), ink, 0.4)}};
-  if (range.low.x <= mark.x && mark.x <= range.high.x && range.low.y <= mark.y &&
-      mark.y <= range.high.y && !map.landmark_name.empty())
+  if (plane.landmark && range.low.x <= mark.x && mark.x <= range.high.x && range.low.y <= mark.y &&
+      mark.y <= range.high.y)
     legend.push_back({map.landmark_name, legend_entry::dot, mark_style});
-  chart drawn(map.plane_title, linear_axis(map.score_names[0], range.low.x, range.high.x, 0, 6),
+  chart drawn(plane.title, linear_axis(map.score_names[0], range.low.x, range.high.x, 0, 6),
               linear_axis(map.score_names[1], range.low.y, range.high.y), legend,
               chart::bar_margin);
   for (std::size_t k = 0; k < map.solutions.size(); ++k) {
-    const region_map::solution& each = map.solutions[k];
-    const polygon region = drawn.at(each.region);
-    if (area(region) < least_area) continue;
-    const double shade = shades.share(each.shade);
-    drawn.shape(region,
-                outlined(ramp(shade), shade > 0.65 ? "#fff" : ink, area(region) > 30 ? 0.4 : 0.2) +
-                    key_attribute(k),
-                each.tip);
+    spots[k] += ';';
+    if (plane.regions[k].empty()) continue;
+    spots[k] += spot_text(drawn.at(mean(std::ranges::max(plane.regions[k], {}, area))));
+    const double shade = shades.share(map.solutions[k].shade);
+    for (const polygon& piece : plane.regions[k]) {
+      const polygon region = drawn.at(piece);
+      if (area(region) < least_area) continue;
+      drawn.shape(
+          region,
+          outlined(ramp(shade), shade > 0.65 ? "#fff" : ink, area(region) > 30 ? 0.4 : 0.2) +
+              key_attribute(k),
+          map.solutions[k].tip);
+    }
   }
   if (legend.size() > 1) drawn.dot(drawn.at(mark), 4, mark_style + R"( pointer-events="none")");
   drawn.colour_bar(shades);
@@ -88,9 +103,15 @@ figure plane_figure(const region_map& map, const axis& shades) {
 
 }  // namespace
 
-std::array<figure, 2> region_figures(const region_map& map) {
+bool region_map::has_region(std::size_t key) const {
+  return std::ranges::any_of(planes, [&](const plane& each) { return !each.regions[key].empty(); });
+}
+
+region_figures::region_figures(const region_map& map) : spots(map.solutions.size()) {
   const axis shades = shade_axis(map);
-  return {polygon_figure(map, shades), plane_figure(map, shades)};
+  panels.push_back(polygon_figure(map, shades, spots));
+  for (const region_map::plane& each : map.planes)
+    panels.push_back(plane_figure(map, each, shades, spots));
 }
 
 }  // namespace dnadice::output::report

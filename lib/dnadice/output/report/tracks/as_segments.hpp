@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <vector>
 
 #include "dnadice/genes/genes.hpp"
@@ -9,9 +10,10 @@
 
 namespace dnadice::output::report {
 
-/// Shores and shelves are left out.
+std::vector<std::string> island_labels(bool with_shores);
+/// With those labels.
 std::vector<hmm::segment> as_segments(std::span<const hmm::island> islands);
 /// The forward strand has the label 0, and the reverse 1.
-std::vector<hmm::segment> as_segments(const genome& source, std::span<const genes::gene> found);
+std::vector<hmm::segment> as_segments(std::span<const genes::gene> found);
 
 }  // namespace dnadice::output::report

@@ -1,121 +1,218 @@
-// Zooms as a map does: chooses among tiles that were drawn at several scales, and places them.
-/* global unpack */
+// The controls of the tracks, and their table. The address has the `record`, the positions `at`,
+// the row to `pick`, and the table's filters.
+/* global address, findPosition, grouped, listenForPicks, markPicked, parseRange, stepOf */
+/* global Table, TrackView */
 'use strict';
 
 class TrackBrowser {
   constructor(section) {
     this.section = section;
-    this.select = section.querySelector('select');
-    this.input = section.querySelector('input');
-    this.svg = section.querySelector('svg');
-    this.view = section.querySelector('.view');
-    this.left = this.view.x.baseVal.value;
-    this.width = this.view.width.baseVal.value;
-    this.ruler = section.querySelector('.ruler');
-    this.tick = this.ruler.firstElementChild;
-    this.frames = [...section.querySelectorAll('.frame')];
-    this.records = section.dataset.records.split(' ').map(text => text.split('-').map(Number));
-    this.tiles = [...section.querySelectorAll('.tile')].map(source => {
-      const [record, level, start, end] = source.dataset.place.split(' ').map(Number);
-      return {source, record, level, start, end};
+    this.view = new TrackView(section);
+    this.table = new Table(section.querySelector('.table'), (...given) => this.goTo(...given));
+    this.place = section.querySelector('.place').elements;
+    this.filter = section.querySelector('.filter').elements;
+    this.readout = section.querySelector('.readout');
+    this.problem = section.querySelector('.problem');
+    this.overview = document.querySelector('.overview svg');
+    this.records = Array.from(this.place.record, ({dataset}) => {
+      return {...dataset, start: Number(dataset.start), end: Number(dataset.end)};
     });
-    this.latest = 0;
-    this.listen();
-    this.showRecord(0);
+    this.listenToForms();
+    this.listenToTracks();
+    address.watch(() => this.show());
+    window.addEventListener('resize', () => address.show());
   }
 
-  listen() {
-    const button = name => this.section.querySelector(`button.${name}`);
-    button('in').onclick = () => this.zoom(1 / 3);
-    button('out').onclick = () => this.zoom(3);
-    button('whole').onclick = () => this.showRecord(this.record);
-    this.select.onchange = () => this.showRecord(this.select.selectedIndex);
-    this.input.form.onsubmit = event => {
+  listenToForms() {
+    const showRecord = (record, passing) => address.set({record, at: ''}, passing);
+    if (this.overview) listenForPicks(this.overview, showRecord);
+    this.place.record.onchange = () => showRecord(this.place.record.selectedIndex);
+    this.place.whole.onclick = () => address.set({at: ''});
+    this.place.in.onclick = () => this.zoom(1 / 3);
+    this.place.out.onclick = () => this.zoom(3);
+    this.place.position.form.onsubmit = event => {
       event.preventDefault();
-      const [from, to] = this.input.value.replace(/,/g, '').split(/[-–]/).map(Number);
-      if (from <= to) this.show(from - 1, to - from + 1);
+      this.goToTyped();
     };
-    this.svg.ondblclick = event => this.zoom(1 / 4, this.shareAt(event));
-    this.svg.onwheel = event => {
+    this.filter.find.form.onsubmit = event => {
       event.preventDefault();
-      this.zoom(Math.exp(event.deltaY / 300), this.shareAt(event));
+      const named = this.table.kept.find(row => row.cells[0] === this.filter.find.value.trim());
+      if (this.table.kept.length) this.goTo((named || this.table.kept[0]).key);
     };
-    this.svg.onpointerdown = event => {
-      const held = this.start + this.shareAt(event) * this.span;
-      this.svg.setPointerCapture(event.pointerId);
-      this.svg.onpointermove = move => this.show(held - this.shareAt(move) * this.span, this.span);
+    this.filter.find.form.oninput = event => {
+      const {label, find, within} = this.filter;
+      const filters = {label: label.value, find: find.value, within: within.checked ? 'view' : ''};
+      address.set({...filters, [this.table.pageName]: ''}, event.target === find);
     };
-    this.svg.onlostpointercapture = () => this.svg.onpointermove = null;
-    document.addEventListener('pick', event => {
-      const [, start, end] = Array.from(event.target.cells || [], cell => Number(cell.textContent));
-      const flank = Math.max(500, (end - start) / 2);
-      this.showRecord(Number(event.detail), end && [start - flank, end + flank]);
-      this.section.scrollIntoView({block: 'nearest'});
-    });
   }
 
-  shareAt(event) {
-    const point = new DOMPoint(event.clientX, event.clientY);
-    return (point.matrixTransform(this.svg.getScreenCTM().inverse()).x - this.left) / this.width;
+  listenToTracks() {
+    const svg = this.view.svg;
+    const positionAt = event => this.start + this.view.shareAt(event) * this.span;
+    let held = null;
+    svg.tabIndex = 0;
+    svg.setAttribute('role', 'application');
+    svg.ondblclick = event => this.zoom(1 / 4, this.view.shareAt(event));
+    svg.onwheel = event => {
+      event.preventDefault();
+      this.zoom(Math.exp(event.deltaY / 300), this.view.shareAt(event), true);
+    };
+    svg.onpointerdown = event => {
+      held = {position: positionAt(event), x: event.clientX, dragged: false};
+      svg.setPointerCapture(event.pointerId);
+      this.describe(held.position);
+    };
+    svg.onpointermove = event => {
+      if (!held) return this.describe(positionAt(event));
+      held.dragged = held.dragged || Math.abs(event.clientX - held.x) > 3;
+      if (held.dragged)
+        this.move(held.position - this.view.shareAt(event) * this.span, this.span, true);
+    };
+    svg.onpointerup = () => {
+      const [row] = held && !held.dragged ? this.rowsAt(held.position) : [];
+      if (row) address.set(this.picking(row));
+    };
+    svg.onlostpointercapture = () => held = null;
+    svg.onkeydown = event => {
+      const factor = {'+': 1 / 2, '=': 1 / 2, '-': 2}[event.key];
+      const step = stepOf(event);
+      if (factor && !event.ctrlKey && !event.metaKey) this.zoom(factor, 0.5, true);
+      if (step) this.move(this.start + step * this.span / 10, this.span, true);
+    };
   }
 
-  showRecord(record, part) {
-    const [start, end] = part || this.records[record];
-    this.select.selectedIndex = this.record = record;
-    this.show(start, end - start);
+  /** Sets the record, start and span to the nearest that can be shown. */
+  settle(record, start, span) {
+    const {start: low, end: high} = this.records[record];
+    const widened = Math.max(span, TrackBrowser.leastSpan);
+    this.record = record;
+    this.span = Math.round(Math.min(widened, high - low));
+    this.start =
+        Math.round(Math.min(Math.max(start - (widened - span) / 2, low), high - this.span));
+    return {record, at: `${this.start + 1}-${this.start + this.span}`};
   }
 
-  zoom(factor, share = 0.5) {
+  move(start, span, passing) {
+    address.set(this.settle(this.record, start, span), passing);
+  }
+
+  zoom(factor, share = 0.5, passing = false) {
     const span = Math.max(this.span * factor, TrackBrowser.leastSpan);
-    this.show(this.start + share * (this.span - span), span);
+    this.move(this.start + share * (this.span - span), span, passing);
   }
 
-  async show(from, wanted) {
-    const [low, high] = this.records[this.record];
-    const span = this.span = Math.min(Math.max(wanted, TrackBrowser.leastSpan), high - low);
-    const start = this.start = Math.min(Math.max(from, low), high - span);
-    const turn = ++this.latest;
-    const level = this.frames.findIndex(frame => span >= Number(frame.dataset.leastSpan));
-    const tiles = this.tiles.filter(tile => tile.record === this.record && tile.level === level)
-                      .filter(tile => tile.start < start + span && tile.end > start);
-    const groups = await Promise.all(tiles.map(tile => this.load(tile)));
-    if (turn !== this.latest) return;
-
-    const scale = this.width / span;
-    groups.forEach((group, k) => {
-      group.setAttribute(
-          'transform', `matrix(${scale} 0 0 1 ${(tiles[k].start - start) * scale} 0)`);
-    });
-    this.view.replaceChildren(...groups);
-    this.frames.forEach((frame, k) => frame.setAttribute('display', k === level ? '' : 'none'));
-    this.placeTicks();
-    const ends = [start + 1, start + span].map(end => Math.round(end).toLocaleString('en'));
-    this.input.value = ends.join('-');
+  async goToTyped() {
+    const {record, start, end, problem} =
+        findPosition(this.place.position.value, this.records, this.records[this.record]);
+    if (record !== undefined) address.set(this.settle(record, start, end - start));
+    await address.shown;
+    this.problem.textContent = problem;
   }
 
-  load(tile) {
-    if (!tile.group) {
-      tile.group = unpack(tile.source).then(markup => {
-        const group = document.createElementNS(this.svg.namespaceURI, 'g');
-        group.innerHTML = markup;
-        return group;
-      });
+  goTo(key, passing) {
+    const row = this.table.rows[key];
+    const flank = Math.max(500, (row.end - row.start) / 2);
+    const place = this.settle(row.record, row.start - flank, row.end - row.start + 2 * flank);
+    address.set({...place, ...this.picking(row)}, passing);
+  }
+
+  /** What the address needs, for the table to show this row as picked. */
+  picking(row) {
+    const filters = this.matcher()(row) ? {} : {label: '', find: ''};
+    return {...filters, pick: row.key, [this.table.pageName]: ''};
+  }
+
+  matcher() {
+    const label = address.get('label');
+    const text = address.get('find').trim().toLowerCase();
+    const has = cell => cell.toLowerCase().includes(text);
+    return row =>
+               (!label || row.label === label) && (!text || has(row.cells[0]) || has(row.cells[1]));
+  }
+
+  overlaps(row, start, end) {
+    return row.record === this.record && row.start < end && row.end > start;
+  }
+
+  /** The rows at a position, or failing that, one within a pixel of it. */
+  rowsAt(position) {
+    const at = Math.floor(position);
+    const reach = Math.floor(this.span / this.view.width);
+    const near = this.table.rows.filter(row => this.overlaps(row, at - reach, at + 1 + reach));
+    const covering = near.filter(row => this.overlaps(row, at, at + 1));
+    return covering.length ? covering : near.slice(0, 1);
+  }
+
+  /** Names the rows there. A segment that has no row is still in its lane. */
+  segmentsAt(at) {
+    const rows = this.rowsAt(at);
+    const lanes = this.view.valuesAt('lane', at).filter(lane => lane.value > 0);
+    if (rows.some(row => this.overlaps(row, at, at + 1)))
+      return rows.map(row => row.cells[0]).join(', ');
+    if (rows.length) return `near ${rows[0].cells[0]}`;
+    const named = ({name, value}) => value > 0.99 ? name : `${name} (part of the bin)`;
+    return lanes.map(named).join(', ') || 'no segment';
+  }
+
+  describe(position) {
+    const at = Math.floor(position);
+    if (!this.view.shown || at < this.start || at >= this.start + this.span) return;
+    const parts = [`${this.records[this.record].name}:${grouped(at + 1)}`];
+    if (this.view.valuesAt('gap', at).some(gap => gap.value > 0)) {
+      parts.push('gap');
+    } else {
+      parts.push(this.segmentsAt(at));
+      const posteriors = this.view.posteriorsAt(at).filter(each => each.value > 1e-6).slice(0, 3);
+      const listed = posteriors.map(({name, value}) => `${name} ${value.toFixed(2)}`).join(', ');
+      if (this.section.dataset.posterior === 'true') parts.push(`posterior: ${listed || '0.00'}`);
     }
-    return tile.group;
+    this.readout.value = parts.join(' · ');
   }
 
-  placeTicks() {
-    const least = Math.max(1, this.span / 8);
-    const step =
-        [1, 2, 5, 10].map(x => x * 10 ** Math.floor(Math.log10(least))).find(x => x >= least);
-    this.ruler.replaceChildren();
-    for (let at = Math.ceil(this.start / step) * step; at <= this.start + this.span; at += step) {
-      const tick = this.ruler.appendChild(this.tick.cloneNode(true));
-      tick.setAttribute('transform', `translate(${(at - this.start) / this.span * this.width})`);
-      tick.querySelector('text').textContent = at.toLocaleString('en');
+  async loadRows() {
+    if (this.table.rows) return;
+    for (const row of await this.table.load()) {
+      const [record, label] = row.data.split(' ');
+      const [start, end] = row.cells.slice(2, 4).map(Number);
+      Object.assign(row, {record: Number(record), label, start, end});
     }
+  }
+
+  showControls() {
+    const {record, start, span} = this;
+    this.place.record.selectedIndex = record;
+    const position = `${this.records[record].name}:${grouped(start + 1)}-${grouped(start + span)}`;
+    // A phone's keyboard resizes the window, which must not undo the typing.
+    if (position !== this.lastPosition) {
+      this.place.position.value = this.lastPosition = position;
+      this.problem.textContent = '';
+    }
+    this.filter.label.value = address.get('label');
+    this.filter.find.value = address.get('find');
+    this.filter.within.checked = address.get('within') !== '';
+    if (this.overview) markPicked(this.overview, [`${record}`]);
+  }
+
+  async show() {
+    await this.loadRows();
+    const range = parseRange(address.get('at')) || {start: 0, end: Infinity};
+    this.settle(
+        address.index('record', this.records.length), range.start,
+        Math.min(range.end - range.start, Number.MAX_SAFE_INTEGER));
+    this.showControls();
+    const {record, start, span} = this;
+    const picked = this.table.rows[parseInt(address.get('pick'), 10)];
+    const matches = this.matcher();
+    const anywhere = !this.filter.within.checked;
+    await this.view.show(record, start, span, picked && picked.record === record ? picked : null);
+    await this.table.show(
+        picked ? [picked.key] : [],
+        row => matches(row) && (anywhere || this.overlaps(row, start, start + span)));
+    this.describe(start + span / 2);
+    if (picked && picked !== this.lastPicked) this.view.svg.scrollIntoView({block: 'nearest'});
+    this.lastPicked = picked;
   }
 }
 
 TrackBrowser.leastSpan = 100;
-document.querySelectorAll('.browser').forEach(section => new TrackBrowser(section));
+new TrackBrowser(document.querySelector('.browser'));

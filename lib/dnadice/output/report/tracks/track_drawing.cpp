@@ -35,7 +35,7 @@ cpg_counts composition_around(const bins& sums, std::size_t bin) {
 
 /// The area under `value_of(bin)`, in whole pixels of height. Steps are relative, which packs well.
 std::string area_marks(const bins& sums, std::size_t first, std::size_t end, const plot_area& area,
-                       std::string_view colour, const auto& value_of) {
+                       std::string_view style, const auto& value_of) {
   std::string steps;
   long height = 0;
   std::size_t drawn = first;
@@ -49,7 +49,13 @@ std::string area_marks(const bins& sums, std::size_t first, std::size_t end, con
     drawn = bin;
   }
   if (steps.empty()) return "";
-  return fmt::format("<path{} d=\"M0 {}{}z\"/>\n", fill(colour), area.frame.high.y, steps);
+  return fmt::format("<path{} d=\"M0 {}{}z\"/>\n", style, area.frame.high.y, steps);
+}
+
+/// Says whose a path is, and what a pixel of its height is worth.
+std::string marked_as(std::string_view kind, const lane& own, const plot_area& area) {
+  return fmt::format(R"( class="{}" data-name="{}" data-unit="{:.4g}")", kind,
+                     escaped(shortened(own.name, 300)), area.y.high / area.frame.size().y);
 }
 
 /// Widens the range to round numbers.
@@ -77,7 +83,7 @@ track_drawing::track_drawing(const genome_tracks& tracks, std::uint64_t bin)
 }
 
 track_drawing::track_drawing(const genome_tracks& tracks, std::uint64_t fine, std::uint64_t coarse)
-    : tracks_(tracks), bin_(fine) {
+    : tracks_(tracks), bin_(fine), is_closest_(true) {
   for (const record_track& each : tracks.records) bins_.push_back(each.sums.merged(fine, coarse));
   draw_frame();
 }
@@ -87,12 +93,13 @@ void track_drawing::fit_axes() {
   double share = tracks_.options.covers_all ? 1 : 0.01;
   for (const bins& sums : bins_) {
     for (std::size_t bin = 0; bin < sums.size(); ++bin) {
-      // A bin that is mostly gap is noisy, and may be cut off.
       const float letters = sums[bin][bins::letters];
-      if (2 * letters < std::min(bin_, sums.edges.back() - sums.edges[0]) || letters == 0) continue;
+      if (letters == 0) continue;
+      share = std::max<double>(share, sums[bin][bins::mass(0)] / letters);
+      // The composition of a bin that is mostly gap is noisy, and may be cut off.
+      if (2 * letters < std::min(bin_, sums.edges.back() - sums.edges[0])) continue;
       const cpg_counts counts = composition_around(sums, bin);
       compositions.push_back({100 * counts.gc_share(), counts.cpg_ratio()});
-      share = std::max<double>(share, sums[bin][bins::mass(0)] / letters);
     }
   }
   if (compositions.empty()) return;
@@ -105,28 +112,23 @@ void track_drawing::fit_axes() {
 void track_drawing::draw_frame() {
   constexpr double lane_height = 14;
   constexpr double track_height = 72;
-  std::vector<legend_entry> legend;
-  legend.reserve(tracks_.lanes.size() + 1);
-  for (const lane& each : tracks_.lanes)
-    legend.push_back({each.name, legend_entry::patch, fill(palette[legend.size()])});
-  std::uint64_t length = 0;
-  for (const record_track& each : tracks_.records) length += each.place.length;
-  if (length > tracks_.letters_seen || tracks_.records_seen > genome_tracks::most_records)
-    legend.push_back({"gap", legend_entry::patch, fill(gap_colour)});
-  double top = 12 + draw_legend(frame_, {left, 4}, view_width, legend);
+  // So that a pixel is a hundredth.
+  constexpr double posterior_height = 100;
+  double top = 6;
   const auto next_box = [&](double height, double space) {
     const box taken{{left, top}, {left + view_width, top + height}};
     top += height + space;
     return taken;
   };
   for (const lane& each : tracks_.lanes) {
-    frame_.text({left - 7, top + lane_height / 2}, shortened(each.name, left - 10), anchor::end);
+    frame_.text({left - 14, top + lane_height / 2}, shortened(each.name, left - 8), anchor::end);
+    frame_.dot({left - 7, top + lane_height / 2}, 4, fill(palette[lanes_.size()]));
     lanes_.push_back({next_box(lane_height, 3), {"", 0, 1}, posterior_.y});
   }
   top += 12;
   for (plot_area* const track : {&posterior_, &cpg_, &gc_}) {
-    if (track == &posterior_ && !tracks_.options.posteriors) continue;
-    track->frame = next_box(track_height, 18);
+    if (track == &posterior_ ? tracks_.posterior_lanes() == 0 : !tracks_.is_dna) continue;
+    track->frame = next_box(track == &posterior_ ? posterior_height : track_height, 18);
     track->y = linear_axis(track->y.title, track->y.low, track->y.high, 0, 4);
     for (const tick& each : track->y.ticks)
       frame_.line(track->at(polygon{{0, each.value}, {1, each.value}}), stroke(faint, 0.5));
@@ -137,50 +139,61 @@ void track_drawing::draw_frame() {
 
 std::string track_drawing::marks(std::size_t record, std::size_t first, std::size_t end) const {
   const bins& sums = bins_[record];
-  const plot_area all{{lanes_[0].frame.low, gc_.frame.high}, {"", 0, 1}, {"", 0, 1}};
+  const plot_area all{{lanes_[0].frame.low, bottom().frame.high}, {"", 0, 1}, {"", 0, 1}};
   const auto is_gap = [&](std::size_t bin) { return sums[bin][bins::letters] == 0; };
-  const auto track = [&](const plot_area& area, std::string_view colour, const auto& value_of) {
-    return area_marks(sums, first, end, area, colour,
+  const auto track = [&](const plot_area& area, std::string_view style, const auto& value_of) {
+    return area_marks(sums, first, end, area, style,
                       [&](std::size_t bin) { return is_gap(bin) ? 0 : value_of(bin); });
   };
-  std::string markup = area_marks(sums, first, end, all, gap_colour, is_gap);
+  std::string markup =
+      area_marks(sums, first, end, all, fill(gap_colour) + R"( class="gap")", is_gap);
   for (std::size_t k = lanes_.size(); k-- > 0;) {
     markup += lane_marks(record, k, first, end);
-    if (!tracks_.options.posteriors) continue;
+    if (k >= tracks_.posterior_lanes()) continue;
+    const std::string style =
+        fill(palette[k]) + marked_as("posterior", tracks_.lanes[k], posterior_);
     // The posteriors are stacked: each lies over the sum of itself and the later ones.
-    markup += track(posterior_, palette[k], [&](std::size_t bin) {
+    markup += track(posterior_, style, [&](std::size_t bin) {
       double mass = 0;
       for (std::size_t below = 0; below <= k; ++below) mass += sums[bin][bins::mass(below)];
       return mass / sums[bin][bins::letters];
     });
   }
-  markup += track(cpg_, cpg_colour,
+  if (!tracks_.is_dna) return markup;
+  markup += track(cpg_, fill(cpg_colour),
                   [&](std::size_t bin) { return composition_around(sums, bin).cpg_ratio(); });
-  return markup + track(gc_, gc_colour, [&](std::size_t bin) {
+  return markup + track(gc_, fill(gc_colour), [&](std::size_t bin) {
            return 100 * composition_around(sums, bin).gc_share();
          });
 }
 
-/// Segments that would run together into a solid bar are shown as their share of each bin.
+bool track_drawing::shows_segments(const lane& own) const {
+  // In a wide view, dense segments would run together into a solid bar.
+  const auto [count, letters] = own.totals;
+  const bool sparse =
+      20 * letters < tracks_.letters_seen && count * bin_ < 8 * tracks_.letters_seen;
+  return own.draws_all && (is_closest_ || sparse || 2 * count * bin_ <= tracks_.letters_seen);
+}
+
 std::string track_drawing::lane_marks(std::size_t record, std::size_t lane, std::size_t first,
                                       std::size_t end) const {
   const bins& sums = bins_[record];
-  const auto& [name, count, letters, lengths, listed, lists_all] = tracks_.lanes[lane];
-  const bool sparse =
-      20 * letters < tracks_.letters_seen && count * bin_ < 8 * tracks_.letters_seen;
-  if (!lists_all || !(sparse || 2 * count * bin_ <= tracks_.letters_seen)) {
-    return area_marks(sums, first, end, lanes_[lane], palette[lane], [&](std::size_t bin) {
+  const std::vector<extent>& extents = tracks_.lanes[lane].drawn;
+  const std::string style =
+      fill(palette[lane]) + marked_as("lane", tracks_.lanes[lane], lanes_[lane]);
+  if (!shows_segments(tracks_.lanes[lane])) {
+    return area_marks(sums, first, end, lanes_[lane], style, [&](std::size_t bin) {
       return sums[bin][bins::covered(lane)] / std::max(sums[bin][bins::letters], 1.0F);
     });
   }
   const std::size_t number = tracks_.records[record].number;
-  const auto next = std::ranges::upper_bound(
-      listed, std::pair(number, sums.edges[first]), {},
-      [](const listed_segment& each) { return std::pair(each.place.record, each.place.end); });
+  const auto next =
+      std::ranges::upper_bound(extents, std::pair(number, sums.edges[first]), {},
+                               [](const extent& each) { return std::pair(each.record, each.end); });
   const box& frame = lanes_[lane].frame;
   std::string steps;
   std::uint64_t drawn = sums.edges[first];
-  for (const auto& [place, counts] : std::span(next, listed.end())) {
+  for (const extent& place : std::span(next, extents.end())) {
     if (place.record != number || place.start >= sums.edges[end]) break;
     // Ends are rounded outwards, so that no mark is too thin to see.
     const std::uint64_t start = std::max(place.start - place.start % thinnest_mark_, drawn);
@@ -191,7 +204,13 @@ std::string track_drawing::lane_marks(std::size_t record, std::size_t lane, std:
     drawn = stop;
   }
   if (steps.empty()) return "";
-  return fmt::format("<path{} d=\"M0 {}{}z\"/>\n", fill(palette[lane]), frame.high.y, steps);
+  return fmt::format("<path{} d=\"M0 {}{}z\"/>\n", style, frame.high.y, steps);
+}
+
+std::string title_of(const record& place) {
+  if (place.start == 0 && place.remaining == 0) return place.name;
+  return fmt::format("{}:{}-{}", place.name, grouped(place.start + 1),
+                     grouped(place.start + place.length));
 }
 
 figure track_overview(const genome_tracks& tracks) {
@@ -211,7 +230,7 @@ figure track_overview(const genome_tracks& tracks) {
   for (std::size_t k = 0; k < tracks.records.size(); ++k) {
     const record& place = tracks.records[k].place;
     const double width = scale * place.length;
-    const box own{{track_drawing::left + x, 26},
+    const box own{{track_drawing::left + x, 4},
                   {track_drawing::left + x + width, bottom.frame.high.y}};
     whole.markup += fmt::format("<g transform=\"matrix({:.6g} 0 0 1 {:.2f} 0)\">\n{}</g>\n", scale,
                                 own.low.x, drawing.marks(k, 0, drawing.of(k).size()));
@@ -219,13 +238,18 @@ figure track_overview(const genome_tracks& tracks) {
     if (single) break;
     if (k > 0 && width > 3) whole.line({own.low, {own.low.x, own.high.y}}, stroke("#fff", 1.5));
     whole.shape(own.corners(), fmt::format(R"( fill="#fff" fill-opacity="0" data-key="{}")", k),
-                place.name);
-    const std::string label = shortened(place.name, std::max(width, 80.0));
+                title_of(place));
+    const std::string label = shortened(title_of(place), std::max(width, 80.0));
     if (width < 3 || x - (width + text_width(label)) / 2 < labelled_to) continue;
     bottom.x.ticks.push_back({x - width / 2, label});
     labelled_to = x - (width - text_width(label)) / 2 + 3;
   }
   bottom.draw_x_axis(whole);
+  if (total > tracks.letters_seen || tracks.records_seen > genome_tracks::most_records) {
+    const legend_entry gap{"gap", legend_entry::patch, fill(gap_colour)};
+    draw_legend(whole, {track_drawing::left, whole.height - 21}, track_drawing::view_width,
+                {&gap, 1});
+  }
   return whole;
 }
 
@@ -250,7 +274,8 @@ figure length_figure(const genome_tracks& tracks) {
   }
   const box range = all.empty() ? box{{2, 0}, {4, 1}} : bounds(all);
   chart lengths("Lengths",
-                log_axis("Length (bases)", std::floor(range.low.x), std::ceil(range.high.x)),
+                log_axis(tracks.is_dna ? "Length (bases)" : "Length", std::floor(range.low.x),
+                         std::ceil(range.high.x)),
                 linear_axis("Segments", 0, 1.05 * range.high.y, 1), legend);
   for (std::size_t k = 0; k < outlines.size(); ++k)
     lengths.line(lengths.at(outlines[k]), legend[k].style);

@@ -20,11 +20,14 @@ class track_drawing {
 
   const bins& of(std::size_t record) const { return bins_[record]; }
 
-  /// Everything but the marks and the x axis.
+  /// Everything but the marks, the legend and the x axis.
   const figure& frame() const { return frame_; }
   /// Where the x axis goes.
-  plot_area bottom() const { return gc_; }
-  /// The bins [first, end) of a record, with x from the start of the first.
+  plot_area bottom() const { return tracks_.is_dna ? gc_ : posterior_; }
+  /// Whether a lane has the segments themselves, rather than their share of each bin.
+  bool shows_segments(const lane& own) const;
+  /// The bins [first, end) of a record, with x from the start of the first. The page reads the
+  /// lanes, posteriors and gaps off these paths.
   std::string marks(std::size_t record, std::size_t first, std::size_t end) const;
 
  private:
@@ -36,6 +39,7 @@ class track_drawing {
   const genome_tracks& tracks_;
   std::vector<bins> bins_;
   std::uint64_t bin_;
+  bool is_closest_ = false;
   std::uint64_t thinnest_mark_ = 1;
   figure frame_{width, 0, "Segments over posterior, CpG and GC tracks"};
   std::vector<plot_area> lanes_;
@@ -43,6 +47,9 @@ class track_drawing {
   plot_area cpg_{{}, {"", 0, 1}, {"CpG obs./exp.", 0, 1.6}};
   plot_area gc_{{}, {"", 0, 1}, {"GC (%)", 0, 100}};
 };
+
+/// Its name, with its positions if it is a region.
+std::string title_of(const record& place);
 
 /// All records end to end. A click on one picks its index.
 figure track_overview(const genome_tracks& tracks);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "dnadice/output/report/tracks/track_drawing.hpp"
 #include "dnadice/support/parallel.hpp"
@@ -21,8 +22,12 @@ class zoom_levels {
     for (const record_track& each : tracks.records) longest = std::max(longest, each.place.length);
     std::uint64_t bin = coarse;
     while (bin * factor * fewest_bins <= longest) bin *= factor;
-    for (; bin >= coarse && bin > fine; bin /= factor) add({tracks, bin}, bin * fewest_bins);
-    add({tracks, fine, coarse}, 0);
+    for (; bin >= coarse && bin > fine; bin /= factor)
+      add({tracks, bin}, bin * fewest_bins, grouped(bin));
+    add({tracks, fine, coarse}, 0,
+        fine < coarse
+            ? fmt::format("{} (near short segments) or {}", grouped(fine), grouped(coarse))
+            : grouped(fine));
   }
 
   figure frames{track_drawing::width, 0, ""};
@@ -51,7 +56,19 @@ class zoom_levels {
     return parts;
   }
 
-  void add(const track_drawing& drawing, std::uint64_t least_span) {
+  /// What a reader must know of a level.
+  std::string caption(const track_drawing& drawing, std::string_view bin_width) const {
+    std::string text = fmt::format("Curves are means over bins of length {}.", bin_width);
+    const auto is_exact = [&](const lane& own) { return drawing.shows_segments(own); };
+    if (std::ranges::all_of(tracks_.lanes, is_exact)) return text;
+    return text + " Where segments are dense, a lane's height is their share of the bin" +
+           (std::ranges::all_of(tracks_.lanes, &lane::draws_all)
+                ? "; zoom in to see each."
+                : ": they are too many for the page to hold. A report of a smaller region has "
+                  "each.");
+  }
+
+  void add(const track_drawing& drawing, std::uint64_t least_span, std::string_view bin_width) {
     const std::vector<tile> parts = cut(drawing, least_span);
     parallel_in_order(parts.size(), [&](std::size_t k) {
       const auto [record, first, end] = parts[k];
@@ -62,21 +79,24 @@ class zoom_levels {
         tiles += element;
       };
     });
-    frames.markup +=
-        fmt::format("<g class=\"frame\" display=\"none\" data-least-span=\"{}\">\n{}</g>\n",
-                    least_span, drawing.frame().markup);
+    frames.markup += fmt::format(
+        "<g class=\"frame\" display=\"none\" data-least-span=\"{}\" data-caption=\"{}\">\n{}</g>\n",
+        least_span, escaped(caption(drawing, bin_width)), drawing.frame().markup);
     ++levels_;
     if (least_span == 0) add_view(drawing);
   }
 
-  /// The place for the tiles, and the x axis with one tick for the script to copy.
+  /// The place for the tiles, a mark for what is picked, and the x axis with one tick for the
+  /// script to copy.
   void add_view(const track_drawing& drawing) {
-    frames.height = drawing.frame().height;
+    constexpr double bottom_margin = 26;
+    frames.height = bottom_margin + drawing.bottom().frame.high.y;
     frames.title = drawing.frame().title;
     frames.markup += fmt::format("<svg class=\"view\" x=\"{}\" width=\"{}\" height=\"{}\"/>\n",
                                  track_drawing::left, track_drawing::view_width, frames.height);
-    plot_area bottom = drawing.bottom();
-    bottom.x.title = "Position (bases)";
+    const plot_area bottom = drawing.bottom();
+    frames.markup +=
+        fmt::format("<rect class=\"spot\" y=\"2\" height=\"{}\"/>\n", bottom.frame.high.y - 2);
     bottom.draw_x_axis(frames);
     frames.markup += "<g class=\"ruler\"><g>\n";
     bottom.draw_x_tick(frames, {0, ""});
@@ -87,88 +107,125 @@ class zoom_levels {
   std::size_t levels_ = 0;
 };
 
-std::string browser(const genome_tracks& tracks, std::size_t budget) {
-  std::vector<std::string> names;
-  std::vector<std::string> extents;
+std::string record_menu(const genome_tracks& tracks) {
+  std::string items;
   for (const record_track& each : tracks.records) {
-    names.push_back(shortened(each.place.name, 1000));
-    extents.push_back(fmt::format("{}-{}", each.place.start, each.place.start + each.place.length));
+    const record& place = each.place;
+    items +=
+        menu_item(title_of(place),
+                  fmt::format(R"( data-name="{}" data-alias="{}" data-start="{}" data-end="{}")",
+                              escaped(place.name), escaped(place.alias), place.start,
+                              place.start + place.length));
   }
-  for (std::uint64_t fine = tracks.fine;; fine *= 2) {
-    const zoom_levels levels(tracks, fine);
-    if (levels.tiles.size() > budget && fine < 64 * tracks.coarse) continue;
-    const std::string widths =
-        fine < tracks.coarse ? fmt::format("{} bases near short segments, and of {} elsewhere",
-                                           grouped(fine), grouped(tracks.coarse))
-                             : fmt::format("{} bases", grouped(fine));
-    return fmt::format(fmt::runtime(source_file("tracks/browser.html")),
-                       fmt::arg("records", fmt::join(extents, " ")),
-                       fmt::arg("choices", options_element("Record", names)),
-                       fmt::arg("figure", levels.frames.element()), fmt::arg("widths", widths),
-                       fmt::arg("tiles", levels.tiles));
+  return items;
+}
+
+std::string label_menu(const genome_tracks& tracks) {
+  std::string items;
+  for (std::size_t k = 0; k < tracks.totals.size(); ++k) {
+    if (tracks.totals[k].segments > 0)
+      items += menu_item(tracks.options.labels[k], fmt::format(R"( value="{}")", k));
   }
+  return items;
 }
 
 std::string summary_table(const genome_tracks& tracks) {
-  sortable_table table({"Label", "Segments", "Bases", "Share (%)", "Mean length"});
-  for (const lane& each : tracks.lanes) {
-    table.add({each.name, grouped(each.segments), grouped(each.letters),
-               grouped(100.0 * each.letters / std::max<double>(tracks.letters_seen, 1), 2),
-               each.segments > 0 ? grouped(1.0 * each.letters / each.segments) : ""});
+  sortable_table table("labels", {"Label", "Segments", "Share (%)", "Mean length",
+                                  tracks.is_dna ? "Bases" : "Symbols"});
+  for (std::size_t k = 0; k < tracks.totals.size(); ++k) {
+    const auto [segments, letters] = tracks.totals[k];
+    table.add({tracks.options.labels[k], grouped(segments),
+               grouped(100.0 * letters / std::max<double>(tracks.letters_seen, 1), 2),
+               segments > 0 ? grouped(1.0 * letters / segments) : "", grouped(letters)});
   }
   return table.element();
 }
 
+/// The script reads the first four columns, and each row's record and label from its data.
 std::string segment_table(const genome_tracks& tracks) {
   std::vector<listed_segment> all;
-  std::string notes;
+  std::string left_out;
   for (const lane& each : tracks.lanes) {
     all.insert(all.end(), each.listed.begin(), each.listed.end());
     if (each.lists_all) continue;
-    notes +=
-        fmt::format("Of {}, the longest {} are listed. ", each.name, grouped(each.listed.size()));
+    left_out +=
+        notice(fmt::format("Of {}, only the longest {} segments of {} are listed.", each.name,
+                           grouped(each.listed.size()), grouped(each.totals.segments)));
   }
-  std::ranges::sort(all, {}, [](const listed_segment& each) {
+  std::ranges::stable_sort(all, {}, [](const listed_segment& each) {
     return std::pair(each.place.record, each.place.start);
   });
-  std::vector<std::string> headings{"Record", "Start",  "End",          "Label",
-                                    "Length", "GC (%)", "CpG obs./exp."};
+  const bool named = !all.empty() && !all[0].name.empty();
+  const bool stranded =
+      std::ranges::any_of(all, [](const listed_segment& each) { return each.place.strand != '.'; });
+  std::vector<std::string> headings{named ? "Name" : "Label", "Record", "Start", "End"};
+  if (stranded) headings.emplace_back("Strand");
+  headings.emplace_back("Length");
   if (tracks.options.weighed) headings.emplace_back("Posterior");
-  sortable_table table(headings);
+  if (tracks.is_dna) headings.insert(headings.end(), {"GC (%)", "CpG obs./exp."});
+  sortable_table table("segments", headings);
   std::size_t record = 0;
-  for (const auto& [place, counts] : all) {
+  for (const auto& [place, name, counts] : all) {
     while (tracks.records[record].number != place.record) ++record;
-    std::vector<std::string> cells{
-        tracks.records[record].place.name, std::to_string(place.start),
-        std::to_string(place.end),         tracks.options.labels[place.label],
-        std::to_string(place.length()),    grouped(100 * counts.gc_share(), 1),
-        grouped(counts.cpg_ratio(), 2)};
-    if (tracks.options.weighed) cells.push_back(grouped(place.mean_posterior(), 2));
-    table.add(cells, std::to_string(record));
+    std::vector<std::string> cells{named ? name : tracks.options.labels[place.label],
+                                   tracks.records[record].place.name, std::to_string(place.start),
+                                   std::to_string(place.end)};
+    if (stranded) cells.emplace_back(1, place.strand);
+    cells.push_back(std::to_string(place.length()));
+    if (tracks.options.weighed)
+      cells.push_back(std::isnan(place.mass) ? "" : grouped(place.mean_posterior(), 2));
+    if (tracks.is_dna)
+      cells.insert(cells.end(),
+                   {grouped(100 * counts.gc_share(), 1), grouped(counts.cpg_ratio(), 2)});
+    table.add(cells, fmt::format("{} {}", record, place.label));
   }
-  return table.element() + paragraph(notes + "Starts count from 0, as in BED.");
+  return table.element() + left_out;
+}
+
+/// What the tracks have no room for.
+std::string track_notices(const genome_tracks& tracks) {
+  std::string markup;
+  if (tracks.records_seen > genome_tracks::most_records) {
+    markup += notice(fmt::format("The tracks and the list have only the longest {} of {} records.",
+                                 grouped(tracks.records.size()), grouped(tracks.records_seen)));
+  }
+  if (tracks.totals.size() > tracks.lanes.size()) {
+    markup += notice(
+        fmt::format("The first {} of {} labels have a lane each, and the others share the last.",
+                    tracks.lanes.size() - 1, grouped(tracks.totals.size())));
+  }
+  return markup;
+}
+
+/// The bins widen until the tiles fit the budget.
+std::string browser(const genome_tracks& tracks, std::size_t budget) {
+  const std::string table = segment_table(tracks);
+  for (std::uint64_t fine = tracks.fine;; fine *= 2) {
+    const zoom_levels levels(tracks, fine);
+    if (levels.tiles.size() + table.size() > budget && fine < 64 * tracks.coarse) continue;
+    return fmt::format(
+        fmt::runtime(source_file("tracks/browser.html")),
+        fmt::arg("posterior", tracks.posterior_lanes() > 0),
+        fmt::arg("notices", track_notices(tracks)), fmt::arg("records", record_menu(tracks)),
+        fmt::arg("figure", levels.frames.element()), fmt::arg("labels", label_menu(tracks)),
+        fmt::arg("table", table), fmt::arg("tiles", levels.tiles));
+  }
 }
 
 }  // namespace
 
 picture draw_tracks(const genome_tracks& tracks, std::string title, bool with_page) {
-  picture made{track_overview(tracks), {std::move(title), "", "tracks/browser.js"}};
+  picture made{track_overview(tracks), {std::move(title)}};
   if (!with_page) return made;
   std::string& body = made.report.body;
   body = summary_table(tracks);
-  if (tracks.records_seen > genome_tracks::most_records) {
-    body += paragraph(fmt::format("The tracks and the list show the longest {} of {} records.",
-                                  grouped(tracks.records.size()), grouped(tracks.records_seen)));
-  }
+  if (tracks.records.empty()) return made;
   if (tracks.records.size() > 1)
-    body += heading("All records") + "<figure>" + made.plot.element() + "</figure>\n";
-  const std::string rest =
-      heading("Segments") + segment_table(tracks) + gallery(std::array{length_figure(tracks)});
-  if (!tracks.records.empty()) {
-    const std::size_t taken = std::min(body.size() + rest.size(), page_budget);
-    body += heading("Along a record") + browser(tracks, page_budget - taken);
-  }
-  body += rest;
+    body += heading("All records") + "<figure class=\"overview\">" + made.plot.element() +
+            "</figure>\n";
+  body += browser(tracks, page_budget - std::min(body.size(), page_budget));
+  body += gallery(std::array{length_figure(tracks)});
+  made.report.scripts = {"tracks/position.js", "tracks/track_view.js", "tracks/browser.js"};
   return made;
 }
 

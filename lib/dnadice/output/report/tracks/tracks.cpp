@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 #include "dnadice/support/parallel.hpp"
 
@@ -11,7 +12,7 @@ namespace {
 
 using interval = std::pair<std::uint64_t, std::uint64_t>;
 
-std::vector<interval> near_short_segments(std::span<const hmm::segment> segments) {
+std::vector<interval> near_short_segments(const auto& segments) {
   constexpr std::uint64_t flank = 500;
   constexpr std::uint64_t longest = 10'000;
   std::vector<interval> near;
@@ -19,7 +20,7 @@ std::vector<interval> near_short_segments(std::span<const hmm::segment> segments
     if (each.length() > longest) continue;
     const std::uint64_t start = each.start - std::min(each.start, flank);
     if (near.empty() || near.back().second < start) near.emplace_back(start, 0);
-    near.back().second = each.end + flank;
+    near.back().second = std::max(near.back().second, each.end + flank);
   }
   return near;
 }
@@ -37,12 +38,14 @@ void lay_out(record_track& track, std::span<const interval> near, std::uint64_t 
 }
 
 void count_letters(const genome& batch, std::size_t record, bins& sums) {
+  const bool is_dna = batch.alphabet.is_dna();
   for (std::size_t bin = 0; bin < sums.size(); ++bin) {
     const std::uint64_t start = sums.edges[bin];
     const std::uint64_t end = sums.edges[bin + 1];
     for (const contig& chain : contigs_of(batch, record, start, end)) {
+      sums[bin][bins::letters] += chain.within(start, end).length;
+      if (!is_dna) continue;
       const cpg_counts counts = count_cpg(batch, chain.within(start, end));
-      sums[bin][bins::letters] += counts.length;
       sums[bin][bins::c] += counts.c;
       sums[bin][bins::g] += counts.g;
       sums[bin][bins::cpg] += counts.cpg;
@@ -102,15 +105,25 @@ bins bins::merged(std::uint64_t fine, std::uint64_t coarse) const {
   return joined;
 }
 
-genome_tracks::genome_tracks(track_options settings) : options(std::move(settings)) {
+/// A segment, or what one has on one side of a ring's origin.
+struct genome_tracks::part : hmm::segment {
+  std::string_view name;
+};
+
+genome_tracks::genome_tracks(track_options settings)
+    : options(std::move(settings)), totals(options.labels.size()) {
   for (std::size_t k = 0; k < std::min(options.labels.size(), most_lanes); ++k)
     lanes.push_back({options.labels[k]});
   if (options.labels.size() > most_lanes) lanes.back().name = "all others";
 }
 
-void genome_tracks::add(const genome& batch, std::span<const hmm::segment> segments) {
+void genome_tracks::add(const genome& batch, std::span<const hmm::segment> segments,
+                        std::span<const std::string> names) {
+  is_dna = batch.alphabet.is_dna();
+  count_segments(segments);
+  const std::vector<part> parts = linear_parts(batch, segments, names);
   const auto segments_of = [&](std::size_t record) {
-    return std::span(std::ranges::equal_range(segments, record, {}, &hmm::segment::record));
+    return std::span(std::ranges::equal_range(parts, record, {}, &hmm::segment::record));
   };
   const record_list kept = keep_longest_records(batch);
   std::vector<std::vector<interval>> near(kept.size());
@@ -130,9 +143,34 @@ void genome_tracks::add(const genome& batch, std::span<const hmm::segment> segme
   });
   if (options.posteriors && std::ranges::count(kept, nullptr) < std::ssize(kept))
     add_posteriors(batch, kept);
-  list_segments(batch, segments, kept);
+  forget_dropped_records();
+  list_segments(batch, parts, kept);
+  keep_extents(parts, kept);
   records_seen += batch.records.size();
   for (const contig& chain : batch.contigs) letters_seen += chain.length;
+}
+
+std::vector<genome_tracks::part> genome_tracks::linear_parts(const genome& batch,
+                                                             std::span<const hmm::segment> segments,
+                                                             std::span<const std::string> names) {
+  std::vector<part> parts;
+  parts.reserve(segments.size());
+  for (std::size_t k = 0; k < segments.size(); ++k) {
+    const hmm::segment& whole = segments[k];
+    const record& own = batch.records[whole.record];
+    const auto add_part = [&](std::uint64_t start, std::uint64_t end) {
+      part& made = parts.emplace_back(part{whole, names.empty() ? std::string_view() : names[k]});
+      made.start = start;
+      made.end = end;
+      made.mass *= 1.0 * made.length() / whole.length();
+    };
+    add_part(whole.start, std::min(whole.end, own.start + own.length));
+    if (whole.end > own.start + own.length) add_part(own.start, whole.end - own.length);
+  }
+  if (parts.size() > segments.size())
+    std::ranges::stable_sort(parts, {},
+                             [](const part& each) { return std::pair(each.record, each.start); });
+  return parts;
 }
 
 /// Returns the track of each of the batch's records, or null.
@@ -169,16 +207,20 @@ void genome_tracks::widen_bins() {
 }
 
 void genome_tracks::add_posteriors(const genome& batch, const record_list& kept) {
-  const std::size_t computed = lanes.size() - options.covers_all;
-  for (std::size_t label = 0; label < computed; ++label) {
-    std::vector<std::size_t> reached(kept.size());
-    options.posteriors(batch, label, fine, [&](std::span<const hmm::segment> parts) {
-      for (const hmm::segment& part : parts) {
-        if (record_track* const track = kept[part.record])
-          spread(track->sums, reached[part.record], part, bins::mass(label), part.mass);
-      }
-    });
-  }
+  // The last of all labels has what the others leave.
+  const std::size_t computed = posterior_lanes() - options.covers_all;
+  std::vector<std::size_t> labels(computed);
+  std::iota(labels.begin(), labels.end(), 0);
+  std::vector<std::size_t> reached(kept.size());
+  std::size_t turn = 0;
+  const auto add_masses = [&](std::span<const hmm::segment> masses) {
+    for (const hmm::segment& each : masses) {
+      const std::size_t column = bins::mass(turn++ % computed);
+      if (record_track* const track = kept[each.record])
+        spread(track->sums, reached[each.record], each, column, each.mass);
+    }
+  };
+  if (computed > 0) options.posteriors(batch, labels, fine, add_masses);
   if (!options.covers_all) return;
   for (record_track* const track : kept) {
     for (std::size_t bin = 0; track != nullptr && bin < track->sums.size(); ++bin) {
@@ -189,36 +231,64 @@ void genome_tracks::add_posteriors(const genome& batch, const record_list& kept)
   }
 }
 
-void genome_tracks::list_segments(const genome& batch, std::span<const hmm::segment> segments,
+void genome_tracks::count_segments(std::span<const hmm::segment> segments) {
+  for (const hmm::segment& each : segments) {
+    lane& own = lanes[lane_of(each)];
+    const std::size_t step = lane::steps_per_decade * std::log10(each.length()) + 1e-9;
+    own.lengths.resize(std::max(own.lengths.size(), step + 1));
+    ++own.lengths[step];
+    for (segment_totals* const sums : {&own.totals, &totals[each.label]}) {
+      ++sums->segments;
+      sums->letters += each.length();
+    }
+  }
+}
+
+void genome_tracks::forget_dropped_records() {
+  const auto dropped = [&](std::size_t number) {
+    return !std::ranges::binary_search(records, number, {}, &record_track::number);
+  };
+  for (lane& own : lanes) {
+    std::erase_if(own.listed,
+                  [&](const listed_segment& each) { return dropped(each.place.record); });
+    std::erase_if(own.drawn, [&](const extent& each) { return dropped(each.record); });
+  }
+}
+
+void genome_tracks::list_segments(const genome& batch, std::span<const part> parts,
                                   const record_list& kept) {
   const std::size_t most = most_listed / lanes.size();
   const auto trim = [&](lane& own) {
     own.lists_all &= own.listed.size() <= most;
     keep_longest(own.listed, most, [](const listed_segment& each) { return each.place.length(); });
   };
-  for (lane& own : lanes) {
-    std::erase_if(own.listed, [&](const listed_segment& each) {
-      return !std::ranges::binary_search(records, each.place.record, {}, &record_track::number);
-    });
-  }
-  for (const hmm::segment& each : segments) {
-    lane& own = lanes[lane_of(each)];
-    const std::size_t step = lane::steps_per_decade * std::log10(each.length()) + 1e-9;
-    own.lengths.resize(std::max(own.lengths.size(), step + 1));
-    ++own.lengths[step];
-    ++own.segments;
-    own.letters += each.length();
+  for (const part& each : parts) {
     if (kept[each.record] == nullptr) continue;
-    own.listed.push_back({each, {}});
+    lane& own = lanes[lane_of(each)];
+    own.listed.push_back({each, std::string(each.name)});
     own.listed.back().place.record += records_seen;
     if (own.listed.size() > 2 * most) trim(own);
   }
   for (lane& own : lanes) {
     trim(own);
-    for (auto& [place, counts] : own.listed) {
-      if (place.record >= records_seen)
+    for (auto& [place, name, counts] : own.listed) {
+      if (is_dna && place.record >= records_seen)
         counts = count_cpg(batch, place.record - records_seen, place.start, place.end);
     }
+  }
+}
+
+void genome_tracks::keep_extents(std::span<const part> parts, const record_list& kept) {
+  for (const part& each : parts) {
+    lane& own = lanes[lane_of(each)];
+    if (kept[each.record] == nullptr || !own.draws_all) continue;
+    std::vector<extent>& drawn = own.drawn;
+    const std::size_t number = records_seen + each.record;
+    if (drawn.empty() || drawn.back().record != number || drawn.back().end < each.start)
+      drawn.push_back({number, each.start, each.end});
+    drawn.back().end = std::max(drawn.back().end, each.end);
+    own.draws_all = drawn.size() <= most_drawn / lanes.size();
+    if (!own.draws_all) drawn = std::vector<extent>();
   }
 }
 

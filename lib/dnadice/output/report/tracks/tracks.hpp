@@ -34,9 +34,22 @@ struct record_track {
   std::uint64_t near_length = 0;
 };
 
+/// Here and in `extent`, a record is a `record_track::number`.
 struct listed_segment {
-  hmm::segment place;  ///< Its `record` is a `record_track::number`.
-  cpg_counts counts;
+  hmm::segment place;
+  std::string name;
+  cpg_counts counts = {};
+};
+
+struct extent {
+  std::size_t record;
+  std::uint64_t start;
+  std::uint64_t end;
+};
+
+struct segment_totals {
+  std::uint64_t segments = 0;
+  std::uint64_t letters = 0;
 };
 
 /// The segments of one label; or, in the last lane, of all the labels that have no lane.
@@ -44,19 +57,22 @@ struct lane {
   static constexpr int steps_per_decade = 10;
 
   std::string name;
-  std::uint64_t segments = 0;
-  std::uint64_t letters = 0;
+  segment_totals totals = {};
   std::vector<std::uint64_t> lengths = {};  ///< A histogram of their logarithms.
   std::vector<listed_segment> listed = {};  ///< Those of the records kept, in order.
   bool lists_all = true;                    ///< If not, it lists the longest.
+  std::vector<extent> drawn = {};           ///< What all those cover, in order.
+  bool draws_all = true;                    ///< If not, `drawn` is empty.
 };
 
 struct track_options {
   std::vector<std::string> labels;
   bool covers_all;  ///< Whether every letter is in a segment.
-  bool weighed;     ///< Whether the segments have their mass.
-  /// As `hmm::binned_posteriors`. Empty without a model.
-  std::function<void(const genome&, std::size_t label, std::uint64_t bin, const hmm::segment_sink&)>
+  bool weighed;     ///< Whether the segments have their mass. One that lacks it has NaN.
+  /// As `any_model::binned_posteriors`. Empty without a model. Unless the segments cover all, only
+  /// the first label has one.
+  std::function<void(const genome&, std::span<const std::size_t> labels, std::uint64_t bin,
+                     const hmm::segment_sink&)>
       posteriors;
 };
 
@@ -65,22 +81,32 @@ class genome_tracks {
  public:
   static constexpr std::size_t most_records = 1000;
   static constexpr std::size_t most_listed = 120'000;
+  static constexpr std::size_t most_drawn = 1'200'000;
   static constexpr std::size_t most_lanes = 8;
 
   explicit genome_tracks(track_options settings);
 
-  /// The segments are sorted by record and start.
-  void add(const genome& batch, std::span<const hmm::segment> segments);
+  /// The segments are sorted by record and start. Each has a name, or none has.
+  void add(const genome& batch, std::span<const hmm::segment> segments,
+           std::span<const std::string> names = {});
+
+  /// The first so many lanes have a posterior.
+  std::size_t posterior_lanes() const {
+    return !options.posteriors ? 0 : options.covers_all ? lanes.size() : 1;
+  }
 
   track_options options;
   std::vector<record_track> records;  ///< The longest, in the order of the input.
   std::vector<lane> lanes;
+  std::vector<segment_totals> totals;  ///< Of each label.
+  bool is_dna = true;
   std::size_t records_seen = 0;
   std::uint64_t letters_seen = 0;
   std::uint64_t fine = 1;  ///< The width of the bins near short segments, and of the others.
   std::uint64_t coarse = 1;
 
  private:
+  struct part;
   using record_list = std::vector<record_track*>;
 
   std::size_t lane_of(const hmm::segment& each) const {
@@ -89,8 +115,12 @@ class genome_tracks {
   record_list keep_longest_records(const genome& batch);
   void widen_bins();
   void add_posteriors(const genome& batch, const record_list& kept);
-  void list_segments(const genome& batch, std::span<const hmm::segment> segments,
-                     const record_list& kept);
+  static std::vector<part> linear_parts(const genome& batch, std::span<const hmm::segment> segments,
+                                        std::span<const std::string> names);
+  void count_segments(std::span<const hmm::segment> segments);
+  void forget_dropped_records();
+  void list_segments(const genome& batch, std::span<const part> parts, const record_list& kept);
+  void keep_extents(std::span<const part> parts, const record_list& kept);
 };
 
 }  // namespace dnadice::output::report

@@ -68,7 +68,7 @@ figure state_diagram(const named_matrix& moves, std::span<const std::string> lab
   if (size > palette.size()) return exit_map(moves);
   figure drawn{440, 340, "States and the probabilities of moves"};
   const bool numbered = size <= 4;
-  const double radius = size <= 2 ? 38 : numbered ? 26 : 18;
+  const double radius = size <= 2 ? 38 : numbered ? 26 : 20;
   const auto outwards = [&](std::size_t i) {
     return direction(std::numbers::pi * (1 + (2.0 * i + (size > 3)) / size + (size == 3) / 2.0));
   };
@@ -104,7 +104,7 @@ figure state_diagram(const named_matrix& moves, std::span<const std::string> lab
   for (const auto& [at, text] : numbers) {
     const xy half{0.45 * text_width(text), 6};
     if (size == 4) drawn.shape(box{at - half, at + half}.corners(), fill("#fff"));
-    drawn.text(at, text, anchor::middle, R"( font-size="11")");
+    drawn.text(at, text, anchor::middle);
   }
 
   std::vector<legend_entry> legend;
@@ -115,7 +115,7 @@ figure state_diagram(const named_matrix& moves, std::span<const std::string> lab
     if (kind == legend.size()) legend.push_back({labels[i], legend_entry::dot, style});
     drawn.dot(place(i), radius, fill("#fff"));
     drawn.dot(place(i), radius, style, moves.rows[i]);
-    drawn.text(place(i), shortened(moves.rows[i], 2.2 * radius), anchor::middle);
+    drawn.text(place(i), shortened(moves.rows[i], std::max(2.2 * radius, 100.0)), anchor::middle);
   }
   if (std::ranges::equal(labels, moves.rows)) legend.clear();
   for (const int decimals : {5, 3, 1}) {

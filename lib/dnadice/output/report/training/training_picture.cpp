@@ -8,9 +8,12 @@
 #include "dnadice/counts/table.hpp"
 #include "dnadice/hmm/describe.hpp"
 #include "dnadice/output/report/training/state_diagram.hpp"
+#include "dnadice/output/report/training/state_groups.hpp"
 
 namespace dnadice::output::report {
 namespace {
+
+constexpr std::size_t most_symbols_drawn = 64;
 
 struct curve {
   std::span<const double> objectives;
@@ -42,7 +45,7 @@ figure likelihood_curves(std::span<const curve> curves) {
   const std::string chosen_style = stroke(ink, 2.2);
   if (curves.size() == 1) legend.clear();
   legend.push_back(
-      {curves.size() == 1 ? "the run" : "the run kept", legend_entry::line, chosen_style});
+      {curves.size() == 1 ? "the run" : "the run chosen", legend_entry::line, chosen_style});
   axis below = log_axis("Objective, from the best", 0, -1.03 * corner.y);
   for (tick& each : below.ticks) {
     each = each.value == 0 ? tick{0, "0"}
@@ -113,33 +116,86 @@ figure model_choice(const em::search_result& search, const std::string& unit) {
 }
 
 std::string state_table(const hmm::model& fitted, bool is_dice) {
-  std::vector<std::string> headings{is_dice ? "Die" : "State", "Label", "Share (%)", "GC (%)",
-                                    "CpG obs./exp."};
+  const bool is_dna = fitted.alphabet().is_dna();
+  std::vector<std::string> headings{is_dice ? "Die" : "State", "Share (%)"};
   if (!is_dice) headings.emplace_back("Mean length");
-  sortable_table table(headings);
+  if (is_dna) headings.insert(headings.end(), {"GC (%)", "CpG obs./exp."});
+  headings.emplace_back("Label");
+  sortable_table table("states", headings);
   const auto known = [](double value, int digits) {
-    return std::isnan(value) ? "-" : grouped(value, digits);
+    return std::isnan(value) ? "" : std::isinf(value) ? "∞" : grouped(value, digits);
   };
   for (const hmm::state_description& each : hmm::describe(fitted).states) {
-    std::vector<std::string> cells{each.name, each.label, known(100 * each.share, 2),
-                                   grouped(100 * each.composition.gc, 1),
-                                   grouped(each.composition.cpg_ratio, 2)};
+    std::vector<std::string> cells{each.name, known(100 * each.share, 2)};
     if (!is_dice) cells.push_back(known(each.mean_length, 1));
+    if (is_dna)
+      cells.insert(cells.end(),
+                   {grouped(100 * each.composition.gc, 1), grouped(each.composition.cpg_ratio, 2)});
+    const bool silent = each.composition.letters.empty();
+    if (silent) std::fill(cells.begin() + 1, cells.end(), "");
+    cells.push_back(silent ? "(silent)" : each.label);
     table.add(cells);
   }
   return table.element();
 }
 
+/// The runs that saw the same data, and so can be compared.
+std::span<const em::run> rivals_of(const em::search_result& search) {
+  return std::span(search.runs).first(search.runs.size() - search.hold_out);
+}
+
+std::size_t chosen_run(const em::search_result& search) {
+  return search.finalists.empty() ? search.result : search.finalists[search.chosen].run;
+}
+
 std::string run_table(const em::search_result& search) {
-  sortable_table table({"Run", "Size", "Passes", "Objective", "Converged", "Kept"});
-  for (std::size_t k = 0; k < search.runs.size(); ++k) {
-    const em::run& run = search.runs[k];
-    table.add({std::to_string(k + 1), std::to_string(run.size),
-               std::to_string(run.objectives.size()),
-               run.objectives.empty() ? "" : grouped(run.objective, 2),
-               run.converged ? "yes" : "no", k == search.result ? "yes" : ""});
+  sortable_table table("runs", {"Run", "Objective", "Chosen", "Converged", "Size", "Passes"});
+  for (std::size_t k = 0; const em::run& run : rivals_of(search)) {
+    table.add({std::to_string(k + 1), run.objectives.empty() ? "" : grouped(run.objective, 2),
+               k == chosen_run(search) ? "yes" : "", run.converged ? "yes" : "no",
+               std::to_string(run.size), std::to_string(run.objectives.size())});
+    ++k;
   }
-  return table.element();
+  if (!search.hold_out) return table.element();
+  return table.element() +
+         paragraph(fmt::format("These saw four fifths of the data. Run {} was then refitted to all "
+                               "of it, so its last objective, {}, is not comparable with theirs.",
+                               chosen_run(search) + 1,
+                               grouped(search.runs[search.result].objective, 2)));
+}
+
+/// Whether it converged, and which size was chosen and why.
+std::string outcome_sentence(const em::search_result& search, std::string_view unit) {
+  const em::run& run = search.runs[search.result];
+  const std::size_t passes = run.objectives.size();
+  std::string text = passes == 0
+                         ? "The model was not trained"
+                         : fmt::format("Training {} after {} pass{}",
+                                       run.converged ? "converged" : "stopped without converging",
+                                       grouped(passes), passes == 1 ? "" : "es");
+  if (search.finalists.size() > 1) {
+    const auto [fewest, most] = std::ranges::minmax(rivals_of(search), {}, &em::run::size);
+    return text +
+           fmt::format("; of {} to {} {}, {} had the {}.", fewest.size, most.size, unit, run.size,
+                       search.hold_out
+                           ? "highest likelihood on held-out data, and was refitted to all the data"
+                           : "lowest BIC, and was chosen");
+  }
+  if (const std::size_t runs = rivals_of(search).size(); runs > 1)
+    text += fmt::format(", in the best of {} runs", runs);
+  return text + fmt::format("; the number of {}{} was given, not chosen.", unit,
+                            run.size > 0 ? fmt::format(", {},", grouped(run.size)) : "");
+}
+
+/// A button that saves it, and its text if that is short.
+std::string model_section(std::string_view model_file) {
+  constexpr std::size_t longest_shown = 200'000;
+  const std::string data = packed(model_file);
+  if (data.size() > page_budget / 2) return notice("The model file is too large for the page.");
+  return fmt::format("<p><button class=\"save\">Save the model</button></p>\n{}{}",
+                     hidden_data(R"(class="model")", data),
+                     model_file.size() <= longest_shown ? preformatted(model_file)
+                                                        : notice("The file is too long to show."));
 }
 
 std::vector<std::string> names_of(const hmm::model& model) {
@@ -157,23 +213,22 @@ struct model_figures {
 
 picture draw_search(const em::search_result& search, std::string_view model_file,
                     model_figures own) {
-  // After a choice by held-out data, the last run saw more data, and cannot be compared.
-  const bool chose = !search.finalists.empty();
-  const std::size_t kept = chose ? search.finalists[search.chosen].run : search.result;
   std::vector<curve> curves;
-  for (std::size_t k = 0; k + search.hold_out < search.runs.size(); ++k) {
-    const em::run& run = search.runs[k];
-    curves.push_back({run.objectives, fmt::format("{} {}", run.size, own.unit), k == kept});
-  }
+  for (const em::run& run : rivals_of(search))
+    curves.push_back({run.objectives, fmt::format("{} {}", run.size, own.unit),
+                      curves.size() == chosen_run(search)});
   own.panels.insert(own.panels.begin(), likelihood_curves(curves));
   if (search.finalists.size() > 1) own.panels.push_back(model_choice(search, own.unit));
-  picture made{
-      arranged(own.panels, "Training"),
-      {"Training", gallery(own.panels) + own.tables + heading("Runs") + run_table(search)}};
-  constexpr std::size_t longest_file = 1'000'000;
-  if (model_file.size() <= longest_file)
-    made.report.body += heading("Model file") + preformatted(model_file);
-  return made;
+  const std::string body = paragraph(outcome_sentence(search, own.unit)) + gallery(own.panels) +
+                           own.tables + heading("Runs") + run_table(search) +
+                           heading("Model file") + model_section(model_file);
+  return {arranged(own.panels, "Training"), {"Training", body, {"training/save.js"}}};
+}
+
+/// Whether its tables can all be shown by the contexts before a base.
+bool has_plain_contexts(const hmm::model& fitted) {
+  return fitted.alphabet().is_dna() && fitted.silent_states().empty() &&
+         std::ranges::none_of(fitted.tables(), &hmm::emission_table::looks_ahead);
 }
 
 }  // namespace
@@ -184,18 +239,23 @@ picture draw_training(const em::search_result& search, std::string_view model_fi
 
 picture draw_training(const em::search_result& search, std::string_view model_file,
                       const hmm::model& result) {
-  model_figures own{.tables = heading("The model") + state_table(result, false)};
-  constexpr std::size_t most_drawn = 256;
-  if (result.size() > most_drawn) return draw_search(search, model_file, own);
-  named_matrix moves{"From", "To", names_of(result), names_of(result)};
-  std::vector<std::string> labels;
-  for (std::size_t i = 0; i < result.size(); ++i) {
-    labels.push_back(result.states()[i].label);
-    for (std::size_t j = 0; j < result.size(); ++j) moves.values.push_back(result.next(i, j));
+  const state_groups groups = group_states(result);
+  model_figures own{.panels = {state_diagram(moves_between(groups, result), groups.labels)}};
+  if (!groups.rule.empty()) {
+    own.panels[0].title = "Moves between groups of states";
+    own.tables = notice(fmt::format(
+        "The figures group the {} states {}. Each state weighs by how often it is visited.",
+        grouped(result.size()), groups.rule));
   }
-  own.panels.push_back(state_diagram(moves, labels));
-  if (result.alphabet().is_dna() && result.silent_states().empty())
-    own.panels.push_back(emission_map(result, moves.rows, false));
+  if (groups.rule.empty() && has_plain_contexts(result)) {
+    own.panels.push_back(emission_map(result, groups.names, false));
+  } else if (result.alphabet().size() <= most_symbols_drawn) {
+    own.panels.push_back(heat_map("Emissions", letters_of(groups, result), "Share of the letters"));
+  } else {
+    own.tables += notice(fmt::format("The {} symbols are too many to draw their emissions.",
+                                     grouped(result.alphabet().size())));
+  }
+  own.tables += heading("The model") + state_table(result, false);
   return draw_search(search, model_file, own);
 }
 
