@@ -66,6 +66,7 @@ TEST_CASE("two readings are refused, unless the model or the layout picks one") 
   check("chr,yes,no\n1,30,10\n1,20,20\n2,10,30", "under 'chr'", {.row_names = true});
   check("x,rep,yes,no\nu,1,30,10\nu,2,20,20\nw,1,10,30", "under 'rep'", {.row_names = true});
   check("x,t,yes,no\nu,2001,30,10\nv,2002,20,20\nw,2003,10,30", "under 't'", {.row_names = true});
+  check("yes,no,year\n30,10,1990\n20,20,1995\n10,30,2000", "under 'year'", {.row_names = true});
   check(",yes,no,% yes\nu,30,10,75\nv,20,20,50\nw,10,30,25", "'% yes'", {.row_names = true});
   check("x,yes,no\nu,30,10\nv,20,20\nw,10,30\nTotal,61,60", "not the sum", {.totals = true});
 }

@@ -145,7 +145,7 @@ observations counts_of(table data, std::size_t rows, std::size_t columns) {
   // A list in long form has a shape of its own, which the model must not override.
   if (data.columns == 1) {
     std::vector<table> wide = data.other_readings;
-    std::erase_if(wide, is_flat);
+    std::erase_if(wide, [&](const table& each) { return is_flat(each) || each.rows >= data.rows; });
     if (!wide.empty()) {
       data = std::move(wide.front());
       data.other_readings.assign(wide.begin() + 1, wide.end());

@@ -89,6 +89,9 @@ class table_parser {
         ++others;
       }
     }
+    // In "no,yes,year", the first column is needed to make a table.
+    if (others == 1 && doubtful.size() > 1 && header_ && !heads_no_counts((*header_)[0]))
+      doubtful.erase(0);
     if (others > 0) return doubtful;
     return doubtful.contains(0) && doubtful.size() > 1 ? column_set{0} : column_set{};
   }
