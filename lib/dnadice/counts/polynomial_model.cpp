@@ -26,6 +26,7 @@ polynomial parse_in(const polynomial_model& model, const model_value& place,
   std::vector<std::string> names = numbered("p", 0, size);
   if (!model.implicit() || names == model.variables) return parse_at(place, text, model.variables);
   std::vector<polynomial> meanings;
+  meanings.reserve(2 * size);
   for (std::size_t i = 0; i < 2 * size; ++i)
     meanings.push_back(polynomial::variable(size, i % size));
   names.insert(names.begin(), model.variables.begin(), model.variables.end());
