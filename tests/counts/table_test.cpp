@@ -45,6 +45,7 @@ TEST_CASE("what does not add up, or what the model needs, is counted") {
   const char* genotypes = "x,AA,Aa,aa\nu,1,4,3\nv,2,7,5";
   CHECK(read_for("independence:2x3", genotypes).cells.size() == 6);
   CHECK(read_for("coin-tree", "25,50,25").cells.size() == 3);
+  CHECK(read_for("coin-tree", "count\n25\n50\n25").cells.size() == 3);
   CHECK(read_for("independence", "1,4,3\n2,7,5", {.totals = false}).cells.size() == 6);
 }
 

@@ -78,7 +78,7 @@ bool table_frame::is_failed_row(const text_row& row, const text_row& below) cons
 bool table_frame::is_header_of_numbers(const text_row& row, std::span<const text_row> below) const {
   const bool has_corner = row.written >= width_;
   const auto names = std::span(row.fields).subspan(has_corner);
-  if (names.size() + 1 != width_) return false;
+  if (width_ < 3 || names.size() + 1 != width_) return false;
   if (is_name(names.back()))
     return are_rising(names.first(names.size() - 1)) && ends_in_sum(below[0]);
   return !has_corner && are_rising(names) &&
