@@ -389,6 +389,27 @@ TEST_CASE("a segment may cross the origin of a ring, and has its strand and log-
   CHECK(hmm::likely_runs(model, source, 1, 0.5).back().end == length + 6);
 }
 
+TEST_CASE("an impossible letter is named by every reader, on a line and on a ring") {
+  const alphabet digits{{"1", "2"}, {}};
+  const hmm::model ones({{"a", "a"}}, 0, {1, 1, 0, 1, 0}, digits);
+  genome source = make_genome({{"fine", "111"}, {"bad", "1121111"}}, digits);
+  source.records[1].circular = GENERATE(false, true);
+  const auto message = Catch::Matches("record bad .* the 2 at position 3");
+  CHECK_THROWS_WITH(decoded(ones, source), message);
+  CHECK_THROWS_WITH(hmm::decode_sample(ones, source, 1, [](auto) {}), message);
+  CHECK_THROWS_WITH(hmm::label_posteriors(ones, source, [](const contig&, auto) {}), message);
+
+  struct reachable {
+    using value = bool;
+    static bool zero() { return false; }
+    static bool one() { return true; }
+    static bool plus(bool a, bool b) { return a || b; }
+    static bool times(bool a, bool b) { return a && b; }
+  };
+  CHECK(hmm::forward<reachable>(ones, source, [](const hmm::path_step&) { return true; }) ==
+        std::vector{true, false});
+}
+
 TEST_CASE("thousands of states and labels") {
   constexpr std::size_t size = 3000;
   hmm::definition defined{.alphabet = {characters_of("123456")}};

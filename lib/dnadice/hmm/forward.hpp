@@ -46,7 +46,7 @@ std::vector<typename S::value> forward(const model& hmm, const genome& source, c
     if (into.empty()) return S::zero();
     return chain_step<S>(
         into,
-        [&](std::size_t index) -> const value& {
+        [&](std::size_t index) -> decltype(auto) {
           return before[std::min(hmm.edges()[index].from, size)];
         },
         [&](std::size_t index) -> value {

@@ -82,10 +82,9 @@ parametric_decoding::parametric_decoding(const model& hmm, const genome& source,
   constexpr std::uint64_t most_letters = 1'000'000;
   const std::uint64_t letters = source.bases.size() + source.symbols.size();
   if (letters > most_letters) {
-    throw error(
-        "the input has {} letters, and parametric decoding takes at most {}; choose a part with "
-        "--region",
-        letters, most_letters);
+    throw error(remedy{"region", "chooses a part"},
+                "the input has {} letters, and parametric decoding takes at most {}", letters,
+                most_letters);
   }
   source_ = source;
   for (record& each : source_.records) each.circular = false;

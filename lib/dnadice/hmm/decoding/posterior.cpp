@@ -135,13 +135,15 @@ void set_posteriors(const model& hmm, const genome& source,
     });
   }
   const unrolled_rings rings(source);
-  set_posteriors(hmm, rings.unrolled(), set_of_states, count, [&](const contig& read, auto rows) {
+  const auto pass_on = [&](const contig& read, std::span<const double> rows) {
     const auto [start, end] = rings.clip(read.record, read.start, read.start + read.length);
     if (start == end) return;
     sink(contigs_of(source, read.record, start, end).front().within(start, end),
          rows.subspan((start + rings.shift(read.record) - read.start) * count,
                       (end - start) * count));
-  });
+  };
+  rings.read(
+      [&](const genome& lines) { set_posteriors(hmm, lines, set_of_states, count, pass_on); });
 }
 
 void state_posteriors(const model& hmm, const genome& source, const posterior_sink& sink) {

@@ -30,6 +30,14 @@ void copy_letters(const genome& source, std::span<const contig> parts, std::uint
 
 }  // namespace
 
+impossible_record::impossible_record(const genome& source, std::size_t index, std::uint64_t at,
+                                     bool labelled)
+    : error("record {} is impossible under the model{}: no path gets past the {} at position {}",
+            source.records[index].name, labelled ? " and the labels" : "",
+            letters(source, index, at, at + 1), at + 1),
+      record(index),
+      position(at) {}
+
 bool is_ring(const record& own) {
   return own.circular && own.start == 0 && own.remaining == 0 && own.length > 0;
 }
@@ -76,6 +84,16 @@ unrolled_rings::unrolled_rings(const genome& source, std::span<const segment> co
   copy_letters(source, parts, total, unrolled_);
 }
 
+void unrolled_rings::read(const std::function<void(const genome&)>& work) const try {
+  work(unrolled_);
+} catch (const impossible_record& failure) {
+  const std::uint64_t shift = shifts_[failure.record];
+  if (shift == 0) throw;
+  const std::uint64_t turn = source_->records[failure.record].length;
+  throw impossible_record(*source_, failure.record, (failure.position + turn - shift % turn) % turn,
+                          /*labelled=*/false);
+}
+
 std::pair<std::uint64_t, std::uint64_t> unrolled_rings::clip(std::size_t record,
                                                              std::uint64_t start,
                                                              std::uint64_t end) const {
@@ -105,13 +123,14 @@ void decode_with_rings(const genome& source, const segment_sink& sink, const dec
     sink(held);
     held.clear();
   };
-  decode(rings.unrolled(), [&](std::span<const segment> batch) {
+  const auto hold = [&](std::span<const segment> batch) {
     for (segment each : batch) {
       if (!held.empty() && held.front().record != each.record) flush();
       std::tie(each.start, each.end) = rings.clip(each.record, each.start, each.end);
       if (each.length() > 0) held.push_back(each);
     }
-  });
+  };
+  rings.read([&](const genome& lines) { decode(lines, hold); });
   flush();
 }
 
@@ -126,7 +145,7 @@ void annotate_with_rings(const genome& source, std::span<segment> segments,
     }
   };
   move(1);
-  annotate(rings.unrolled());
+  rings.read(annotate);
   move(-1);
 }
 

@@ -1,13 +1,21 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <span>
 #include <vector>
 
 #include "dnadice/hmm/segment.hpp"
+#include "dnadice/support/error.hpp"
 
 namespace dnadice::hmm {
+
+/// No path reads a letter. It keeps the place, so that a ring can name it in its own coordinates.
+struct impossible_record : error {
+  impossible_record(const genome& source, std::size_t index, std::uint64_t at, bool labelled);
+
+  std::size_t record;
+  std::uint64_t position;
+};
 
 bool is_ring(const record& own);
 bool has_rings(const genome& source);
@@ -19,7 +27,8 @@ class unrolled_rings {
   /// The letters that follow a ring reach to the end of each of `covered`, at least.
   explicit unrolled_rings(const genome& source, std::span<const segment> covered = {});
 
-  const genome& unrolled() const { return unrolled_; }
+  /// Shows `work` the unrolled genome.
+  void read(const std::function<void(const genome&)>& work) const;
   /// What a record's coordinates have gained.
   std::uint64_t shift(std::size_t record) const { return shifts_[record]; }
   /// The coordinates of the original that [start, end) covers, which may be none.

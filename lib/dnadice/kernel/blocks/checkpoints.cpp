@@ -22,7 +22,8 @@ checkpoints::checkpoints(block_recurrence recurrence, bool entries_only)
   const block_list& blocks = *recurrence_.blocks;
   std::vector<stretch> stretches = cut_stretches(entries_only);
   if (stretches.empty()) return;
-  exits_.resize(blocks.block_count() * recurrence_.width);
+  exits_.resize((blocks.block_count() - (recurrence_.keeps_last_exits ? 0 : blocks.chain_count())) *
+                recurrence_.width);
   gains_.resize(blocks.block_count());
 
   // Stretches of like length run side by side.
@@ -73,6 +74,12 @@ std::vector<checkpoints::stretch> checkpoints::cut_stretches(bool entries_only) 
   return stretches;
 }
 
+std::size_t checkpoints::place_of(std::size_t block) const {
+  if (!recurrence_.keeps_last_exits)
+    block -= (*recurrence_.blocks)[block].chain + (forwards() ? 0 : 1);
+  return block * recurrence_.width;
+}
+
 /// Whether the stretch must run again, from the entry that it now holds.
 bool checkpoints::adopt_true_entry(stretch& part) const {
   if (part.assumed.empty() || recurrence_.agree(part.assumed.data(), entry(part.first)))
@@ -100,8 +107,11 @@ void checkpoints::run(std::span<stretch* const> parts, bool until_met) {
     for (std::size_t lane = 0, ran = std::exchange(count, 0); lane < ran; ++lane) {
       gains_[blocks[lane]] = gains[lane];
       active[lane]->repaired += until_met ? 1 : 0;
+      if (!recurrence_.keeps_last_exits &&
+          recurrence_.blocks->ends_chain(blocks[lane], recurrence_.way))
+        continue;
       if (until_met && recurrence_.agree(exit(blocks[lane]), &vectors[lane * width])) continue;
-      std::copy_n(&vectors[lane * width], width, &exits_[blocks[lane] * width]);
+      std::copy_n(&vectors[lane * width], width, &exits_[place_of(blocks[lane])]);
       if (done + 1 < active[lane]->blocks) active[count++] = active[lane];
     }
   }

@@ -18,6 +18,8 @@ struct block_recurrence {
   std::size_t width;          ///< Of a vector.
   std::size_t block_letters;  ///< Of a full block.
   std::size_t fewest_tasks;
+  /// Whether the vector after a chain's last block is kept. Without it, short chains take no room.
+  bool keeps_last_exits = true;
   const double* origin;  ///< The vector that a chain starts from.
   const double* guess;   ///< One that favours no state; null if guessing is known to be futile.
   /// Whether two vectors differ by rounding at most.
@@ -39,7 +41,7 @@ class checkpoints {
   explicit checkpoints(block_recurrence recurrence, bool entries_only = false);
 
   const double* entry(std::size_t block) const;
-  const double* exit(std::size_t block) const { return &exits_[block * recurrence_.width]; }
+  const double* exit(std::size_t block) const { return &exits_[place_of(block)]; }
 
   /// The sum of the gains of a chain's blocks, and of `rest`.
   double log_total(std::size_t chain, double rest = 0) const;
@@ -52,6 +54,7 @@ class checkpoints {
   struct stretch;
 
   std::vector<stretch> cut_stretches(bool entries_only) const;
+  std::size_t place_of(std::size_t block) const;
   bool adopt_true_entry(stretch& part) const;
   void run(std::span<stretch* const> parts, bool until_met);
   void run_in_parallel(const std::vector<stretch*>& parts, bool until_met);

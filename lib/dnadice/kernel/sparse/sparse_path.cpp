@@ -241,6 +241,9 @@ void walk_back(const sparse_trellis& graph, const checkpoints& forward,
           weights[k] = math.times(lanes.history_row(row)[walk.kept_sources[arc] + lane], arcs[arc]);
         state = walk.source(in.first_arc + (in.degree > 1 ? choose(math, weights) : 0));
       };
+      // The checkpoints may have left out a chain of one block.
+      if (std::isinf(lanes.gain(lane)))
+        return graph.require_possible(checkpoints(graph.recurrence(direction::forward)));
       enter(lanes.block(lane));
       if (lanes.ends_chain(lane)) {
         weights = last_weights(graph, lanes, lane);

@@ -4,16 +4,15 @@
 #include <map>
 #include <tuple>
 
+#include "dnadice/hmm/decoding/rings.hpp"
 #include "dnadice/support/error.hpp"
 
 namespace dnadice::hmm {
 
 void layout::fail_at(std::uint64_t index) const {
   const contig& chain = *std::prev(std::ranges::upper_bound(chains, index, {}, &contig::first));
-  const std::uint64_t position = chain.start + index - chain.first;
-  throw error("record {} is impossible under the model{}: no path gets past the {} at position {}",
-              source->records[chain.record].name, constraints.empty() ? "" : " and the labels",
-              dnadice::letters(*source, chain.record, position, position + 1), position + 1);
+  throw impossible_record(*source, chain.record, chain.start + index - chain.first,
+                          !constraints.empty());
 }
 
 constraint_kinds::constraint_kinds(std::span<const constrained_span> spans) {
