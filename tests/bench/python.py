@@ -92,7 +92,7 @@ def align():
 
 
 def chromhmm():
-    """Times the manual's recipe, and the second iteration by ChromHMM's own clock."""
+    """Times the manual's recipe, and ChromHMM's iterations after the first by its own clock."""
     manual = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
     recipes = {"np": np}
     exec("".join(re.findall(r"^```python\n(.*?)^```$", manual, re.S | re.M)), recipes)
@@ -101,12 +101,12 @@ def chromhmm():
     given = np.concatenate(files), 15, [len(file) for file in files]
     first, eleven = (seconds(lambda: recipes["fit_chromatin"](*given, n), 2) for n in (1, 11))
     with tempfile.TemporaryDirectory() as folder:
-        options = "-r 2 -nobed -noenrich -noimage -nobrowser -noautoopen".split()
+        options = "-r 5 -nobed -noenrich -noimage -nobrowser -noautoopen".split()
         log = subprocess.check_output(
             ["ChromHMM", "LearnModel", *options, example, folder, "15", "hg18"], text=True
         )
     clock = [float(time) for time in re.findall(r"^ +\d+ .* ([\d.]+)$", log, re.M)]
-    show("chromatin, 15 states, an iteration", (eleven - first) / 10, clock[1] - clock[0])
+    show("chromatin, 15 states, an iteration", (eleven - first) / 10, np.diff(clock).mean())
 
 
 if __name__ == "__main__":

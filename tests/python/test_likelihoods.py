@@ -60,6 +60,10 @@ class Likelihoods(unittest.TestCase):
         for ask in likelihoods.expect, likelihoods.viterbi, likelihoods.posteriors:
             self.assertRaisesRegex(ValueError, "sequence 2 .* position 5", ask, *given)
 
+    def test_a_stand_in_for_zero_is_zero(self):
+        logs = [[0, -1e30], [-1e30, 0]]
+        self.assertEqual(likelihoods.score([0.5, 0.5], np.eye(2), logs), [-np.inf])
+
     def test_bad_arrays_are_refused(self):
         good = dict(start=self.start, next=self.moves, log_likelihoods=self.table)
         for bad in (

@@ -2,6 +2,8 @@
 
 import _thread
 import pickle
+import subprocess
+import sys
 import threading
 from xml.etree import ElementTree
 
@@ -101,7 +103,8 @@ class Results(CommandTest):
         assert_array_equal(DURBIN.posteriors(copied(masked)), DURBIN.posteriors(masked))
         self.assertEqual(list(copied(masked)), list(masked))
         model = dnadice.train(GENOME, "durbin", iterations=2).model
-        assert_array_equal(copied(model).emit, model.emit)
+        for protocol in range(pickle.HIGHEST_PROTOCOL + 1):
+            assert_array_equal(pickle.loads(pickle.dumps(model, protocol)).emit, model.emit)
         self.assertEqual(copied(ISLANDS[0]), ISLANDS[0])
         aligner = dnadice.Aligner(mode="local", match=1.5)
         self.assertEqual(copied(aligner).align("TAC", "ACG"), aligner.align("TAC", "ACG"))
@@ -143,6 +146,17 @@ class Running(CommandTest):
         self.assertRaises(TimeoutError, self.endless, progress=progress)
         self.assertEqual({thread for thread, _ in heard}, {threading.current_thread()})
         self.assertEqual(len({line for _, line in heard}), 3)
+
+    def test_python_exits_while_a_daemon_thread_works(self):
+        code = """if True:
+            import dnadice, threading, time
+            def work():
+                while True:
+                    dnadice.align("ACGT" * 200, "AGT" * 200)
+            threading.Thread(target=work, daemon=True).start()
+            time.sleep(0.02)
+        """
+        subprocess.run([sys.executable, "-B", "-c", code], check=True)
 
     def test_threads_change_no_bit(self):
         self.addCleanup(dnadice.set_threads, None)

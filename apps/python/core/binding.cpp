@@ -1,6 +1,7 @@
 #include "binding.hpp"
 
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
@@ -35,6 +36,24 @@ class mailbox {
   std::vector<std::string> lines_;
 };
 
+/// Lets other threads run. Python ends a daemon thread that wants the GIL back at exit by unwinding
+/// it, which from a destructor would abort, so that thread waits for the end instead.
+class without_gil {
+ public:
+  without_gil() = default;
+  without_gil(const without_gil&) = delete;
+  ~without_gil() {
+    try {
+      PyEval_RestoreThread(state_);
+    } catch (...) {
+      for (;;) pause();
+    }
+  }
+
+ private:
+  PyThreadState* state_ = PyEval_SaveThread();
+};
+
 /// Python handles signals only on its own thread, so the work goes to another.
 void watch(const std::function<void()>& work, job_control control,
            const std::function<void()>& attend) {
@@ -45,14 +64,14 @@ void watch(const std::function<void()>& work, job_control control,
     work();
   });
   const auto is_running = [&] {
-    const py::gil_scoped_release released;
+    const without_gil released;
     return done.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready;
   };
   try {
     while (is_running()) attend();
   } catch (const std::exception&) {
     stop.request_stop();
-    const py::gil_scoped_release released;
+    const without_gil released;
     done.wait();
     throw;
   }
@@ -86,7 +105,7 @@ void run(const std::function<void()>& work, double steps, const py::object& prog
     for (const std::string& line : lines.take()) progress(to_text(line));
   };
   if (steps < few_steps) {
-    const py::gil_scoped_release released;
+    const without_gil released;
     const job_scope scope(&control);
     work();
   } else {

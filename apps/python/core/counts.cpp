@@ -32,10 +32,10 @@ counts::data_source data_from(const keywords& given) {
   // A frame's empty corner shows its index, but a series has no header.
   counts::table_layout layout{.header = given.flag("header")};
   if (layout.header == false) layout.row_names = true;
-  const counts::table typed = given.has("table")
-                                  ? counts::parse_table(given.text("table"), "the data", layout)
-                                  : counts::parse_counts(given.text("counts"), "the data");
-  return [typed](const counts::tally&) { return typed; };
+  counts::table typed = given.has("table")
+                            ? counts::parse_table(given.text("table"), "the data", layout)
+                            : counts::parse_counts(given.text("counts"), "the data");
+  return [typed = std::move(typed)](const counts::tally&) { return typed; };
 }
 
 /// Returns the members of the program's JSON, those of its list of points, the text and the figure.

@@ -16,7 +16,9 @@ void translate(std::exception_ptr thrown) {
     PyErr_SetObject(PyExc_OSError, py::make_tuple(failure.cause(), to_text(failure.what())).ptr());
   } catch (const error& failure) {
     std::string message = failure.what();
-    if (const auto [setting, effect] = failure.advice(); !setting.empty())
+    auto [setting, effect] = failure.advice();
+    if (setting == "region") setting = "regions";
+    if (!setting.empty())
       message += effect.empty() ? fmt::format(" ({}=)", setting)
                                 : fmt::format("; {}= {}", setting, effect);
     PyErr_SetObject(PyExc_ValueError, to_text(message).ptr());
@@ -54,6 +56,17 @@ void bind_drawing(py::module_& core) {
           }));
 }
 
+/// Under the protocols 0 and 1, pybind11's classes would abort.
+void pickle_by_protocol_two(py::module_& core) {
+  const auto reduce = [](const py::object& own, int /*protocol*/) {
+    return py::module_::import("builtins").attr("object").attr("__reduce_ex__")(own, 2);
+  };
+  for (const auto& [name, member] : py::dict(core.attr("__dict__"))) {
+    if (py::isinstance<py::type>(member))
+      member.attr("__reduce_ex__") = py::cpp_function(reduce, py::is_method(member));
+  }
+}
+
 }  // namespace
 }  // namespace dnadice::python
 
@@ -72,4 +85,5 @@ PYBIND11_MODULE(_core, core) {
   bind_alignment(core);
   bind_parametric(core);
   bind_counts(core);
+  pickle_by_protocol_two(core);
 }

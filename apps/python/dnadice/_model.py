@@ -190,7 +190,7 @@ class Model:
         found = self._held.decode(
             self._genome(sequence),
             method=method,
-            min_length=dict(min_length),
+            min_length={str(label): least for label, least in min_length.items()},
             confidence=confidence,
             background=background,
             seed=seed,
@@ -198,7 +198,10 @@ class Model:
         return Segments(found, self, confidence, background is not None)
 
     def path(self, sequence: SequenceLike, *, by: By = "label") -> NDArray[np.int32]:
-        """Each letter's label as `decode` gives it, or its state on the best path; -1 in gaps."""
+        """Each letter's label as `decode` gives it, or its state on the best path; -1 in gaps.
+
+        For states, a ring is read as a line.
+        """
         if _is_state(by):
             return self._held.state_path(self._genome(sequence))
         return self._held.decode(self._genome(sequence), min_length={}, seed=1).labels()

@@ -167,7 +167,7 @@ class Intervals(Table):
         self._found = found
 
     def write(self, path: Path, format: str | None = None) -> None:
-        """Writes the program's file, in the format that the name ends in, or else as BED.
+        """Writes the program's file, in the format that the name ends in, or else its default.
 
         A name that ends in .gz is compressed.
         """

@@ -4,7 +4,8 @@ Every function takes the same arguments:
 
 - `start` and `next` are probabilities, with a row of `next` for each state.
 - `log_likelihoods` has a row for each position and a column for each state. They are natural
-  logarithms, and may be positive or -inf.
+  logarithms, and may be positive or -inf. One that is over 1e9 below its row's largest counts as
+  -inf.
 - `lengths` cuts the positions into independent sequences.
 - If few rows are distinct, give each once, and in `rows` the index of each position's. That is
   several times faster.

@@ -42,16 +42,16 @@ void check_automaton(const automaton& moves, std::size_t columns) {
 /// Subtracts from each row its largest entry, unless that is in range, and returns what it took.
 std::vector<double> take_largest(weight_table& table) {
   constexpr double least_in_range = -10;
+  constexpr double widest_range = -1e9;  // Beyond it, sums would keep too few digits.
   std::vector<double> largest(table.weights.size() / table.columns);
   for (std::size_t k = 0; k < largest.size(); ++k) {
     if (k % (1 << 16) == 0) check_stop();
     const auto row = std::span(table.weights).subspan(k * table.columns, table.columns);
     if (!std::ranges::all_of(row, [](double entry) { return entry < HUGE_VAL; }))
       throw error("a likelihood in row {} is infinite or not a number", k + 1);
-    if (const double top = std::ranges::max(row);
-        top > 0 || (top < least_in_range && !std::isinf(top)))
-      largest[k] = top;
-    for (double& entry : row) entry -= largest[k];
+    const double top = std::ranges::max(row);
+    if (top > 0 || (top < least_in_range && !std::isinf(top))) largest[k] = top;
+    for (double& entry : row) entry = entry - top < widest_range ? -HUGE_VAL : entry - largest[k];
   }
   return largest;
 }

@@ -12,7 +12,7 @@
 namespace dnadice {
 
 /// A row of natural logarithms for each position, with the columns that `automaton::columns` names.
-/// They may be positive or −∞.
+/// They may be positive or −∞. One that is over 10⁹ below its row's largest counts as −∞.
 struct likelihood_matrix {
   std::size_t columns;
   std::span<const double> logarithms;
