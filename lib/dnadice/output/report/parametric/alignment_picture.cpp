@@ -84,6 +84,7 @@ std::string inequality_text(const geometry::inequality& limit, std::span<const s
 
 std::string range_text(const align::parametric_options& options) {
   std::vector<std::string> limits;
+  limits.reserve(options.costs.limits.size());
   for (const geometry::inequality& each : options.costs.limits)
     limits.push_back(inequality_text(each, options.counts.names()));
   return limits.empty() ? "at any costs."

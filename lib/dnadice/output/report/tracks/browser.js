@@ -149,8 +149,9 @@ class TrackBrowser {
     const lanes = this.view.valuesAt('lane', at).filter(lane => lane.value > 0);
     if (rows.some(row => this.overlaps(row, at, at + 1)))
       return rows.map(row => row.cells[0]).join(', ');
-    if (rows.length) return `near ${rows[0].cells[0]}`;
-    const named = ({name, value}) => value > 0.99 ? name : `${name} (part of the bin)`;
+    const isFull = lane => lane.value > 0.99;
+    if (rows.length && lanes.every(isFull)) return `near ${rows[0].cells[0]}`;
+    const named = lane => isFull(lane) ? lane.name : `${lane.name} (part of the bin)`;
     return lanes.map(named).join(', ') || 'no segment';
   }
 
