@@ -144,6 +144,22 @@ TEST_CASE("every kind of model equals the plain recurrences, at every size and o
   }
 }
 
+TEST_CASE("crowds of ambiguous letters, long and short, equal the plain recurrences") {
+  std::mt19937_64 random(14);
+  for (const std::size_t size : {2, 4, 8, 20}) {
+    for (const std::size_t order : {0, 2}) {
+      CAPTURE(size, order);
+      std::string letters = reference::random_letters(30'000 / size + 700, true, random);
+      for (std::size_t t = 0; t < letters.size(); ++t) {
+        if (t % 3000 < 2500 && random() % 3 == 0) letters[t] = "NNRYKBVS"[random() % 8];
+      }
+      expected_results(reference::random_model(family::dense, size, order, random),
+                       {letters, "RYNAKNNCS", "NAR"})
+          .check();
+    }
+  }
+}
+
 TEST_CASE("256 states of order 5, and words of a model too large to unroll") {
   std::mt19937_64 random(3);
   expected_results(reference::random_model(family::sparse, 256, 5, random),

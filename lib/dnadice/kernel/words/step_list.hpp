@@ -47,11 +47,15 @@ class vocabulary {
 
 /// Consecutive steps of equal length.
 struct step_run {
+  /// Plain steps add their bits to `base`. A lone step is that token. Listed steps have their
+  /// tokens in a list, from that place on.
+  enum kind : std::uint8_t { plain, lone, listed };
+
   std::uint64_t first;  ///< Index of its first letter in the source.
-  token base;           ///< Plain steps add their bits to this; any other step is this token.
+  token base;
   std::uint16_t steps;
   std::uint8_t letters;
-  bool plain;
+  kind tokens;
 
   std::uint64_t end() const { return first + std::uint64_t{steps} * letters; }
 };
@@ -67,6 +71,8 @@ class step_list : public block_list {
   void add_words(std::uint64_t first, std::uint64_t length, std::size_t kind);
   /// Appends any other letter. Such symbols are numbered after the plain ones.
   void add_symbol(std::uint64_t index, std::size_t symbol);
+  /// The same for consecutive letters, which then take less room and time.
+  void add_symbols(std::uint64_t first, std::span<const std::uint32_t> symbols);
 
   const word_plan& plan() const { return plan_; }
   const vocabulary& words() const { return words_; }
@@ -85,13 +91,14 @@ class step_list : public block_list {
 
  private:
   void add_steps(std::uint64_t first, std::uint64_t steps, std::uint8_t letters, token base,
-                 bool plain);
+                 step_run::kind tokens);
 
   const std::uint8_t* letters_;
   word_plan plan_;
   vocabulary words_;
   std::size_t token_count_;
   std::vector<step_run> runs_;
+  std::vector<token> listed_;
   std::vector<std::size_t> first_runs_ = {0};  ///< Of each block, and one more to end the last.
 };
 

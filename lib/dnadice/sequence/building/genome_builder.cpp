@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cctype>
 
@@ -22,6 +23,12 @@ constexpr byte_code packed_bases_code = [] {
   }
   return code;
 }();
+
+/// Whether there is an unknown base here, at the end of its run.
+bool ends_unknown(std::string_view text, std::size_t at) {
+  return is_unknown_base(text[at]) && at + 1 < text.size() && !is_unknown_base(text[at + 1]) &&
+         bases_of(text[at + 1]) != 0;
+}
 
 }  // namespace
 
@@ -75,6 +82,7 @@ scanned_run genome_builder::add_run(std::string_view text) {
     if (first == '.') dots_ += count;
     return {count, 0, 0};
   }
+  if (!skip_masked_ && unknown_ == 0 && ends_unknown(text, 0)) return add_mixed(text);
   const bool masked = first >= 'a';
   if (is_unknown_base(first)) {
     const scanned_run run = scan_run(text, masked ? masked_unknown : unmasked_unknown, stage_end());
@@ -89,9 +97,48 @@ scanned_run genome_builder::add_run(std::string_view text) {
     add_gap(run.letters);
     return run;
   }
+  if (!skip_masked_) return add_mixed(text);
   add_letter(bases, masked);
   ++ambiguous_;
   return {1, 1, 0};
+}
+
+/// Takes ambiguous letters with the few bases between them, and with no branch on which is which.
+scanned_run genome_builder::add_mixed(std::string_view text) {
+  constexpr std::size_t most = 256;
+  constexpr unsigned recent_letters = 0x3FF;
+  static constexpr std::array<std::uint8_t, 16> code_of = {0, 0, 1, 0, 2, 0, 0, 0, 3};
+  struct placed {
+    std::uint8_t place;
+    base_set bases;
+  };
+  std::array<placed, most> letters;
+  std::uint8_t* const codes = stage_end();
+  std::size_t count = 0;
+  std::size_t found = 0;
+  std::size_t unknown = 0;
+  for (unsigned odd = 0; count < std::min(most, text.size());) {
+    base_set bases = bases_of(text[count]);
+    if (bases == 0 || bases == any_base) {
+      if (!ends_unknown(text, count)) break;
+      bases = any_base;
+      ++unknown;
+    }
+    codes[count] = code_of[bases];
+    letters[found] = {static_cast<std::uint8_t>(count++), bases};
+    odd = odd << 1 | static_cast<unsigned>((bases & (bases - 1)) != 0);
+    found += odd & 1;
+    if ((odd & recent_letters) == 0) break;
+  }
+  ambiguous_ += found - unknown;
+  const std::uint64_t first = base_count();
+  if (!accept_staged(count)) return {count, count, 0};
+  for (const auto [place, bases] : std::span(letters).first(found)) {
+    ambiguous_letter& letter = built_.ambiguous.emplace_back();
+    letter.index = first + place;
+    letter.bases = bases;
+  }
+  return {count, count, 0};
 }
 
 void genome_builder::add_packed(const std::uint8_t* bytes, std::uint64_t first, std::uint64_t count,

@@ -53,6 +53,7 @@ class genome_builder {
   static constexpr std::size_t longest_run = 16384;
 
   scanned_run add_run(std::string_view text);
+  scanned_run add_mixed(std::string_view text);
   void add_letter(base_set bases, bool masked);
   void add_gap(std::uint64_t count);
   void add_dashes(std::uint64_t before, std::uint64_t count);

@@ -106,19 +106,26 @@ class word_model::cutter {
     std::uint32_t sets = ~0U;
     for (std::uint64_t at = chain.first; at < end;) {
       const auto [kind, kind_end] = constraint_at(at);
-      const std::uint64_t plain_end =
-          std::min({end - (mark_last_ ? 1 : 0), kind_end, next_ambiguous(at)});
+      const std::uint64_t alike_end = std::min(end - (mark_last_ ? 1 : 0), kind_end);
+      const std::uint64_t plain_end = std::min(alike_end, next_ambiguous(at));
       if (at >= plain_from && at < plain_end) {
         result_.steps_.add_words(at, plain_end - at, kind);
         for (at = plain_end - context_; at < plain_end; ++at) sets = sets << 4 | 1U << bases[at];
         continue;
       }
       const bool ambiguous = next_ambiguous(at) == at;
+      if (const auto crowd = crowd_before(ambiguous && at > chain.first ? alike_end : at);
+          crowd.size() > 1) {
+        sets = add_crowd(crowd, kind, sets);
+        at = crowd.back().index + std::uint64_t{1};
+        plain_from = at + context_;
+        continue;
+      }
       if (ambiguous) plain_from = at + context_ + 1;
       sets = sets << 4 |
              (ambiguous ? static_cast<unsigned>(ambiguous_.front().bases) : 1U << bases[at]);
-      add_symbol(at, {sets & ((16U << (4 * context_)) - 1), kind, at == chain.first,
-                      mark_last_ && at + 1 == end});
+      result_.steps_.add_symbol(at, number_of({sets & in_context_, kind, at == chain.first,
+                                               mark_last_ && at + 1 == end}));
       ++at;
     }
   }
@@ -138,7 +145,39 @@ class word_model::cutter {
     return ambiguous_.empty() ? UINT64_MAX : ambiguous_.front().index;
   }
 
-  void add_symbol(std::uint64_t at, const symbol& letter) {
+  /// The next ambiguous letters, as far as they lie so close that words between them would not pay.
+  std::span<const ambiguous_letter> crowd_before(std::uint64_t end) const {
+    constexpr std::size_t most = 512;
+    std::size_t count = 0;
+    while (count < std::min(most, ambiguous_.size()) && ambiguous_[count].index < end &&
+           (count == 0 || ambiguous_[count].index <= ambiguous_[count - 1].index + crowded_gap_))
+      ++count;
+    return ambiguous_.first(count);
+  }
+
+  /// Makes a step of each letter from the crowd's first to its last, and returns the `sets` there.
+  std::uint32_t add_crowd(std::span<const ambiguous_letter> crowd, std::uint16_t kind,
+                          std::uint32_t sets) {
+    const packed_bases& bases = result_.job_.source->bases;
+    const std::uint64_t first = crowd.front().index;
+    letters_.resize(crowd.back().index - first + 1);
+    constexpr std::size_t window = 28;
+    for (std::size_t done = 0; done < letters_.size(); done += window) {
+      std::uint64_t bits = bases.window(first + done);
+      for (std::size_t k = done; k < std::min(done + window, letters_.size()); ++k, bits >>= 2)
+        letters_[k] = 1U << (bits & 3U);
+    }
+    for (const ambiguous_letter letter : crowd) letters_[letter.index - first] = letter.bases;
+    for (const std::uint32_t mask = in_context_; std::uint32_t& letter : letters_) {
+      sets = sets << 4 | letter;
+      letter = number_of({sets & mask, kind});
+    }
+    result_.steps_.add_symbols(first, letters_);
+    ambiguous_ = ambiguous_.subspan(crowd.size());
+    return sets;
+  }
+
+  std::size_t number_of(const symbol& letter) {
     const auto key = std::bit_cast<std::uint64_t>(letter);
     auto& [recent_key, recent_number] = recent_[key * 0x9e3779b97f4a7c15U >> 56];
     if (recent_key != key) {
@@ -146,11 +185,15 @@ class word_model::cutter {
       if (is_new) result_.symbols_.push_back(letter);
       std::tie(recent_key, recent_number) = *entry;
     }
-    result_.steps_.add_symbol(at, recent_number);
+    return recent_number;
   }
 
   word_model& result_;
   std::size_t context_;
+  std::uint32_t in_context_ = (16U << (4 * context_)) - 1;  ///< The bits of `sets` that count.
+  /// The larger a matrix, the more a word spares.
+  std::uint64_t crowded_gap_ = context_ + 1 + 48 / result_.steps_.plan().stride;
+  std::vector<std::uint32_t> letters_;
   std::size_t span_ = 0;
   std::span<const ambiguous_letter> ambiguous_;
   bool mark_last_;
