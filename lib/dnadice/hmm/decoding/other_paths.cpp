@@ -182,18 +182,29 @@ class path_ranker {
     }
   }
 
+  /// By how much a way beats the best of the others.
+  static double lead_of(std::size_t way, std::span<const double> weights) {
+    double rival = -HUGE_VAL;
+    for (std::size_t other = 0; other < weights.size(); ++other) {
+      if (other != way) rival = std::max(rival, weights[other]);
+    }
+    return weights[way] - rival;
+  }
+
   std::size_t choose(std::span<const double> weights) {
     const std::uint32_t choice = choices_++;
-    const std::size_t way = std::ranges::max_element(weights) - weights.begin();
+    // The way seldom changes, and a guess lets the processor start on the next letter.
+    std::size_t way = last_way_;
+    double least = way < weights.size() ? lead_of(way, weights) : 0;
+    if (!(least > 0)) [[unlikely]] {
+      way = last_way_ = std::ranges::max_element(weights) - weights.begin();
+      least = lead_of(way, weights);
+    }
     if (taken_ < detours_.size()) {
       const detour& next = detours_[taken_];
       return next.block == block_ && next.choice == choice ? detours_[taken_++].way : way;
     }
-    double second = -HUGE_VAL;
-    for (std::size_t other = 0; other < weights.size(); ++other)
-      second = std::max(second, other == way ? -HUGE_VAL : weights[other]);
-    const double least = weights[way] - second;
-    if (detours_.empty()) best_[block_].least_loss = std::min(best_[block_].least_loss, least);
+    if (detours_.empty() && least < best_[block_].least_loss) best_[block_].least_loss = least;
     if (loss_ + least < too_great_) offer_detours(weights, way, choice);
     return way;
   }
@@ -237,6 +248,7 @@ class path_ranker {
   std::size_t carried_ = 0;
   std::size_t block_ = 0;
   std::uint32_t choices_ = 0;
+  std::size_t last_way_ = 0;
 };
 
 /// At worst, each path reads every letter once more.
