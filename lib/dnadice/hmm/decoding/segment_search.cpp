@@ -1,6 +1,7 @@
 #include "dnadice/hmm/decoding/segment_search.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <tuple>
@@ -13,16 +14,22 @@
 namespace dnadice::hmm {
 namespace {
 
-/// A path's witness is its last run.
-argmax::value best_of(const std::vector<run_moves::arc>& arcs, const argmax::value* before) {
-  if (arcs.empty()) return argmax::zero();
-  const auto reach = [&](const run_moves::arc& each) {
-    return argmax::value{before[each.from].score + each.weight, before[each.from].witness};
-  };
-  argmax::value best = reach(arcs[0]);
-  for (const run_moves::arc& each : std::span(arcs).subspan(1))
-    best = argmax::plus(best, reach(each));
+/// A path's witness is its last run. The same arc wins for long, so a branch is predicted well.
+argmax::value best_of(const auto& arcs, const argmax::value* before) {
+  argmax::value best = argmax::zero();
+  for (const run_moves::arc& each : arcs) {
+    const double score = before[each.from].score + each.weight;
+    if (score > best.score) best = {score, before[each.from].witness};
+  }
   return best;
+}
+
+/// Calls `visit` with the arcs, which it gets in an array that fits registers if they are few.
+void with_few_arcs(const std::vector<run_moves::arc>& arcs, const auto& visit) {
+  if (arcs.size() == 1) return visit(std::array{arcs[0]});
+  if (arcs.size() == 2) return visit(std::array{arcs[0], arcs[1]});
+  if (arcs.size() == 3) return visit(std::array{arcs[0], arcs[1], arcs[2]});
+  visit(std::span(arcs));
 }
 
 }  // namespace
@@ -89,12 +96,12 @@ segment_search::segment_search(const run_moves& moves, const contig& chain)
     : moves_(&moves),
       chain_(chain),
       waiting_(moves.of_tags.size()),
-      paths_(moves.all.of_states.size(), argmax::zero()),
-      runs_(64 * paths_.size()),
-      next_(paths_),
-      arriving_(paths_),
-      spare_paths_(paths_),
-      spare_row_(paths_.size()) {
+      states_(moves.all.of_states.size()),
+      history_(states_, argmax::zero()),
+      runs_(64 * states_),
+      arriving_(history_),
+      spare_paths_(history_),
+      spare_row_(states_) {
   constexpr std::uint64_t largest_window = std::uint64_t{1} << 27;
   for (std::size_t tag = 0; tag < waiting_.size(); ++tag) {
     waiting_runs& waiting = waiting_[tag];
@@ -111,6 +118,14 @@ segment_search::segment_search(const run_moves& moves, const contig& chain)
     waiting.matrices.resize(waiting.delay * size * size + 1);
     waiting.recent.resize(size * size);
   }
+  // Young runs break ties by the order in which runs were made, which batches would change.
+  const bool in_batches =
+      std::ranges::all_of(waiting_, [](const waiting_runs& each) { return each.young.empty(); });
+  for (std::size_t tag = 0; tag < waiting_.size(); ++tag) {
+    const bool batched =
+        in_batches && waiting_[tag].delay > 0 && moves.of_tags[tag].states.size() == 1;
+    (batched ? batched_ : stepped_).push_back(tag);
+  }
 }
 
 /// Which of the two wins is too hard to predict for a branch.
@@ -124,27 +139,66 @@ inline void segment_search::settle(std::size_t tag, std::size_t state, path stay
 
 /// Most tags have one state, whose matrices are numbers.
 inline void segment_search::step_single(std::size_t tag, const double* scores) {
-  waiting_runs& waiting = waiting_[tag];
+  if (waiting_[tag].delay > 0) {
+    leave_window(tag, scores, 1);
+    return enter_window(tag, scores, 1);
+  }
   const run_moves::state_moves& own = moves_->of_tags[tag].states[0];
   const double score = scores[own.state];
-  const path before = position_ == 0 ? path{own.start} : best_of(own.entering, paths_.data());
-  const double stay = own.loop + score;
-  path arriving{before.score + score, before.witness};
-  if (const std::size_t delay = waiting.delay; delay > 0) {
-    const std::size_t slot = waiting.slot;
-    double* const sums = waiting.matrices.data();
-    const double recent = stay + (slot == 0 ? 0 : waiting.recent[0]);
-    const path oldest = waiting.entering[slot];
-    waiting.entering[slot] = arriving;
-    arriving = {oldest.score + sums[slot + 1] + recent, oldest.witness};
-    sums[slot] = stay;
-    waiting.recent[0] = recent;
-    waiting.slot = slot + 1 < delay ? slot + 1 : 0;
-    if (slot + 1 == delay)
-      std::partial_sum(waiting.matrices.rbegin(), waiting.matrices.rend(),
-                       waiting.matrices.rbegin());
+  const path before = position_ == 0 ? path{own.start} : best_of(own.entering, paths_);
+  settle(tag, own.state, {paths_[own.state].score + (own.loop + score), paths_[own.state].witness},
+         {before.score + score, before.witness});
+}
+
+/// Finds the paths to a tag's one state. Up to the end of its window, they need no other state's.
+void segment_search::leave_window(std::size_t tag, const double* rows, std::size_t letters) {
+  waiting_runs& waiting = waiting_[tag];
+  const run_moves::state_moves& own = moves_->of_tags[tag].states[0];
+  const path* const oldest = &waiting.entering[waiting.slot];
+  double* const sums = &waiting.matrices[waiting.slot];
+  const double* const scores = rows + own.state;
+  path* const found = next_ + own.state;
+  run* const runs = runs_.data();
+  const std::uint64_t start = position_ - waiting.delay;
+  const std::size_t pitch = states_;
+  const double loop = own.loop;
+  double recent = waiting.slot == 0 ? 0 : waiting.recent[0];
+  std::size_t count = run_count_;
+  path best = paths_[own.state];
+  for (std::size_t t = 0; t < letters; ++t) {
+    const double stay = loop + scores[t * pitch];
+    recent += stay;
+    const double arriving = oldest[t].score + sums[t + 1] + recent;
+    sums[t] = stay;
+    const double staying = best.score + stay;
+    runs[count] = {start + t, tag, oldest[t].witness};
+    best = argmax::plus({staying, best.witness}, {arriving, count});
+    count += arriving > staying ? 1 : 0;
+    found[t * pitch] = best;
   }
-  settle(tag, own.state, {paths_[own.state].score + stay, paths_[own.state].witness}, arriving);
+  waiting.recent[0] = recent;
+  run_count_ = count;
+}
+
+/// Puts the paths that enter that state in the place of those that have left the window.
+void segment_search::enter_window(std::size_t tag, const double* rows, std::size_t letters) {
+  waiting_runs& waiting = waiting_[tag];
+  const run_moves::state_moves& own = moves_->of_tags[tag].states[0];
+  path* const entering = &waiting.entering[waiting.slot];
+  const std::size_t pitch = states_;
+  const path* const paths = paths_;
+  const double* const scores = rows + own.state;
+  with_few_arcs(own.entering, [=](const auto arcs) {
+    for (std::size_t t = 0; t < letters; ++t) {
+      const path before = best_of(arcs, paths + t * pitch);
+      entering[t] = {before.score + scores[t * pitch], before.witness};
+    }
+  });
+  if (position_ == 0) entering[0] = {own.start + scores[0]};
+  waiting.slot += letters;
+  if (waiting.slot < waiting.delay) return;
+  waiting.slot = 0;
+  std::partial_sum(waiting.matrices.rbegin(), waiting.matrices.rend(), waiting.matrices.rbegin());
 }
 
 void segment_search::step_tag(std::size_t tag, const double* scores) {
@@ -158,8 +212,8 @@ void segment_search::step_tag(std::size_t tag, const double* scores) {
     const run_moves::state_moves& own = states[k];
     const path letter{scores[own.state], none};
     path arriving = argmax::times(
-        position_ == 0 ? path{own.start, none} : best_of(own.entering, paths_.data()), letter);
-    next_[own.state] = argmax::times(best_of(own.staying, paths_.data()), letter);
+        position_ == 0 ? path{own.start, none} : best_of(own.entering, paths_), letter);
+    next_[own.state] = argmax::times(best_of(own.staying, paths_), letter);
     if (in_window) {
       window[k] = std::exchange(arriving, arriving_[k]);
     } else if (waiting.delay > 0) {
@@ -245,21 +299,45 @@ void segment_search::slide_window(waiting_runs& waiting,
 }
 
 void segment_search::add(std::span<const double> rows) {
-  for (std::size_t at = 0; at < rows.size(); at += paths_.size(), ++position_) {
-    for (std::size_t tag = 0; tag < waiting_.size(); ++tag) {
-      moves_->of_tags[tag].states.size() == 1 ? step_single(tag, &rows[at])
-                                              : step_tag(tag, &rows[at]);
-    }
-    for (const run_moves::state_moves& own : moves_->silent)
-      next_[own.state] = best_of(own.entering, next_.data());
-    std::swap(paths_, next_);
-    if (run_count_ + paths_.size() >= runs_.size()) collect_garbage();
+  while (!rows.empty()) {
+    std::size_t letters = rows.size() / states_;
+    for (const std::size_t tag : batched_)
+      letters = std::min(letters, waiting_[tag].delay - waiting_[tag].slot);
+    const std::size_t size = letters * states_;
+    if (run_count_ + size >= runs_.size()) collect_garbage();
+    runs_.resize(std::max(runs_.size(), run_count_ + size + 1));
+    history_.resize(std::max(history_.size(), size + states_));
+    add_batch(rows.data(), letters);
+    std::copy_n(&history_[size], states_, history_.begin());
+    rows = rows.subspan(size);
   }
+}
+
+void segment_search::add_batch(const double* rows, std::size_t letters) {
+  const std::uint64_t first = position_;
+  const auto go_to = [&](std::size_t t) {
+    position_ = first + t;
+    paths_ = history_.data() + t * states_;
+    next_ = history_.data() + (t + 1) * states_;
+  };
+  go_to(0);
+  for (const std::size_t tag : batched_) leave_window(tag, rows, letters);
+  for (std::size_t t = 0; t < letters && !(stepped_.empty() && moves_->silent.empty()); ++t) {
+    go_to(t);
+    const double* const scores = rows + t * states_;
+    for (const std::size_t tag : stepped_)
+      moves_->of_tags[tag].states.size() == 1 ? step_single(tag, scores) : step_tag(tag, scores);
+    for (const run_moves::state_moves& own : moves_->silent)
+      next_[own.state] = best_of(own.entering, next_);
+  }
+  go_to(0);
+  for (const std::size_t tag : batched_) enter_window(tag, rows, letters);
+  position_ = first + letters;
 }
 
 void segment_search::collect_garbage() {
   const auto for_roots = [&](const auto& visit) {
-    for (path& each : paths_) visit(each.witness);
+    for (path& each : std::span(history_).first(states_)) visit(each.witness);
     for (waiting_runs& waiting : waiting_) {
       for (path& each : waiting.entering) visit(each.witness);
       for (std::vector<young_run>& runs : waiting.young) {
@@ -280,15 +358,15 @@ void segment_search::collect_garbage() {
   }
   for_roots(follow);
   run_count_ = kept;
-  runs_.resize(std::max({runs_.size(), 4 * (kept + paths_.size()),
-                         std::min<std::size_t>(2 * runs_.size(), 1 << 14)}));
+  runs_.resize(std::max(
+      {runs_.size(), 4 * (kept + states_), std::min<std::size_t>(2 * runs_.size(), 1 << 14)}));
 }
 
 std::vector<segment> segment_search::finish() const {
   path best = argmax::zero();
   for (const run_moves::tag_moves& tag : moves_->of_tags) {
     for (const run_moves::state_moves& own : tag.states) {
-      const path& last = paths_[own.state];
+      const path& last = history_[own.state];
       best = argmax::plus(best, {last.score + own.finish, last.witness});
     }
   }

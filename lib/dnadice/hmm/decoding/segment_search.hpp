@@ -84,7 +84,10 @@ class segment_search {
     std::vector<std::vector<young_run>> young, older;
   };
 
+  void add_batch(const double* rows, std::size_t letters);
   void step_single(std::size_t tag, const double* scores);
+  void leave_window(std::size_t tag, const double* rows, std::size_t letters);
+  void enter_window(std::size_t tag, const double* rows, std::size_t letters);
   void step_tag(std::size_t tag, const double* scores);
   void slide_window(waiting_runs& waiting, std::span<const run_moves::state_moves> states,
                     const double* scores);
@@ -97,10 +100,17 @@ class segment_search {
   contig chain_;
   std::uint64_t position_ = 0;
   std::vector<waiting_runs> waiting_;
-  std::vector<path> paths_;  ///< The best to each state, among those whose last run is long enough.
+  std::size_t states_;
+  /// Tags that take a batch of letters at once, and those that take them one by one.
+  std::vector<std::size_t> batched_, stepped_;
+  /// The best path to each state, among those whose last run is long enough: a row before a batch,
+  /// and one after each of its letters.
+  std::vector<path> history_;
+  const path* paths_ = nullptr;  ///< The row before the letter at `position_`.
+  path* next_ = nullptr;
   std::vector<run> runs_;
   std::size_t run_count_ = 0;
-  std::vector<path> next_, arriving_, spare_paths_;
+  std::vector<path> arriving_, spare_paths_;
   std::vector<double> spare_row_;
   std::vector<young_run> merged_;
 };
