@@ -68,6 +68,7 @@ class sparse_posteriors::task {
     grow(sums, (visit ? std::min(window, lanes.steps()) : 0) * sets * most_lanes + 1);
     std::fill_n(state_.posteriors, width_, 0);
     for (std::size_t to = lanes.steps(), from = 0; to > 0; to = from) {
+      check_stop();
       from = (to - 1) / window * window;
       if (to < lanes.steps()) lanes.replay_window(from);
       state_.history = lanes.history_row(to - from);
