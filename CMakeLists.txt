@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(
   dnadice
-  VERSION 0.1.0
+  VERSION 0.2.0
   DESCRIPTION "Hidden Markov models, parametric alignment and exact likelihoods for DNA"
   LANGUAGES CXX)
 

@@ -40,7 +40,8 @@ std::vector<typename S::value> forward(std::vector<typename S::value> weights, s
   for (std::size_t t = 0; t < length; ++t) {
     for (std::size_t j = 0; j < weights.size(); ++j) {
       after[j] = chain_step<S>(
-          all_states(weights.size()), [&](std::size_t i) -> const auto& { return weights[i]; },
+          all_states(weights.size()),
+          [&](std::size_t i) -> decltype(auto) { return std::as_const(weights)[i]; },
           [&](std::size_t i) { return edge(t, i, j); });
     }
     std::swap(weights, after);
