@@ -9,11 +9,7 @@
 #include "dnadice/support/error.hpp"
 
 namespace dnadice::output {
-namespace {
-
-using bigwig::indexed_blocks;
-using bigwig::interval;
-using bigwig::put;
+namespace bigwig {
 
 struct value_summary {
   std::uint64_t bases = 0;
@@ -65,7 +61,13 @@ class zoom_level {
   std::uint16_t in_block_ = 0;
 };
 
-}  // namespace
+}  // namespace bigwig
+
+using bigwig::indexed_blocks;
+using bigwig::interval;
+using bigwig::put;
+using bigwig::value_summary;
+using bigwig::zoom_level;
 
 class bigwig_writer::track {
  public:
