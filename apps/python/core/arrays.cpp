@@ -26,9 +26,8 @@ double chain_steps(std::size_t positions, std::size_t states) {
 }
 
 py::tuple path_tuple(const state_path& path) {
-  auto states = flat_array<std::int64_t>(path.states.size());
-  std::ranges::copy(path.states, states.mutable_data());
-  return py::make_tuple(to_array(path.log_probabilities), states);
+  const auto view = flat_array(path.states.size(), path.states.data(), py::none());
+  return py::make_tuple(to_array(path.log_probabilities), view.attr("astype")("int64"));
 }
 
 /// It holds the array of symbols, which nothing else may change.

@@ -78,7 +78,7 @@ std::vector<double> running_sums(std::vector<double> rows, std::size_t width) {
 
 /// A row of logarithms for each symbol; or for each position, if those are fewer.
 struct symbol_sequences::emissions {
-  emissions(const symbol_sequences& data, const categorical_model& hmm)
+  emissions(symbol_sequences& data, const categorical_model& hmm)
       : data(data), states(hmm.states()) {
     data.check(hmm);
     const std::size_t symbols = hmm.symbols();
@@ -109,12 +109,17 @@ symbol_sequences::symbol_sequences(std::span<const std::uint32_t> symbols,
     : symbols_(symbols), lengths_(std::move(lengths)) {
   if (total_length(lengths_) != size())
     throw error("the lengths do not sum to the {} symbols", size());
-  for (const std::uint32_t symbol : symbols_) largest_ = std::max(largest_, symbol);
 }
 
-void symbol_sequences::check(const categorical_model& hmm) const {
+void symbol_sequences::check(const categorical_model& hmm) {
   check_arrays(hmm);
-  if (largest_ >= hmm.symbols())
+  if (hmm.symbols() > 4 && hmm.symbols() <= size()) return;  // The kernel checks these itself.
+  if (!largest_) {
+    std::uint32_t largest = 0;
+    for (const std::uint32_t symbol : symbols_) largest = std::max(largest, symbol);
+    largest_ = largest;
+  }
+  if (*largest_ >= hmm.symbols())
     throw error("the model emits only the symbols 0 to {}", hmm.symbols() - 1);
 }
 

@@ -49,12 +49,12 @@ class symbol_sequences {
  private:
   struct emissions;
 
-  void check(const categorical_model& hmm) const;
+  void check(const categorical_model& hmm);
   bool try_as_dna(const categorical_model& hmm, const std::function<void()>& work);
 
   std::span<const std::uint32_t> symbols_;
   std::vector<std::uint64_t> lengths_;
-  std::uint32_t largest_ = 0;
+  std::optional<std::uint32_t> largest_;
   std::optional<genome> packed_;
   std::optional<counter> counter_;  ///< Over `packed_`, for `counted_states_` states.
   std::size_t counted_states_ = 0;
