@@ -16,7 +16,7 @@ namespace {
 /// As a shell would take it.
 std::string shell_word(const std::string& text) {
   if (text.find_first_of(" \t\n\"'`$&|;<>()*?#\\") == std::string::npos) return text;
-  return "'" + boost::algorithm::replace_all_copy(text, "'", R"('\'')") + "'";
+  return fmt::format("'{}'", boost::algorithm::replace_all_copy(text, "'", R"('\'')"));
 }
 
 /// Of very many, the first.
