@@ -101,7 +101,8 @@ const registration mle_command({
             max_points_option,
             {"samples", "N", "how many samples a covariance matrix was made from"},
             {"json", "", "write JSON"},
-            {"bootstrap", "N", "replicates of the bootstrap test (default: where χ² fails)"},
+            {"bootstrap", "N",
+             "replicates of the bootstrap test (default: where chi-square fails)"},
             seed_option,
         } +
         picture_options() + tally_options(),
