@@ -24,7 +24,7 @@ reference::path labels_along(const std::vector<hmm::segment>& segments) {
 }
 
 reference::path labels_of(const hmm::model& model, reference::path states) {
-  const std::vector<std::size_t> labels = model.label_of_states();
+  const std::vector<std::size_t>& labels = model.label_of_states();
   for (std::uint8_t& state : states) state = labels[state];
   return states;
 }

@@ -15,7 +15,7 @@ weighed_units::weighed_units(const counted_units& units, const hmm::model& dice,
       math_(math),
       logarithms_(first_symbol_row + units.symbols.size(), dice.size()) {
   const auto logarithm = [&](double p) { return std::max(math.from_probability(p), never); };
-  const std::vector<std::size_t> labels = dice.label_of_states();
+  const std::vector<std::size_t>& labels = dice.label_of_states();
   for (std::size_t die = 0; die < dice.size(); ++die) {
     picks_.push_back(math.from_probability(dice.start(die)));
     logarithms_[0][die] = logarithm(dice.start(die));
