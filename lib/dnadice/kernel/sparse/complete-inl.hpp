@@ -21,7 +21,7 @@ template <std::size_t Size>
 using tile_size = std::integral_constant<std::size_t, Size>;
 
 /// Calls `visit(first state, a constant count of states)`.
-HWY_INLINE void for_state_tiles(std::size_t states, const auto& visit) {
+inline void for_state_tiles(std::size_t states, const auto& visit) {
   std::size_t first = 0;
   for (; first + 4 <= states; first += 4) visit(first, tile_size<4>());
   if (states % 4 == 3) visit(first, tile_size<3>());
@@ -30,8 +30,8 @@ HWY_INLINE void for_state_tiles(std::size_t states, const auto& visit) {
 }
 
 /// Calls `finish(state, the sum of its arcs)` for each state.
-HWY_INLINE void sum_all_arcs(std::size_t states, const double* arcs, const double* vector,
-                             const auto& finish) {
+inline void sum_all_arcs(std::size_t states, const double* arcs, const double* vector,
+                         const auto& finish) {
   for_state_tiles(states, [&]<std::size_t Tile>(std::size_t first, tile_size<Tile>) {
     const double* const rows = arcs + first * states;
     const auto sums = chain_step<probability<weights<Tile * most_lanes>>>(
@@ -56,8 +56,8 @@ HWY_INLINE void sum_all_arcs(std::size_t states, const double* arcs, const doubl
 /// Shares the posteriors `from` among the arcs by what each brought from the vector `kept`, and
 /// writes the sources' posteriors `to`. It overwrites `from`.
 template <bool Counting>
-HWY_INLINE void share_all_arcs(std::size_t states, const double* arcs, const double* kept,
-                               double* from, double* to, double* uses) {
+inline void share_all_arcs(std::size_t states, const double* arcs, const double* kept, double* from,
+                           double* to, double* uses) {
   sum_all_arcs(states, arcs, kept, [&](std::size_t j, const lane_pack& total) {
     const lane_pack least(std::numeric_limits<double>::min());
     (lane_pack::load(from + j * most_lanes) / max(total, least)).store(from + j * most_lanes);

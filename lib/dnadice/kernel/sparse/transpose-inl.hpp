@@ -19,7 +19,7 @@ using lane_pack = pack<double, most_lanes>;
 
 /// Calls `put(k, column k)` for the square of registers `get(0)`, `get(1)`, …
 template <std::size_t Side>
-HWY_INLINE void transpose(const auto& get, const auto& put) {
+inline void transpose(const auto& get, const auto& put) {
   const hn::CappedTag<double, Side> tag;
   hn::Vec<decltype(tag)> rows[Side];
 #pragma GCC unroll 8
@@ -53,14 +53,14 @@ HWY_INLINE void transpose(const auto& get, const auto& put) {
 }
 
 /// Calls `visit(first column, first lane)` for each square.
-HWY_INLINE void for_squares(std::size_t columns, const auto& visit) {
+inline void for_squares(std::size_t columns, const auto& visit) {
   constexpr std::size_t side = lane_pack::part_size;
   for (std::size_t column = 0; column < columns; column += side)
     lane_pack::for_parts([&](std::size_t part) { visit(column, part * side); });
 }
 
-HWY_INLINE void rows_to_packs(const double* const (&rows)[most_lanes], std::size_t columns,
-                              double* packs) {
+inline void rows_to_packs(const double* const (&rows)[most_lanes], std::size_t columns,
+                          double* packs) {
   const lane_pack::tag tag;
   for_squares(columns, [&](std::size_t column, std::size_t lane) {
     transpose<lane_pack::part_size>(
@@ -104,8 +104,8 @@ class lane_picker {
 
 /// Column k has the pack at `places[k]`. Those after the last, up to a multiple of `most_lanes`,
 /// must be 0.
-HWY_INLINE void add_packs_to_rows(const double* packs, const std::uint32_t* places,
-                                  std::size_t columns, double* const (&rows)[most_lanes]) {
+inline void add_packs_to_rows(const double* packs, const std::uint32_t* places, std::size_t columns,
+                              double* const (&rows)[most_lanes]) {
   const lane_pack::tag tag;
   for_squares(columns, [&](std::size_t column, std::size_t lane) {
     transpose<lane_pack::part_size>(

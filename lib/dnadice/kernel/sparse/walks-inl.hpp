@@ -1,5 +1,7 @@
 // The sparse schedule around `chain_step`: a lane for each block, and one walk along the edges for
 // each letter. sparse_kernels.hpp says what each kernel computes.
+//
+// No helper is HWY_INLINE: GCC 12 does not flatten through one, and leaves `chain_step` a call.
 
 #if defined(DNADICE_WALKS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef DNADICE_WALKS_INL
@@ -44,7 +46,7 @@ struct noting_tropical {
 };
 
 /// Calls `visit(degree)`, with a constant if it is small, so that the loop over the arcs unrolls.
-HWY_INLINE void with_degree(std::size_t degree, const auto& visit) {
+inline void with_degree(std::size_t degree, const auto& visit) {
   if (degree == 1) return visit(std::integral_constant<std::size_t, 1>());
   if (degree == 2) return visit(std::integral_constant<std::size_t, 2>());
   if (degree == 3) return visit(std::integral_constant<std::size_t, 3>());
