@@ -1,5 +1,7 @@
 #include "dnadice/counts/table.hpp"
 
+#include <random>
+
 #include "catch.hpp"
 #include "dnadice/counts/model.hpp"
 #include "dnadice/support/progress.hpp"
@@ -68,8 +70,86 @@ TEST_CASE("two readings are refused, unless the model or the layout picks one") 
   check("x,rep,yes,no\nu,1,30,10\nu,2,20,20\nw,1,10,30", "under 'rep'", {.row_names = true});
   check("x,t,yes,no\nu,2001,30,10\nv,2002,20,20\nw,2003,10,30", "under 't'", {.row_names = true});
   check("yes,no,year\n30,10,1990\n20,20,1995\n10,30,2000", "under 'year'", {.row_names = true});
-  check(",yes,no,% yes\nu,30,10,75\nv,20,20,50\nw,10,30,25", "'% yes'", {.row_names = true});
+  check("x,t,yes,no\nu,2011,30,10\nv,1998,20,20\nw,1998,10,30", "under 't'", {.row_names = true});
+  check("x,yes,no,t\nu,30,10,40213\nv,20,20,10877\nw,10,30,22190", "'t'", {.row_names = true});
+  check("x,k,yes,no\nu,1,30,10\nv,2,20,20\nw,3,10,30", "under 'k'", {.row_names = true});
+  check("x,mouseID,yes,no\nu,7,30,10\nv,31,20,20\nw,12,10,30", "'mouseID'", {.row_names = true});
+  check("7,u,30,10\n31,v,20,20\n12,w,10,30", "names of rows", {.row_names = true});
+  check("# mg yes no\n10 30 10\n20 20 20\n50 10 30", "under 'mg'", {.row_names = true});
+  check("# t\tyes\tno\n50\t30\t10\n5\t20\t20\n20\t10\t30", "under 't'", {.row_names = true});
+  check("# id yes no\n7,30,10\n31,20,20\n12,10,30", "under 'id'", {.row_names = true});
+  check("dose,50,5\nu,30,10\nv,20,20\nw,10,30", "names of columns", {.header = true});
+  check("sick,1,0\nu,30,10\nv,20,20\nw,10,30", "names of columns", {.header = true});
+  check("n,Columns,\nRows,50,5\nu,30,10\nv,20,20\nw,10,30", "names of columns", {.header = true});
+  check("2020,2010\n30,10\n20,20\n10,30", "names of columns", {.header = true});
+  check("2,1\n30,10\n20,20\n10,30", "names of columns", {.header = true});
+  check(",yes,no,Anteil\nu,30,10,75\nv,20,20,50\nw,10,30,25", "'Anteil' may be", {.totals = true});
+  check(",yes,no,z\nu,30,10,1.1\nv,20,20,0\nw,10,30,-1.1", "'z' may be", {.totals = true});
+  check("x,yes,no\nu,30,10\nv,20,20\nw,10,30\nSchnitt,20,20", "t.csv:5: the row", {.totals = true});
+  check("x,yes,no\nu,30,10\nv,20,20\nw,10,30\nSD,10,10", "'SD' may be counts", {.totals = true});
   check("x,yes,no\nu,30,10\nv,20,20\nw,10,30\nTotal,61,60", "not the sum", {.totals = true});
+}
+
+TEST_CASE("a header of falling numbers is not counted") {
+  const char* text = "mM,100,10,1\nu,30,10,5\nv,20,20,6\nw,10,30,7";
+  CHECK_THROWS_WITH(read_for("independence", text), contains("names of columns"));
+  CHECK(read_for("independence", text, {.header = true}).cells.front() == 30);
+}
+
+TEST_CASE("a mean or percentage that its name and values both show is left out") {
+  for (const char* text :
+       {",yes,no,% yes\nu,30,10,75\nv,20,20,50\nw,10,30,25",
+        "x,yes,%,no,%\nu,30,50.0,10,16.7\nv,20,33.3,20,33.3\nw,10,16.7,30,50.0",
+        "x,yes,no,n,pct\nu,30,10,40,33\nv,20,20,40,33\nw,10,30,40,33\nTotal,60,60,120,100",
+        "x,yes,no,Mean\nu,30,10,20\nv,20,20,20\nw,10,30,20\nAverage,20,20,20",
+        "x,yes,no\nu,30,10\nv,20,20\nw,10,30\nAll,60,60\nPercent,50,50"}) {
+    INFO(text);
+    const table_read found = read_for("independence", text);
+    CHECK(found.cells == plain_cells);
+    CHECK_THAT(found.notes, contains("left out as a mean or percentage"));
+  }
+  CHECK_THROWS_WITH(read_for("independence", "x,n,%\nu,30,50\nv,20,33\nw,10,17"),
+                    contains("no table"));
+}
+
+TEST_CASE("plain tables of counts need no option") {
+  for (const char* text : {"low,30,10\nmid,20,20\nhigh,10,30", "# our counts\n30 10\n20 20\n10 30",
+                           "# dose, by outcome, 2024\nx,yes,no\nu,30,10\nv,20,20\nw,10,30",
+                           "x,yes,no\npoor,30,10\naverage,20,20\ngood,10,30",
+                           "x,yes,no\nnone,30,10\nsham,20,20\n5%,10,30"}) {
+    INFO(text);
+    const table_read found = read_for("independence", text);
+    CHECK(found.cells == plain_cells);
+    CHECK(found.notes.empty());
+  }
+  for (const char* text : {"# counts of mice\n30 10 5\n20 20 6\n10 30 7", "1,2,3\n4,5,6\n7,8,9",
+                           "V1,V2,V3\n9,5,6\n7,8,9\n3,1,4", "r1,5,10,30\nr2,6,20,20\nr3,7,30,10",
+                           "cases,120,60,20\nkin,150,40,10\nothers,90,50,9",
+                           "x,p,q,r\nu,10,20,30\nv,30,20,10\nw,20,20,20",
+                           "x,p,q,r\nu,1.5,2.25,3\nv,4.5,5,6.1\nw,7,8.5,9.5"}) {
+    INFO(text);
+    CHECK(read_for("independence", text).cells.size() == 9);
+  }
+}
+
+TEST_CASE("few random tables are refused by chance") {
+  std::mt19937 random(1);
+  int refused = 0;
+  for (int trial = 0; trial < 1000; ++trial) {
+    const std::size_t rows = 2 + random() % 5, columns = 2 + random() % 4;
+    const std::size_t top = std::array{30, 100, 3000}[trial % 3];
+    std::string text = "x";
+    for (std::size_t k = 0; k < columns; ++k) text += fmt::format(",c{}", k);
+    for (std::size_t k = 0; k < rows * columns; ++k)
+      text += fmt::format("{},{}", k % columns == 0 ? fmt::format("\nr{}", k) : "", random() % top);
+    try {
+      choose_reading(parse_table(text, "t.csv"),
+                     [](const table& each) { return each.rows > 1 && each.columns > 1; });
+    } catch (const error&) {
+      ++refused;
+    }
+  }
+  CHECK(refused <= 3);
 }
 
 TEST_CASE("tables are read as R, pandas, Excel and Stata write them") {

@@ -94,7 +94,7 @@ const registration mle_command({
             {"counts", "U,U,...", "the data; part the rows of a table with ';'"},
             {"header", "yes|no", "whether a table's first row names its columns"},
             {"row-names", "yes|no", "whether a doubtful column of numbers names a table's rows"},
-            {"totals", "yes|no", "whether to leave out a row or column that seems a total"},
+            {"totals", "yes|no", "whether to leave out what seems a total, mean or percentage"},
             {"all", "", "find every critical point, and certify the maximum"},
             {"no-points", "", "with --all: count the critical points, but do not list them"},
             {"export", "FILE", "with --all: write the equations and certified boxes as JSON"},

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "dnadice/counts/table.hpp"
 #include "dnadice/support/numbers.hpp"
 
 namespace dnadice::counts {
@@ -14,6 +15,7 @@ struct text_line {
   std::size_t number;
   std::string_view text;
   bool follows_blank_line;
+  std::string_view comment_above;
 };
 
 std::string_view trimmed(std::string_view text) {
@@ -39,6 +41,7 @@ std::size_t row_end(std::string_view text) {
 std::vector<text_line> content_lines(std::string_view text) {
   std::vector<text_line> lines;
   bool was_blank = false;
+  std::string_view comment;
   for (std::size_t number = 1; !text.empty(); ++number) {
     const std::string_view line =
         text.substr(0, text.starts_with("# ") ? text.find_first_of("\r\n") : row_end(text));
@@ -48,7 +51,8 @@ std::vector<text_line> content_lines(std::string_view text) {
                           line.find_first_not_of(" -+|:") == std::string_view::npos;
     const bool is_blank = is_ruled || line.starts_with("```") || line.starts_with("# ") ||
                           line.find_first_not_of(" \t,;\"") == std::string_view::npos;
-    if (!is_blank) lines.push_back({number, line, was_blank});
+    if (!is_blank) lines.push_back({number, line, was_blank, comment});
+    if (!is_blank || line.starts_with("# ")) comment = is_blank ? line.substr(2) : "";
     was_blank = is_blank;
     number += std::ranges::count(line, '\n');
   }
@@ -153,6 +157,24 @@ bool are_numbers(std::span<const text_field> fields, const auto& relation) {
   return fields.size() > 1 && std::ranges::adjacent_find(fields, breaks) == fields.end();
 }
 
+/// NumPy and many scripts write the header as a comment. It has a field for each column. So may
+/// any sentence, so if spaces part it, it must also name bases or a column of names.
+std::optional<text_row> commented_header(const text_line& first, char separator,
+                                         std::span<const text_row> rows) {
+  if (rows[0].reach() < 2 || rows[0][0].text.empty() ||
+      (rows.size() > 1 && heads_names(rows[0][0])))
+    return std::nullopt;
+  for (const char parting : {separator, ' '}) {
+    std::vector<text_field> fields = split_fields(first.comment_above, parting);
+    if (fields.size() != rows[0].fields.size()) continue;
+    const auto names_bases = [](const text_field& each) { return is_word(each.text); };
+    if (parting != ' ' || std::ranges::all_of(fields, names_bases) ||
+        std::ranges::any_of(fields, heads_names) || are_rising(column_of(rows, 0)))
+      return text_row{first.number - 1, std::move(fields), rows[0].fields.size(), true};
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 bool is_failed_number(const text_field& field) {
@@ -167,7 +189,39 @@ bool is_name(const text_field& field) {
   return !field.number && !field.text.empty() && !is_failed_number(field);
 }
 
+bool heads_names(const text_field& heading) {
+  static const std::set<std::string> words{
+      "age",        "barcode",     "batch",    "category",  "chr",       "chrom",
+      "chromosome", "class",       "code",     "cohort",    "conc",      "concentration",
+      "condition",  "date",        "day",      "dose",      "genotype",  "group",
+      "id",         "index",       "level",    "month",     "name",      "patient",
+      "plate",      "pos",         "position", "rep",       "replicate", "run",
+      "sample",     "sex",         "site",     "species",   "strain",    "subject",
+      "taxid",      "temperature", "time",     "treatment", "week",      "year"};
+  const std::string text = boost::to_lower_copy(heading.text);
+  const std::string last = text.substr(text.find_last_of(" _.") + 1);
+  return words.contains(std::string(trimmed(text.substr(0, text.find('('))))) || last == "id" ||
+         last == "year" || last == "code" || heading.text.ends_with("ID") ||
+         text.find('\\') != std::string::npos;
+}
+
+bool are_in_series(const text_field& name, const text_field& next) {
+  std::string successor = name.text;
+  if (!successor.empty()) ++successor.back();
+  return is_name(name) && successor == next.text;
+}
+
 bool are_rising(std::span<const text_field> fields) { return are_numbers(fields, std::less()); }
+
+bool are_ordered(std::span<const text_field> fields) {
+  return are_rising(fields) || are_numbers(fields, std::greater());
+}
+
+bool are_years(std::span<const text_field> fields) {
+  const auto is_year = [](const rational& x) { return x.is_integer() && x >= 1900 && x <= 2100; };
+  return are_numbers(
+      fields, [&](const rational& a, const rational& b) { return is_year(a) && is_year(b); });
+}
 
 bool are_consecutive(std::span<const text_field> fields) {
   return are_numbers(fields, [](const rational& a, const rational& b) { return a + 1 == b; }) ||
@@ -211,8 +265,14 @@ std::vector<text_row> split_table(std::string_view text) {
     }
   }
   const number_reader numbers(rows, separator);
-  for (text_row& row : rows) {
+  const auto read_numbers = [&](text_row& row) {
     for (text_field& field : row.fields) numbers.read(field);
+  };
+  std::ranges::for_each(rows, read_numbers);
+  if (rows.empty()) return rows;
+  if (std::optional<text_row> header = commented_header(lines[0], separator, rows)) {
+    read_numbers(*header);
+    if (header->reach() == 0) rows.insert(rows.begin(), std::move(*header));
   }
   return rows;
 }

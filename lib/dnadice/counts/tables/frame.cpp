@@ -19,16 +19,19 @@ std::size_t names_in(const text_row& row, std::size_t skipped) {
   return names.size();
 }
 
-bool rises_after_corner(const text_row& row) {
-  return row.reach() > 0 && are_rising(std::span(row.fields).first(row.reach()).subspan(1));
+bool is_ordered_after_corner(const text_row& row) {
+  return row.reach() > 0 && are_ordered(std::span(row.fields).first(row.reach()).subspan(1));
+}
+
+rational sum_of_numbers(const text_row& row) {
+  rational total;
+  for (const text_field& field : row.fields) total += field.number.value_or(rational());
+  return total;
 }
 
 /// Whether the last field of a full row is the sum of those between it and the first.
 bool ends_in_sum(const text_row& row) {
-  rational total;
-  for (std::size_t column = 1; column + 1 < row.reach(); ++column)
-    total += row[column].number.value_or(rational());
-  return row[row.reach() - 1].number == total;
+  return *row[row.reach() - 1].number * 2 == sum_of_numbers(row) - row[0].number.value_or(0);
 }
 
 }  // namespace
@@ -73,15 +76,15 @@ bool table_frame::is_failed_row(const text_row& row, const text_row& below) cons
          (are_like_words(row[0].text, below[0].text) && !is_word(row[1].text));
 }
 
-/// Rising numbers that cannot be a row: they end in the name of a column of sums, as in
+/// Ordered numbers that cannot be a row: they end in the name of a column of sums, as in
 /// "dose,0,1,All", or lack the corner above the names of the rows, as R writes them.
 bool table_frame::is_header_of_numbers(const text_row& row, std::span<const text_row> below) const {
   const bool has_corner = row.written >= width_;
   const auto names = std::span(row.fields).subspan(has_corner);
   if (width_ < 3 || names.size() + 1 != width_) return false;
   if (is_name(names.back()))
-    return are_rising(names.first(names.size() - 1)) && ends_in_sum(below[0]);
-  return !has_corner && are_rising(names) &&
+    return are_ordered(names.first(names.size() - 1)) && ends_in_sum(below[0]);
+  return !has_corner && are_ordered(names) &&
          (is_name(below[0][0]) || are_rising(column_of(below, 0)));
 }
 
@@ -118,7 +121,7 @@ void table_frame::take_title_and_header() {
     return row.fields.size() > 1 || row[0].number || is_failed_row(row, *full);
   });
   // As "Count of id,Column Labels," above "Row Labels,2019,2020".
-  if (first + 1 == full && spans_columns(*first) && rises_after_corner(*full)) {
+  if (first + 1 == full && spans_columns(*first) && is_ordered_after_corner(*full)) {
     first = full;
     is_found = false;
   }
@@ -145,7 +148,7 @@ void table_frame::take_header() {
 /// A row that holds numbers is a header if its corner is unlike the column below it.
 bool table_frame::first_row_is_header() const {
   if (rows_.size() < 2 || rows_[0][0].number || is_failed_number(rows_[0][0])) return false;
-  if (is_title_of_names(rows_[1]) && rises_after_corner(rows_[0])) return true;
+  if (is_title_of_names(rows_[1]) && is_ordered_after_corner(rows_[0])) return true;
   const std::vector<text_field> below = column_of(rows_.subspan(1), 0);
   if (is_name(below[0])) return rows_[0][0].text.empty();
   if (std::ranges::any_of(below, is_name) && !rows_[0][0].text.empty()) return false;
@@ -159,11 +162,23 @@ bool table_frame::first_row_may_be_header() const {
   if (header_ || given_.header || rows_.size() < 2) return false;
   const text_row& first = rows_[0];
   const auto numbers = std::span(first.fields).subspan(is_name(first[0]));
-  const bool are_years = are_consecutive(numbers) && numbers[0].number > rational(1000);
+  const text_row& second = rows_[1];
+  if (are_like_words(first[0].text, second[0].text)) return false;
+  if (are_years(numbers) && !are_years(std::span(second.fields).subspan(is_name(second[0]))))
+    return true;
   // pandas numbers the columns that have no names from 0.
-  if (!is_name(first[0])) return are_years || (are_consecutive(numbers) && first[0].text == "0");
-  return !are_like_words(first[0].text, rows_[1][0].text) &&
-         (are_years || rises_after_corner(first));
+  if (!is_name(first[0])) {
+    return are_consecutive(numbers) &&
+           (first[0].text == "0" || 5 * sum_of_numbers(first) < sum_of_numbers(second));
+  }
+  if (has_spanning_title_ || heads_names(first[0])) return first.reach() > 2;
+  if (are_in_series(first[0], second[0]) || !is_ordered_after_corner(first)) return false;
+  // Counts are often written with the commonest first.
+  const auto falls = [](const text_row& row) {
+    return is_ordered_after_corner(row) && row[1].number > row[2].number;
+  };
+  return !falls(first) || are_consecutive(numbers) ||
+         (first.reach() > 3 && !std::ranges::all_of(rows_, falls));
 }
 
 }  // namespace dnadice::counts

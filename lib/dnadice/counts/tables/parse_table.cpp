@@ -1,6 +1,7 @@
 // Which columns of a table are names, counts or remarks, and the readings that this leaves open.
 
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/replace.hpp>
 
 #include <algorithm>
 #include <set>
@@ -16,17 +17,6 @@ namespace dnadice::counts {
 namespace {
 
 std::string lower_case(const text_field& field) { return boost::to_lower_copy(field.text); }
-
-/// Whether a heading says that its numbers name the rows, or are worked out from the counts.
-bool heads_no_counts(const text_field& heading) {
-  static const std::set<std::string> words{"age",  "batch",     "chr",        "chrom", "chromosome",
-                                           "dose", "group",     "id",         "index", "mean",
-                                           "pos",  "position",  "proportion", "rate",  "ratio",
-                                           "rep",  "replicate", "sample",     "site",  "year"};
-  const std::string text = lower_case(heading);
-  return words.contains(text) || text.ends_with("_id") || text.starts_with("percent") ||
-         text.starts_with("pct") || text.find('%') != std::string::npos;
-}
 
 bool is_number(const text_field& field) { return field.number.has_value(); }
 
@@ -90,28 +80,52 @@ class table_parser {
       }
     }
     // In "no,yes,year", the first column is needed to make a table.
-    if (others == 1 && doubtful.size() > 1 && header_ && !heads_no_counts((*header_)[0]))
+    if (others == 1 && doubtful.size() > 1 && header_ && !heads_names((*header_)[0]))
       doubtful.erase(0);
     if (others > 0) return doubtful;
     return doubtful.contains(0) && doubtful.size() > 1 ? column_set{0} : column_set{};
   }
 
   bool may_be_names(std::size_t column) const {
-    if (header_ && heads_no_counts((*header_)[column])) return true;
+    if (header_ && heads_names((*header_)[column])) return true;
     if (header_ && are_like_words((*header_)[column].text, (*header_)[column + 1].text))
       return false;
     std::vector<text_field> values = column_of(rows_, column);
+    if (stands_apart(column, values)) return true;
     if (column > 0) {
       // A few small counts are consecutive by chance.
-      return column + 1 < width_ && any_in(column - 1, is_name) && are_consecutive(values) &&
-             (values.size() > 4 || values[0].number > rational(1000));
+      return (column + 1 == width_ || any_in(column - 1, is_name)) && are_consecutive(values) &&
+             (values.size() > 4 || (values.size() > 2 && values[0].text == "1") ||
+              (values[0].number > rational(100) && values.size() > 2));
     }
+    if (width_ > 2 && any_in(1, is_name) && !any_in(0, is_name)) return true;
     if (!header_) return values.size() > 2 && are_consecutive(values) && are_rising(values);
-    if (!places_.empty()) return false;
+    const text_row& top = *header_;
+    if (!places_.empty() || (are_in_series(top[0], top[1]) && are_in_series(top[1], top[2])))
+      return false;
     std::ranges::sort(values, {}, &text_field::number);
     return are_rising(values) || any_in(0, [](const text_field& each) {
              return each.number && !each.number->is_integer();
            });
+  }
+
+  /// Whether a column holds years, or codes of one width, that no other column comes near.
+  bool stands_apart(std::size_t column, std::span<const text_field> values) const {
+    const auto no_other_between = [&](const rational& low, const rational& high) {
+      return std::ranges::all_of(rows_, [&](const text_row& row) {
+        return std::ranges::none_of(row.fields, [&](const text_field& each) {
+          return &each != &row[column] && each.number >= low && each.number <= high;
+        });
+      });
+    };
+    if (are_years(values)) return no_other_between(1500, 2500);
+    const auto is_code = [&](const text_field& each) {
+      return each.text.size() >= 4 && each.text.size() == values[0].text.size() && each.number &&
+             each.text.find_first_not_of("0123456789") == std::string::npos;
+    };
+    if (values.size() < 3 || !std::ranges::all_of(values, is_code)) return false;
+    const rational least = *std::ranges::min_element(values, {}, &text_field::number)->number;
+    return no_other_between(least / 30, least * 30);
   }
 
   /// The index of the column with this heading, or else of none.
@@ -236,10 +250,14 @@ class table_parser {
                     heading == one.column_names.end() ? "in column 1"
                                                       : fmt::format("under '{:.40}'", *heading)));
   }
-  throw error(remedy{"totals", "yes or no says which"},
-              "{}: the row or column called a total is not the sum of the others; it may be a "
-              "margin or counts",
-              one.source);
+  // The reading without a margin comes first, and has a note of what it lacks.
+  std::string problem = one.source + ": a row or column may be counts, or a margin";
+  for (const std::string& note : one.notes) {
+    if (note.find(" was left out") != std::string::npos &&
+        std::ranges::count(other.notes, note) == 0)
+      problem = boost::replace_last_copy(note, " was left out", " may be counts, or be left out");
+  }
+  throw error(remedy{"totals", "yes or no says which"}, "{}", problem);
 }
 
 }  // namespace
