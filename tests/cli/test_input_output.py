@@ -228,6 +228,20 @@ class OutputTest(FilesTest):
         process.stdout.close()
         self.assertEqual((process.stderr.read(), process.wait()), (b"", -signal.SIGPIPE))
 
+    def test_the_name_chooses_the_format(self):
+        self.write("two.fa", f">a\n{'CG' * 200}\n>b\n{'CG' * 190}\n")
+        for command, name, chosen in (
+            ("islands two.fa --rule ucsc", "x.gff3", "gff3"),
+            ("decode two.fa -m durbin", "x.gff", "gff3"),
+            ("decode two.fa -m durbin", "x.sam", "bed"),
+            ("genes two.fa", "x.bed", "bed"),
+            ("align two.fa", "x.fa", "fasta"),
+        ):
+            self.call(*command.split(), "-o", name)
+            self.assertEqual(self.read(name), self.output(*command.split(), "--format", chosen))
+        self.call("align", "two.fa", "--format", "paf", "-o", "x.sam")
+        self.assertEqual(self.read("x.sam"), self.output("align", "two.fa"))
+
     def test_bgzf_by_name(self):
         large = self.write_large_genome()
         for threads in ("1", "2"):

@@ -4,6 +4,8 @@
 #include <boost/program_options/parsers.hpp>
 
 #include <algorithm>
+#include <array>
+#include <filesystem>
 #include <sstream>
 
 #include "dnadice/support/error.hpp"
@@ -37,18 +39,39 @@ bool is_an_option(std::string_view word, const options& all) {
          });
 }
 
+bool is_choice(const option& definition, std::string_view value) {
+  return value.find('|') == std::string::npos &&
+         fmt::format("|{}|", definition.value).find(fmt::format("|{}|", value)) !=
+             std::string::npos;
+}
+
 void check(const option& definition, std::string_view name,
            const std::vector<std::string>& values) {
   if (values.size() > 1 && !definition.repeats && !definition.value.empty()) {
     throw usage_error("--{} is given more than once", name);
   }
   if (!definition.has_choices()) return;
-  const std::string choices = fmt::format("|{}|", definition.value);
   for (const std::string& value : values) {
-    if (value.find('|') != std::string::npos ||
-        choices.find('|' + value + '|') == std::string::npos) {
+    if (!is_choice(definition, value))
       throw usage_error("--{} takes {}, not '{}'", name, definition.value, value);
-    }
+  }
+}
+
+/// Without --format, the result has the format that its file's name ends in, if there is that
+/// choice.
+void take_format_from_name(const option& format, arguments& result) {
+  if (!result.has("output")) return;
+  std::filesystem::path name = result.text("output");
+  if (name.extension() == ".gz" || name.extension() == ".bgz") name = name.stem();
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 6> formats{
+      {{".bed", "bed"},
+       {".gff", "gff3"},
+       {".gff3", "gff3"},
+       {".sam", "sam"},
+       {".fa", "fasta"},
+       {".fasta", "fasta"}}};
+  for (const auto& [ending, choice] : formats) {
+    if (name.extension() == ending && is_choice(format, choice)) result.defaults["format"] = choice;
   }
 }
 
@@ -81,6 +104,7 @@ arguments parse(const command& chosen, const std::vector<std::string>& words) {
     const std::string_view name = each.long_name();
     check(each, name, result.texts(name));
     if (!each.fallback.empty()) result.defaults.emplace(name, each.fallback);
+    if (name == "format") take_format_from_name(each, result);
   }
   return result;
 }
