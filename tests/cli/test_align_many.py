@@ -50,6 +50,11 @@ class Pairing(CommandTest):
             self.assertEqual(self.scored(*words, stdin=self.read("t.fa")), self.expected(names))
         self.assertIn("--pairs", self.failure("align", "q.fa", "t.fa"))
 
+    def test_a_gene_against_a_genome_is_told_of_other_modes(self):
+        self.write("far.fa", f">gene\nGATTACA\n>genome\n{'GATTACA' * 100}\n")
+        self.assertIn("--mode semiglobal", self.call("align", "far.fa")[1])
+        self.assertEqual(self.call("align", "far.fa", "--mode", "global")[1], "")
+
     def test_pair_models_take_the_same_pairs(self):
         self.write("p.fa", fasta(itertools.combinations(self.queries, 2)))
         every, listed = ["q.fa", "--pairs=all", "--model=pair"], ["p.fa", "--model=pair"]

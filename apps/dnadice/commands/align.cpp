@@ -64,6 +64,21 @@ align::request alignment_request(const arguments& given) {
   return wanted;
 }
 
+/// A gene against a genome is seldom meant to be aligned from end to end.
+std::string advice_on_mode(std::span<const align::sequence_pair> pairs) {
+  for (const align::sequence_pair& each : pairs) {
+    const std::size_t query = each.query.letters.size();
+    const std::size_t target = each.target.letters.size();
+    if (std::max(query, target) < 3 * std::min(query, target) + 300) continue;
+    return fmt::format(
+        "'{}' has {} letters and '{}' {}, and they were aligned from end to end; --mode {} finds "
+        "the shorter within the longer",
+        each.query.name, query, each.target.name, target,
+        query < target ? "semiglobal" : "overlap");
+  }
+  return {};
+}
+
 void run_align(const arguments& given) {
   const align::request wanted = alignment_request(given);
   const align::scores& weights = wanted.rules.weights;
@@ -76,12 +91,17 @@ void run_align(const arguments& given) {
       given, "format", {"paf", "sam", "fasta", "text", "columns", "scores"});
   align::pair_source pairs = open_pairs(given);
   out.write(output::alignment_header(format, pairs));
+  const bool chose_mode = given.has("mode") || given.has("preset") || given.has("model");
+  std::string advice;
   const auto overlooked = align::align_all(pairs, wanted, [&](auto batch, auto results) {
-    return [&out, text = output::format_alignments(format, weights, batch, results)] {
+    return [&, text = output::format_alignments(format, weights, batch, results),
+            own = chose_mode ? std::string() : advice_on_mode(batch)] {
       out.write(text);
+      if (advice.empty()) advice = own;
     };
   });
   out.commit();
+  if (!advice.empty()) note(advice);
   if (!overlooked) return;
   note(fmt::format(
       "against '{}', '{}' scores {} but its reverse complement scores {}; --strand both takes the "
