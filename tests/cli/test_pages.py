@@ -49,6 +49,10 @@ class EveryPage(PageTest):
         self.assertIn(self.output("--version").strip(), made)
         self.assertTrue(made.endswith("islands short.fa --min-length 2000 --threshold 0.9"), made)
         self.assertIn("--model human", defaults)
+        self.show("islands", "short.fa")
+        self.assertIn("--min-length 200 --model human --threshold 0.45", self.text("header"))
+        self.show("decode", "short.fa", "-m", "model.toml")
+        self.assertNotIn("--seed", self.text("header"))
         self.show("islands", "short.fa", "--rule", "ucsc")
         self.assertNotIn("human", self.text("header"))
         self.show("decode", "short.fa", "-m", "model.toml", "--method", "sample")
@@ -243,6 +247,8 @@ class Tracks(PageTest):
         genes = self.show("genes", DATA / "mycoplasma-sample.fa.gz", "--format", "bed")
         rows = [row[:5] for row in self.browser.rows("segments")]
         self.assertEqual(rows, [[row[3], *row[:3], row[5]] for row in genes[:10]])
+        self.assertIn("Confidence", self.text(".browser thead"))
+        self.assertNotIn("CpG", self.text(".browser thead") + self.text(".frame"))
 
     def test_other_alphabets_many_labels_and_rings(self):
         self.write("ring.toml", ring_model(600, "123456"))
@@ -292,6 +298,36 @@ class Parametric(PageTest):
         areas = self.browser.each(f"{SHOWN} polygon[data-key]", area)
         for own, vertex in zip(areas, vertices[:10]):
             self.assertAlmostEqual(own / sum(areas), float(vertex[7]), delta=0.002)
+
+    def test_sections_of_four_costs_follow_the_pick(self):
+        lines = self.show("parametric", DATA / "trna.fa", "--mode", "local")[1:]
+        shares = sorted((float(row[9]) for row in lines), reverse=True)
+        met = set(self.browser.each("polygon[data-key]", "Number(x.dataset.key)"))
+        claimed = re.search(r"([\d.]+)% of the range", self.text(".hint"))[1]
+        self.assertAlmostEqual(float(claimed), 100 * sum(shares[k] for k in met), delta=0.5)
+        self.assertGreater(float(claimed), 95)
+        visible = "figure:not([hidden])"
+        for key in range(10):
+            self.browser.click(f"tr[data-key='{key}']")
+            self.assertEqual(len(self.browser.texts(visible)), 2)
+            self.assertTrue(self.browser.texts(f"{visible} polygon.chosen"))
+        self.browser.press("ArrowDown", on=".section")
+        chosen = self.browser.of(".section", "x.value")
+        self.browser.reload()
+        self.assertEqual(self.browser.texts(f"{visible} figcaption")[1], chosen)
+
+    def test_the_form_has_scores_that_give_the_picked_alignment(self):
+        for mode in ("global", "local"):
+            self.show("parametric", DATA / "trna.fa", "--mode", mode)
+            self.assertIn("largest share", self.text(".verdict"))
+            self.browser.click("tr[data-key='4']")
+            picked = self.text(".answer")
+            self.browser.press("Enter", on="[name=gap]")
+            self.assertIn("one vertex is best", self.text(".verdict"))
+            self.assertEqual(self.text(".answer"), picked)
+            self.browser.back()
+            self.browser.back()
+            self.assertEqual(self.browser.each(".scores input", "x.value"), ["2", "3", "2", "5"])
 
     def test_typed_scores_give_what_align_gives(self):
         for mode in ("global", "local"):
@@ -370,6 +406,22 @@ class TrainingAndFits(PageTest):
         runs = self.browser.rows("runs")
         self.assertEqual([row[4] for row in runs], ["2", "3"])
         self.assertEqual(sorted(row[2] for row in runs), ["", "yes"])
+
+    def test_a_model_at_a_scale_shows_its_method_and_its_rare_moves(self):
+        self.show("train", "a.fa", "--states", 3, "--scale", "50k")
+        self.assertRegex(self.text("header"), "--method viterbi .* --tolerance 1e-06")
+        self.assertEqual(len(self.browser.texts("figure:nth-child(2) polyline")), 9)
+        self.assertEqual(len(self.browser.rows("states")[0]), 4)
+
+    def test_an_interval_stays_within_its_constraints(self):
+        lines = self.show("mle", "two-coins", "--counts", "51,18,73,25,75", "--all")
+        self.assertEqual(self.browser.texts("circle title")[2], "0.9712 (0.921 to 1)")
+        self.assertEqual(self.browser.texts("[data-name=points] th")[3], "w s t")
+        # Each listed point is critical, so its mean count of G and C is the observed one.
+        for line in lines[-12:]:
+            w, s, t = (complex(x.replace("i", "j")) for x in line[3].split())
+            self.assertAlmostEqual(4 * (w * s + (1 - w) * t), (18 + 146 + 75 + 300) / 242, 5)
+        self.assertEqual(sum("i" in line[3] for line in lines[-12:]), 4)
 
     def test_a_button_saves_the_model(self):
         self.show("train", "short.fa", "-m", "model.toml", "-o", "trained.toml")

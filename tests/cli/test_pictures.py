@@ -78,7 +78,7 @@ class Plots(PictureTest):
 
     def test_critical_points_are_drawn_where_they_are(self):
         self.call("mle", "diana", "--counts", "10,14,15,10", *PICTURES)
-        tips = set(re.findall(r"<title>(.*?)</title>", self.read("plot.svg")))
+        tips = set(re.findall(r"<title>(.*?, .*?)</title>", self.read("plot.svg")))
         self.assertEqual(tips, {"0.519126, 0.217251", "26.3284, 223.696", "-27.1482, -143.201"})
 
     def test_nothing_is_replaced_unless_all_can_be_written(self):

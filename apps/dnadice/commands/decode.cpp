@@ -34,9 +34,9 @@ std::vector<std::uint64_t> least_lengths(const arguments& given, const any_model
 
 decode_options read_decode_options(const arguments& given, const any_model& model) {
   decode_options chosen{.min_length = least_lengths(given, model),
-                        .seed = given.seed(),
                         .confidence = given.has("confidence")};
   const std::string method = given.has("method") ? given.text("method") : "viterbi";
+  if (method == "sample" || given.has("seed")) chosen.seed = given.seed();
   if (method != "viterbi") given.forbid({"best"}, "with this --method");
   if (given.has("best"))
     given.forbid({"min-length", "confidence", "background", "report", "plot"}, "with --best");

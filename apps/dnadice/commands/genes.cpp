@@ -83,7 +83,7 @@ class gene_files {
   std::vector<output::gene_writer> writers_;
   std::optional<output::output_file> model_;
   picture_files pictures_;
-  output::report::genome_tracks tracks_{{{"forward gene", "reverse gene"}, false, true, {}}};
+  output::report::genome_tracks tracks_{output::report::gene_tracks()};
   output::gene_names names_;
   std::map<std::string, std::string> input_of_record_;
 };

@@ -94,6 +94,8 @@ void run_islands(const arguments& given) {
   }
   exclusions.finish(/*each_file_must_match=*/false);
   explain_unusual(unusual);
+  // A background of its own brings another threshold.
+  if (model && unusual.weakly_depleted == 0) pictures.state_limits(*model);
   if (fasta) fasta->finish();
   if (searched) searched->finish();
   pictures.commit_with(out);

@@ -3,6 +3,7 @@
 #include "cli/messages.hpp"
 #include "dnadice/dice/mixture.hpp"
 #include "dnadice/model/kinds.hpp"
+#include "dnadice/model/scale.hpp"
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/numbers.hpp"
 #include "options/files.hpp"
@@ -114,6 +115,11 @@ void run_train(const arguments& given) {
       start ? train({given.has("adapt") ? start->adapted(data.records()) : start}, data, job)
             : train(fresh, data.records(), job);
   summarise(given, result);
+  if (result.mean_length) {
+    const em::training_options used = scale_setter::for_training(job.search.training);
+    if (used.method == em::method::viterbi) pictures.assume("method", "viterbi");
+    pictures.assume("tolerance", fmt::format("{:g}", used.tolerance));
+  }
   out.write(result.model->to_toml());
   pictures.commit_with(out, [&] { return result.model->draw_training(result.search); });
   if (std::filesystem::is_regular_file(result.checkpoint))

@@ -29,16 +29,20 @@ std::string typed(std::string_view prefix, const std::vector<std::string>& value
 }
 
 output::report::provenance provenance_of(const arguments& given) {
-  constexpr std::array<std::string_view, 5> without_effect{"output", "plot", "quiet", "report",
-                                                           "threads"};
+  const auto has_effect = [](std::string_view name) {
+    constexpr std::array without{"format", "max-hours", "max-points", "output",
+                                 "plot",   "quiet",     "report",     "threads"};
+    return std::ranges::count(without, name) == 0;
+  };
   output::report::provenance run{
       DNADICE_VERSION, fmt::format("dnadice {}{}", given.command, typed("", given.inputs)), "",
       notes_so_far()};
   for (const auto& [name, values] : given.given) {
-    if (std::ranges::count(without_effect, name) == 0) run.command += typed(" --" + name, values);
+    if (has_effect(name)) run.command += typed(" --" + name, values);
   }
-  for (const std::string& name : *given.defaults_used)
-    run.defaults += typed(" --" + name, {given.defaults.at(name)});
+  for (const std::string& name : *given.defaults_used) {
+    if (has_effect(name)) run.defaults += typed(" --" + name, {given.defaults.at(name)});
+  }
   return run;
 }
 
@@ -64,6 +68,12 @@ picture_files::picture_files(const arguments& given)
       page_(open_picture(given, "report", ".html")),
       plot_(open_picture(given, "plot", ".svg")) {}
 
+void picture_files::assume(const std::string& option, std::string value) {
+  if (given_.has(option)) return;
+  given_.defaults[option] = std::move(value);
+  given_.defaults_used->insert(option);
+}
+
 void picture_files::commit_with(output::output_file& result,
                                 const std::function<output::report::picture()>& draw) {
   if (wanted()) result.finish();
@@ -72,20 +82,19 @@ void picture_files::commit_with(output::output_file& result,
 }
 
 void picture_files::commit(const std::function<output::report::picture()>& draw) {
-  if (wanted()) {
-    show_progress("drawing");
-    const output::report::picture drawn = draw();
-    clear_progress();
-    if (plot_) {
-      plot_->write(drawn.plot.file());
-      plot_->finish();
-    }
-    if (page_) {
-      page_->write(drawn.report.file(provenance_of(given_)));
-      page_->commit();
-    }
-    if (plot_) plot_->commit();
+  if (!wanted()) return;
+  show_progress("drawing");
+  const output::report::picture drawn = draw();
+  clear_progress();
+  if (plot_) {
+    plot_->write(drawn.plot.file());
+    plot_->finish();
   }
+  if (page_) {
+    page_->write(drawn.report.file(provenance_of(given_)));
+    page_->commit();
+  }
+  if (plot_) plot_->commit();
 }
 
 }  // namespace dnadice::cli

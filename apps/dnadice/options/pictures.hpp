@@ -20,6 +20,9 @@ class picture_files {
   bool wanted() const { return page_ || plot_; }
   bool with_page() const { return page_.has_value(); }
 
+  /// Has the page state the value that an option took from the model or the data, if not given.
+  void assume(const std::string& option, std::string value);
+
   /// Calls `draw` only if a picture is wanted. Nothing is replaced unless all can be written.
   void commit_with(output::output_file& result,
                    const std::function<output::report::picture()>& draw);

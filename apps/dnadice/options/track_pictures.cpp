@@ -1,5 +1,7 @@
 #include "options/track_pictures.hpp"
 
+#include <fmt/format.h>
+
 #include "dnadice/output/report/tracks/as_segments.hpp"
 #include "dnadice/output/report/tracks/track_picture.hpp"
 
@@ -36,6 +38,13 @@ track_pictures::track_pictures(const arguments& given, const any_model& model,
                                         std::uint64_t bin, const hmm::segment_sink& sink) {
     model.binned_posteriors(batch, labels, bin, sink);
   };
+}
+
+void track_pictures::state_limits(const hmm::model& model) {
+  for (const auto& [option, key] :
+       {std::pair("threshold", "threshold"), {"min-length", "min_length"}}) {
+    if (const auto value = model.setting(key)) files_.assume(option, fmt::format("{}", *value));
+  }
 }
 
 void track_pictures::add(const genome& batch, std::span<const hmm::island> islands,

@@ -17,6 +17,8 @@ class track_pictures {
   track_pictures(const arguments& given, const any_model& model, const decode_options& settings);
 
   bool wanted() const { return files_.wanted(); }
+  /// Has the page state the model's own limits for an island.
+  void state_limits(const hmm::model& model);
   void add(const genome& batch, std::span<const hmm::island> islands,
            std::span<const std::string> names);
   void add(const genome& batch, std::span<const hmm::segment> segments);

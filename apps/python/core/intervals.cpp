@@ -229,7 +229,7 @@ std::vector<std::string> gene_texts(const gene_list& all, const held_model& held
 
 drawing draw_genes(const gene_list& all) {
   return tracks_of({all.source, output::report::as_segments(all.rows)},
-                   {{"forward gene", "reverse gene"}, false, true, {}}, "Genes");
+                   output::report::gene_tracks(), "Genes");
 }
 
 }  // namespace

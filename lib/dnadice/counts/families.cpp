@@ -38,8 +38,10 @@ model open_linear(const model_value& file, const polynomial_model& read) {
 
 model open_polynomial(const model_value& file) {
   const polynomial_model read = read_polynomial_model(file);
-  if (read.linear()) return open_linear(file, read);
-  return critical::polynomial_family(read);
+  if (!read.linear()) return critical::polynomial_family(read);
+  model made = open_linear(file, read);
+  made.ranges = read.ranges();
+  return made;
 }
 
 const std::vector<named_family> named_families{

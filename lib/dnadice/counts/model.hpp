@@ -64,6 +64,7 @@ struct model {
   std::function<counts::fit(const data_source&, const fit_options&)> fit;
   std::function<description(const describe_options&)> describe;
   std::shared_ptr<const linear_model> linear = {};  ///< Its forms, if it is linear.
+  std::vector<interval> ranges = {};  ///< Of its parameters, if it has a `polynomial_model`.
 };
 
 /// Fits a model, as the command `mle` does. See counting/data.hpp for sources of data.

@@ -1,6 +1,7 @@
 #include "dnadice/counts/polynomial_model.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "dnadice/support/error.hpp"
@@ -107,6 +108,23 @@ void read_equations(const model_value& file, polynomial_model& model) {
 }
 
 }  // namespace
+
+std::vector<interval> polynomial_model::ranges() const {
+  std::vector<interval> found(implicit() ? 0 : variables.size(), {-HUGE_VAL, HUGE_VAL});
+  const rational_vector origin(variables.size());
+  for (const constraint& each : constraints) {
+    const rational constant = each.form(origin);
+    if (each.form.degree() != 1 || each.form.size() > (constant.is_zero() ? 1U : 2U)) continue;
+    for (std::size_t j = 0; j < found.size(); ++j) {
+      const rational slope = each.form.derivative(j)(origin);
+      if (slope.is_zero()) continue;
+      const double end = (-constant / slope).to_double();
+      if (slope.sign() > 0) found[j].low = std::max(found[j].low, end);
+      if (slope.sign() < 0) found[j].high = std::min(found[j].high, end);
+    }
+  }
+  return found;
+}
 
 bool polynomial_model::linear() const {
   const auto flat = [](const polynomial& each) { return each.degree() <= 1; };

@@ -2,6 +2,7 @@
 
 #include "dnadice/counts/exact/matrix.hpp"
 #include "dnadice/counts/exact/polynomial.hpp"
+#include "dnadice/counts/fit.hpp"
 #include "dnadice/support/model_file.hpp"
 
 namespace dnadice::counts {
@@ -27,6 +28,8 @@ struct polynomial_model {
   bool implicit() const { return p.empty(); }
   /// Whether no polynomial, in the constraints either, has a degree above 1.
   bool linear() const;
+  /// What the constraints that are linear in one parameter alone leave of each.
+  std::vector<interval> ranges() const;
 };
 
 polynomial_model read_polynomial_model(const model_value& file);

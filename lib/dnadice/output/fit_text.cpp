@@ -231,12 +231,15 @@ void append_point_text(std::string& text, const counts::critical_point& point) {
   text += point.log_likelihood ? rounded(*point.log_likelihood, 12) : "-";
   char digits[64];
   char separator = '\t';
+  // Complex parameters may give real probabilities.
+  const bool is_complex =
+      !point.real || std::ranges::count(point.details, "theta_imaginary", &counts::detail::key) > 0;
   for (const std::complex<double>& value : point.theta.empty() ? point.p : point.theta) {
     text += std::exchange(separator, ' ');
     text.append(
         digits,
         std::to_chars(digits, std::end(digits), value.real(), std::chars_format::general, 10).ptr);
-    if (!point.real) text += fmt::format("{:+.10g}i", value.imag());
+    if (is_complex) text += fmt::format("{:+.10g}i", value.imag());
   }
   text += '\n';
 }

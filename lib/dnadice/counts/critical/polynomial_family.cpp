@@ -127,7 +127,9 @@ description describe_polynomial(const polynomial_model& model, const describe_op
 
 model polynomial_family(const polynomial_model& definition) {
   return {std::bind_front(fit_polynomial, definition),
-          std::bind_front(describe_polynomial, definition)};
+          std::bind_front(describe_polynomial, definition),
+          {},
+          definition.ranges()};
 }
 
 }  // namespace dnadice::counts::critical

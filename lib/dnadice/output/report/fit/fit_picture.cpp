@@ -1,6 +1,7 @@
 #include "dnadice/output/report/fit/fit_picture.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/split.hpp>
@@ -103,8 +104,9 @@ std::optional<figure> covariance_scatter(const counts::fit& result) {
   return fit_scatter(points, names, "covariance", false);
 }
 
-/// The intervals of weights are cut at 0 and 1.
-figure estimate_figure(std::span<const counts::estimate> theta, bool are_weights) {
+/// Intervals are cut to the `ranges` of the first estimates, and those of weights at 0 and 1.
+figure estimate_figure(std::span<const counts::estimate> theta, bool are_weights,
+                       std::span<const counts::interval> ranges = {}) {
   std::vector<std::string> names;
   std::vector<polygon> intervals;
   polygon all{{0, 0}};
@@ -113,12 +115,16 @@ figure estimate_figure(std::span<const counts::estimate> theta, bool are_weights
     const double half = z_95 * each.standard_error.value_or(0);
     const auto [low, high] = each.ties.value_or(
         each.profile.value_or(counts::interval{each.value - half, each.value + half}));
+    const counts::interval limits = are_weights ? counts::interval{0, 1}
+                                    : names.size() < ranges.size()
+                                        ? ranges[names.size()]
+                                        : counts::interval{-HUGE_VAL, HUGE_VAL};
     names.push_back(each.name);
     if (!std::isfinite(each.value)) continue;
     const bool bounded = std::isfinite(low + high);
     intervals.push_back(
         {{x, each.value}, {x, bounded ? low : each.value}, {x, bounded ? high : each.value}});
-    for (xy& end : intervals.back()) end.y = are_weights ? std::clamp(end.y, 0.0, 1.0) : end.y;
+    for (xy& end : intervals.back()) end.y = std::clamp(end.y, limits.low, limits.high);
     all.insert(all.end(), intervals.back().begin(), intervals.back().end());
   }
   const box range = are_weights ? box{{0, 0}, {1, 1}} : bounds(all).padded(0.05);
@@ -134,7 +140,9 @@ figure estimate_figure(std::span<const counts::estimate> theta, bool are_weights
               linear_axis(are_weights ? "Weight" : "Estimate", range.low.y, range.high.y), legend);
   for (const polygon& interval : intervals) {
     drawn.line(drawn.at(interval), stroke(palette[0], 1.5));
-    drawn.dot(drawn.at(interval[0]), 3.5, legend[0].style);
+    drawn.dot(
+        drawn.at(interval[0]), 3.5, legend[0].style,
+        fmt::format("{:.4g} ({:.4g} to {:.4g})", interval[0].y, interval[1].y, interval[2].y));
   }
   return drawn.finish();
 }
@@ -169,14 +177,21 @@ std::vector<figure> mixture_figures(const counts::fit& result) {
 }
 
 /// The highest come first, and then the other real ones.
-std::string point_table(const counts::critical_set& found) {
+std::string point_table(const counts::critical_set& found,
+                        std::span<const counts::estimate> theta) {
+  std::vector<std::string> names;
+  for (const counts::estimate& each : theta) names.push_back(each.name);
+  const bool is_named = !found.points.empty() && found.points[0].theta.size() == names.size() &&
+                        !names.empty() && names.size() <= most_categories;
   std::vector<const counts::critical_point*> order;
   order.reserve(found.points.size());
   for (const counts::critical_point& each : found.points) order.push_back(&each);
   std::ranges::stable_sort(order, std::greater(), [](const counts::critical_point* each) {
     return std::pair(each->log_likelihood, each->real);
   });
-  sortable_table table("points", {"Type", "Log-likelihood", "Certified", "Coordinates"});
+  sortable_table table("points",
+                       {"Type", "Log-likelihood", "Certified",
+                        is_named ? fmt::format("{}", fmt::join(names, " ")) : "Coordinates"});
   constexpr std::size_t most_text = page_budget / 2;
   std::size_t listed = 0;
   for (std::size_t taken = 0;
@@ -246,7 +261,7 @@ picture draw_fit(const counts::model& model, const counts::fit& result,
   // Of the linear models, only a mixture derives a parameter: its last weight.
   const bool are_weights = model.linear && !result.derived.empty();
   const bool draws_theta = panels.empty() || (!theta.empty() && theta.size() <= most_categories);
-  if (draws_theta) panels.push_back(estimate_figure(theta, are_weights));
+  if (draws_theta) panels.push_back(estimate_figure(theta, are_weights, model.ranges));
   std::ranges::move(mixture_figures(result), std::back_inserter(panels));
   if (model.linear)
     std::ranges::move(linear_figures(*model.linear, result), std::back_inserter(panels));
@@ -260,7 +275,7 @@ picture draw_fit(const counts::model& model, const counts::fit& result,
                            result.theta.size() > most_parameters_listed ? " or to list here" : ""));
   }
   body += heading("The fit") + preformatted(fit_text(summary_of(result), model_name));
-  if (result.critical) body += point_table(*result.critical);
+  if (result.critical) body += point_table(*result.critical, result.theta);
   if (has_counts) body += residual_table(result, total);
   return {arranged(panels, title), {title, body}};
 }

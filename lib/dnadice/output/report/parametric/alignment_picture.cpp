@@ -136,6 +136,15 @@ std::string pair_section(const solved_pair& solved, const align::parametric_opti
   }
   add_alignments(list, solved, vertices, options);
   const region_map map = alignment_map(vertices, options.counts);
+  if (dimension > 3) {
+    double met = 0;
+    for (std::size_t k = 0; k < vertices.size(); ++k)
+      met += map.has_region(k) ? vertices[k].share : 0;
+    list.sections = fmt::format(
+        "No plane holds {} costs. The sections meet the vertices that are best in {:.3g}% of the "
+        "range.",
+        dimension, 100 * met);
+  }
   return solutions_section(map, region_figures(map), list);
 }
 

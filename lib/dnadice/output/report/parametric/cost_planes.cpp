@@ -56,12 +56,43 @@ region_map::plane plane_through(std::span<const align::vertex> vertices, const c
   return made;
 }
 
-/// The default scores' ratios, or failing that, those at the middle of the largest cone.
-cost_list section_through(const align::vertex& largest, cost_list usual) {
-  if (!pieces_of(largest, usual).empty()) return usual;
-  cost_list own(usual.size());
-  for (std::size_t j = 0; j < own.size(); ++j) own[j] = to_double(largest.weights[j]);
-  return sum_of_magnitudes(own) > 0 ? own : usual;
+bool is_empty(const region_map::plane& plane) {
+  return std::ranges::all_of(plane.regions, &std::vector<polygon>::empty);
+}
+
+/// The first has the `usual` ratios of the leading costs. Each later one goes through the largest
+/// cone that the others miss.
+std::vector<region_map::plane> sections(std::span<const align::vertex> vertices,
+                                        std::span<const std::string> names,
+                                        const cost_list& usual) {
+  const std::size_t most = std::clamp<std::size_t>(400'000 / vertices.size(), 2, 7);
+  std::vector<region_map::plane> planes;
+  const auto add = [&](const cost_list& leading) {
+    planes.push_back(plane_through(
+        vertices, leading,
+        fmt::format("Costs with {} = {}", fmt::join(names, " : "), fmt::join(leading, " : "))));
+  };
+  add(usual);
+  for (std::size_t k = 0; k < vertices.size() && planes.size() < most; ++k) {
+    const auto meets = [&](const region_map::plane& each) { return !each.regions[k].empty(); };
+    if (std::ranges::any_of(planes, meets)) continue;
+    cost_list own(names.size());
+    for (std::size_t j = 0; j < own.size(); ++j) own[j] = to_double(vertices[k].weights[j]);
+    if (sum_of_magnitudes(own) > 0) add(own);
+  }
+  return planes;
+}
+
+/// One plane for each sign of the first cost, if there is one.
+std::vector<region_map::plane> whole_range(std::span<const align::vertex> vertices,
+                                           std::span<const std::string> names,
+                                           const cost_list& usual) {
+  std::vector planes{plane_through(vertices, usual, "The whole range of costs")};
+  if (names.empty()) return planes;
+  planes.push_back(
+      plane_through(vertices, {-1}, "Where the cost of a " + names[0] + " is negative"));
+  if (!is_empty(planes[1])) planes[0].title = "Where the cost of a " + names[0] + " is positive";
+  return planes;
 }
 
 }  // namespace
@@ -76,24 +107,12 @@ std::vector<region_map::plane> cost_planes(std::span<const align::vertex> vertic
   names.resize(names.size() - 2);
   const cost_list defaults = default_costs(counts);
   const cost_list usual(defaults.begin(), defaults.end() - 2);
-  const cost_list leading = names.size() < 2 ? usual : section_through(vertices[0], usual);
-  std::vector planes{plane_through(
-      vertices, leading,
-      names.size() < 2
-          ? "The whole range of costs"
-          : fmt::format("Costs with {} = {}", fmt::join(names, " : "), fmt::join(leading, " : ")))};
-  if (counts.has_gaps && leading == usual)
+  std::vector<region_map::plane> planes =
+      names.size() < 2 ? whole_range(vertices, names, usual) : sections(vertices, names, usual);
+  if (counts.has_gaps)
     planes[0].landmark =
         1 / sum_of_magnitudes(defaults) * xy{defaults.rbegin()[1], defaults.back()};
-  if (names.size() != 1) return planes;
-
-  planes.push_back(
-      plane_through(vertices, {-1}, "Where the cost of a " + names[0] + " is negative"));
-  const auto is_empty = [](const region_map::plane& each) {
-    return std::ranges::all_of(each.regions, &std::vector<polygon>::empty);
-  };
-  if (!is_empty(planes[1])) planes[0].title = "Where the cost of a " + names[0] + " is positive";
-  planes.erase(std::remove_if(planes.begin(), planes.end(), is_empty), planes.end());
+  if (!std::ranges::all_of(planes, is_empty)) std::erase_if(planes, is_empty);
   return planes;
 }
 

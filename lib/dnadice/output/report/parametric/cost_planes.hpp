@@ -12,7 +12,8 @@ int default_score(std::string_view name);
 ///
 /// Only the ratios of costs matter, so the axes are the last two costs as shares of all. Of three
 /// costs, that shows the whole range, with areas in proportion to shares: in one plane, or in two
-/// if the first cost takes either sign. Of more, it is a section in which the first vertex appears.
+/// if the first cost takes either sign. Of more, the planes are sections through the largest
+/// shares.
 std::vector<region_map::plane> cost_planes(std::span<const align::vertex> vertices,
                                            const align::count_set& counts);
 

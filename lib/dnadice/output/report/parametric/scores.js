@@ -25,11 +25,26 @@ class ScoreForm {
     return this.counts.map(name => scores[name] + lost(name) * scores.match);
   }
 
+  /** The form never seems to stand for an alignment that its scores do not give. */
+  follow(row) {
+    if (!address.get('pick') || !row) {
+      if (this.isFilled) this.inputs[0].form.reset();
+      this.verdict.textContent =
+          'Shown is the alignment with the largest share, which need not be best at these scores.';
+    } else {
+      // A row ends in costs, which are scores if matches earn nothing more.
+      const scores = [0, ...row.cells.at(-1).split(', ')].slice(-this.inputs.length);
+      this.inputs.forEach((input, k) => input.value = scores[k]);
+    }
+    this.isFilled = address.get('pick') !== '';
+  }
+
   /** Returns the keys of the best rows, or null if the address has no scores. */
   show(rows, section) {
     const typed = address.get('scores');
     this.verdict.textContent = '';
     if (!typed) return null;
+    this.isFilled = true;
     this.inputs.forEach((input, k) => input.value = typed.split('_')[k] || '');
     if (!this.inputs.every(input => input.validity.valid)) return null;
     const scores = Object.fromEntries(

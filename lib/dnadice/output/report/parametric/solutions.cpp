@@ -16,10 +16,19 @@ std::string solutions_section(const region_map& map, const region_figures& drawn
         fmt::format("The table has the {} with the largest shares.", grouped(list.rows.size())));
     attributes += " data-partial";
   }
+  std::string figures = gallery(drawn.panels);
+  if (!list.sections.empty()) {
+    std::string items;
+    for (const region_map::plane& each : map.planes) items += menu_item(each.title);
+    figures += fmt::format(
+        "<p class=\"hint\"><label>Section <select class=\"section\" "
+        "autocomplete=\"off\">{}</select></label> {}</p>\n",
+        items, escaped(list.sections));
+  }
   const std::string answers =
       fmt::format("{}\f{}", notice(list.missing), fmt::join(list.answers, "\f"));
   return fmt::format(fmt::runtime(source_file("parametric/solutions.html")),
-                     fmt::arg("attributes", attributes), fmt::arg("figures", gallery(drawn.panels)),
+                     fmt::arg("attributes", attributes), fmt::arg("figures", figures),
                      fmt::arg("hint", escaped(list.hint)),
                      fmt::arg("heading", list.plural + ": " + grouped(map.solutions.size())),
                      fmt::arg("table", left_out + table.element()),

@@ -15,6 +15,8 @@ struct solution_list {
   std::vector<std::string> answers = {};  ///< The markup to show for each of the first solutions.
   std::string missing = {};               ///< The text to show for any other.
   std::string hint = {};
+  std::string sections =
+      {};  ///< If the planes are sections, to be shown one at a time: their note.
   std::string attributes = {};  ///< Markup, for the page's script.
 };
 

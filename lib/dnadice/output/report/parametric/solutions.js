@@ -1,5 +1,5 @@
 // Shows one section of solutions, and in it the one that is picked. The address has the `pair`, and
-// the solution to `pick` or the reader's own `scores`.
+// the solution to `pick` or the reader's own `scores`, and the `section` of the costs.
 /* global address, listenForPicks, markPicked, ScoreForm, Table, unpack */
 'use strict';
 
@@ -8,10 +8,28 @@ class Solutions {
     this.section = section;
     this.answer = section.querySelector('.answer');
     this.figures = [...section.querySelectorAll('figure svg')];
-    const pick = (key, passing) =>
-        address.set({pick: key, scores: '', [this.table.pageName]: ''}, passing);
+    this.menu = section.querySelector('.section');
+    if (this.menu) this.menu.onchange = () => address.set({section: this.menu.selectedIndex});
+    const pick = (key, passing) => {
+      const stays = this.menu && this.placesOf(key)[this.menu.selectedIndex];
+      const section = stays ? this.menu.selectedIndex : '';
+      address.set({pick: key, scores: '', section, [this.table.pageName]: ''}, passing);
+    };
     this.table = new Table(section.querySelector('.table'), pick);
     for (const svg of this.figures) listenForPicks(svg, pick);
+  }
+
+  /** Where a solution lies in each plane; empty where it does not. */
+  placesOf(key) {
+    return this.table.rows[key] ? this.table.rows[key].data.split(';').slice(1) : [];
+  }
+
+  /** The one that the address names, or else the first that has the solution. */
+  showSection(key) {
+    const index = address.get('section') ? address.index('section', this.menu.length) :
+                                           Math.max(0, this.placesOf(key).findIndex(Boolean));
+    this.menu.selectedIndex = index;
+    this.figures.slice(1).forEach((svg, k) => svg.parentNode.hidden = k !== index);
   }
 
   /** A ring finds a mark that is too small to see. */
@@ -30,7 +48,7 @@ class Solutions {
     this.answers =
         this.answers || (await unpack(this.section.querySelector('.answers'))).split('\f');
     const [missing, ...answers] = this.answers;
-    const unseen = key => this.table.rows[key] && !/;./.test(this.table.rows[key].data) ?
+    const unseen = key => this.table.rows[key] && !this.placesOf(key).some(Boolean) ?
         '<p class="note">This one is best only at costs that the figure does not show.</p>' :
         '';
     this.answer.innerHTML = keys.map(key => unseen(key) + (answers[key] || missing)).join('');
@@ -40,6 +58,8 @@ class Solutions {
     await this.table.load();
     const typed = form && form.show(this.table.rows, this.section.dataset);
     const keys = typed || [`${address.index('pick', Infinity)}`];
+    if (form && !typed) form.follow(this.table.rows[keys[0]]);
+    if (this.menu) this.showSection(keys[0]);
     for (const svg of this.figures) markPicked(svg, keys);
     this.placeSpots(keys);
     await this.table.show(keys);
@@ -54,7 +74,7 @@ class Solutions {
   const sections = Array.from(document.querySelectorAll('.solutions'), each => new Solutions(each));
   const menu = document.querySelector('.pair');
   const form = menu && new ScoreForm(document.querySelector('.scores'));
-  const firstPage = {pick: '', [sections[0].table.pageName]: ''};
+  const firstPage = {pick: '', section: '', [sections[0].table.pageName]: ''};
   if (menu) {
     menu.onchange = () => address.set({pair: menu.selectedIndex, ...firstPage});
     form.onsubmit = scores => address.set({scores, ...firstPage});

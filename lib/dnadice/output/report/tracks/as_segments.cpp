@@ -19,6 +19,8 @@ std::vector<hmm::segment> as_segments(std::span<const hmm::island> islands) {
   return segments;
 }
 
+track_options gene_tracks() { return {{"forward gene", "reverse gene"}, false, true, {}, true}; }
+
 std::vector<hmm::segment> as_segments(std::span<const genes::gene> found) {
   std::vector<hmm::segment> segments;
   for (const genes::gene& each : found) {

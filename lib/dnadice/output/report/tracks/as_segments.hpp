@@ -7,13 +7,15 @@
 
 #include "dnadice/genes/genes.hpp"
 #include "dnadice/hmm/islands.hpp"
+#include "dnadice/output/report/tracks/tracks.hpp"
 
 namespace dnadice::output::report {
 
 std::vector<std::string> island_labels(bool with_shores);
 /// With those labels.
 std::vector<hmm::segment> as_segments(std::span<const hmm::island> islands);
-/// The forward strand has the label 0, and the reverse 1.
+track_options gene_tracks();
+/// With the labels of those.
 std::vector<hmm::segment> as_segments(std::span<const genes::gene> found);
 
 }  // namespace dnadice::output::report

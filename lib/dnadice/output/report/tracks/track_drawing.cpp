@@ -128,6 +128,7 @@ void track_drawing::draw_frame() {
   top += 12;
   for (plot_area* const track : {&posterior_, &cpg_, &gc_}) {
     if (track == &posterior_ ? tracks_.posterior_lanes() == 0 : !tracks_.is_dna) continue;
+    if (track == &cpg_ && !tracks_.shows_cpg()) continue;
     track->frame = next_box(track == &posterior_ ? posterior_height : track_height, 18);
     track->y = linear_axis(track->y.title, track->y.low, track->y.high, 0, 4);
     for (const tick& each : track->y.ticks)
@@ -160,8 +161,10 @@ std::string track_drawing::marks(std::size_t record, std::size_t first, std::siz
     });
   }
   if (!tracks_.is_dna) return markup;
-  markup += track(cpg_, fill(cpg_colour),
-                  [&](std::size_t bin) { return composition_around(sums, bin).cpg_ratio(); });
+  if (tracks_.shows_cpg()) {
+    markup += track(cpg_, fill(cpg_colour),
+                    [&](std::size_t bin) { return composition_around(sums, bin).cpg_ratio(); });
+  }
   return markup + track(gc_, fill(gc_colour), [&](std::size_t bin) {
            return 100 * composition_around(sums, bin).gc_share();
          });
@@ -258,7 +261,9 @@ figure length_figure(const genome_tracks& tracks) {
   std::vector<polygon> outlines;
   std::vector<legend_entry> legend;
   polygon all;
-  for (const lane& each : tracks.lanes) {
+  // Shores and shelves have set widths, whose peaks would dwarf the islands.
+  const bool of_islands = !tracks.options.covers_all && !tracks.options.of_genes;
+  for (const lane& each : std::span(tracks.lanes).first(of_islands ? 1 : tracks.lanes.size())) {
     polygon& outline = outlines.emplace_back();
     for (std::size_t k = 0; k < each.lengths.size(); ++k) {
       const double count = each.lengths[k];

@@ -161,8 +161,10 @@ std::string segment_table(const genome_tracks& tracks) {
   std::vector<std::string> headings{named ? "Name" : "Label", "Record", "Start", "End"};
   if (stranded) headings.emplace_back("Strand");
   headings.emplace_back("Length");
-  if (tracks.options.weighed) headings.emplace_back("Posterior");
-  if (tracks.is_dna) headings.insert(headings.end(), {"GC (%)", "CpG obs./exp."});
+  if (tracks.options.weighed)
+    headings.emplace_back(tracks.options.of_genes ? "Confidence" : "Posterior");
+  if (tracks.is_dna) headings.emplace_back("GC (%)");
+  if (tracks.shows_cpg()) headings.emplace_back("CpG obs./exp.");
   sortable_table table("segments", headings);
   std::size_t record = 0;
   for (const auto& [place, name, counts] : all) {
@@ -174,9 +176,8 @@ std::string segment_table(const genome_tracks& tracks) {
     cells.push_back(std::to_string(place.length()));
     if (tracks.options.weighed)
       cells.push_back(std::isnan(place.mass) ? "" : grouped(place.mean_posterior(), 2));
-    if (tracks.is_dna)
-      cells.insert(cells.end(),
-                   {grouped(100 * counts.gc_share(), 1), grouped(counts.cpg_ratio(), 2)});
+    if (tracks.is_dna) cells.push_back(grouped(100 * counts.gc_share(), 1));
+    if (tracks.shows_cpg()) cells.push_back(grouped(counts.cpg_ratio(), 2));
     table.add(cells, fmt::format("{} {}", record, place.label));
   }
   return table.element() + left_out;

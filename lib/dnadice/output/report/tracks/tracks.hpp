@@ -74,6 +74,7 @@ struct track_options {
   std::function<void(const genome&, std::span<const std::size_t> labels, std::uint64_t bin,
                      const hmm::segment_sink&)>
       posteriors;
+  bool of_genes = false;  ///< Genes have a confidence, and CpG says nothing of them.
 };
 
 /// Takes bounded memory: as the genome grows, the bins widen, first those far from any segment.
@@ -94,6 +95,8 @@ class genome_tracks {
   std::size_t posterior_lanes() const {
     return !options.posteriors ? 0 : options.covers_all ? lanes.size() : 1;
   }
+
+  bool shows_cpg() const { return is_dna && !options.of_genes; }
 
   track_options options;
   std::vector<record_track> records;  ///< The longest, in the order of the input.

@@ -1,5 +1,7 @@
 #include "dnadice/output/report/training/state_diagram.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -16,13 +18,22 @@ xy unit(xy v) { return 1 / length_of(v) * v; }
 xy turned(xy v) { return {v.y, -v.x}; }
 
 double arrow_width(double probability) {
-  return 0.4 + 0.035 * std::pow(std::log10(probability / rarest_move), 2.3);
+  return 0.4 + 0.035 * std::pow(std::log10(std::max(probability / rarest_move, 1.0)), 2.3);
 }
 
 /// Two digits of the probability, or of what it lacks of 1.
 std::string probability_text(double p) {
-  const double distance = std::max(std::min(p, 1 - p), rarest_move);
-  return p == 1 ? "1" : grouped(p, 1 - static_cast<int>(std::floor(std::log10(distance))));
+  const double distance = std::min(p, 1 - p);
+  if (distance < 1e-5) return p < 0.5 ? fmt::format("{:.1e}", p) : p == 1 ? "1" : "≈ 1";
+  return grouped(p, 1 - static_cast<int>(std::floor(std::log10(distance))));
+}
+
+/// A rare move still matters if it is a main way out of its state.
+bool is_drawn(const named_matrix& moves, std::size_t from, std::size_t to) {
+  const auto row = std::span(moves.values).subspan(from * moves.rows.size(), moves.rows.size());
+  double leaving = 0;
+  for (std::size_t k = 0; k < row.size(); ++k) leaving += k == from ? 0 : row[k];
+  return row[to] > std::min(rarest_move, leaving / 100);
 }
 
 /// Follows a cubic Bézier curve outside the discs at its ends. Returns the curve's middle.
@@ -80,7 +91,7 @@ figure state_diagram(const named_matrix& moves, std::span<const std::string> lab
   std::vector<std::pair<xy, std::string>> numbers;
   for (std::size_t k = 0; k < moves.values.size(); ++k) {
     const double p = moves.values[k];
-    if (p < rarest_move) continue;
+    if (!is_drawn(moves, k / size, k % size)) continue;
     const xy from = place(k / size);
     const xy to = place(k % size);
     if (k / size == k % size) {
@@ -88,7 +99,8 @@ figure state_diagram(const named_matrix& moves, std::span<const std::string> lab
       const xy left = radius * (2.7 * out + 1.7 * turned(out));
       const xy right = radius * (2.7 * out - 1.7 * turned(out));
       const xy top = draw_arrow(drawn, {from, from + left, from + right, from}, radius, p);
-      numbers.emplace_back(top + xy{28 * out.x, 12 * out.y}, probability_text(p));
+      const std::string text = probability_text(p);
+      numbers.emplace_back(top + xy{(10 + text_width(text) / 2) * out.x, 16 * out.y}, text);
       continue;
     }
     const xy bend = (numbered ? 17 : 8) * turned(unit(to - from));

@@ -115,28 +115,38 @@ figure model_choice(const em::search_result& search, const std::string& unit) {
   return drawn.finish();
 }
 
+/// It has no column for what the model cannot say, such as CpG without context.
 std::string state_table(const hmm::model& fitted, bool is_dice) {
+  const std::vector<hmm::state_description> states = hmm::describe(fitted).states;
   const bool is_dna = fitted.alphabet().is_dna();
+  const bool has_cpg = is_dna && fitted.order() > 0;
+  const bool has_lengths = !is_dice && std::ranges::any_of(states, [](const auto& each) {
+    return !std::isnan(each.mean_length);
+  });
   std::vector<std::string> headings{is_dice ? "Die" : "State", "Share (%)"};
-  if (!is_dice) headings.emplace_back("Mean length");
-  if (is_dna) headings.insert(headings.end(), {"GC (%)", "CpG obs./exp."});
+  if (has_lengths) headings.emplace_back("Mean length");
+  if (is_dna) headings.emplace_back("GC (%)");
+  if (has_cpg) headings.emplace_back("CpG obs./exp.");
   headings.emplace_back("Label");
   sortable_table table("states", headings);
   const auto known = [](double value, int digits) {
     return std::isnan(value) ? "" : std::isinf(value) ? "∞" : grouped(value, digits);
   };
-  for (const hmm::state_description& each : hmm::describe(fitted).states) {
+  for (const hmm::state_description& each : states) {
     std::vector<std::string> cells{each.name, known(100 * each.share, 2)};
-    if (!is_dice) cells.push_back(known(each.mean_length, 1));
-    if (is_dna)
-      cells.insert(cells.end(),
-                   {grouped(100 * each.composition.gc, 1), grouped(each.composition.cpg_ratio, 2)});
+    if (has_lengths) cells.push_back(known(each.mean_length, 1));
+    if (is_dna) cells.push_back(known(100 * each.composition.gc, 1));
+    if (has_cpg) cells.push_back(known(each.composition.cpg_ratio, 2));
     const bool silent = each.composition.letters.empty();
     if (silent) std::fill(cells.begin() + 1, cells.end(), "");
     cells.push_back(silent ? "(silent)" : each.label);
     table.add(cells);
   }
-  return table.element();
+  if (is_dice || has_lengths) return table.element();
+  return table.element() +
+         paragraph(
+             "The moves were set to place boundaries, so they imply no mean lengths. The "
+             "report of a decoding measures those.");
 }
 
 /// The runs that saw the same data, and so can be compared.
