@@ -1,11 +1,14 @@
 """Times the Python module on one thread, conversions included, beside its peers.
 
-Usage: python.py fit|questions|short|tiny|align|chromhmm...
-The first four need hmmlearn, which runs as its faster implementation, "scaling". The others need
-Biopython, and Debian's chromhmm and chromhmm-example.
+Usage: python.py fit|questions|short|tiny|sizes|align|chromhmm...
+The first five need hmmlearn, which runs as its faster implementation, "scaling". The others need
+Biopython, and Debian's chromhmm and chromhmm-example. BENCH_AVX2=1 keeps dnadice to AVX2.
 """
 
+import ctypes
+import itertools
 import logging
+import os
 import re
 import subprocess
 import sys
@@ -17,6 +20,8 @@ import dnadice
 import numpy as np
 
 SIZES = (4, 4), (6, 20), (15, 600)
+CALLS = "fit", "score", "predict", "decode", "predict_proba", "sample"
+HWY_AVX2 = 1 << 9
 
 
 def seconds(call, repeats=3, calls=1):
@@ -68,7 +73,7 @@ def fit():
 
 
 def questions():
-    beside_hmmlearn(["score", "predict", "predict_proba"], SIZES, 2_000_000, their_repeats=2)
+    beside_hmmlearn(CALLS[1:5], SIZES, 2_000_000, their_repeats=2)
 
 
 def short():
@@ -76,8 +81,16 @@ def short():
 
 
 def tiny():
-    methods = "fit", "score", "predict", "predict_proba", "sample"
-    beside_hmmlearn(methods, [*SIZES, (50, 50)], 10, calls=20, their_repeats=3)
+    beside_hmmlearn(CALLS, [*SIZES, (50, 50), (100, 10_000)], 10, calls=10, their_repeats=3)
+
+
+def sizes():
+    """Looks for a call that is slower than hmmlearn's."""
+    grid = itertools.product((10, 100, 1000, 10_000), (2, 15, 100, 400), (4, 50, 10_000))
+    for length, states, symbols in grid:
+        if length * states**2 <= 1e8:
+            methods = CALLS if length <= 100 else CALLS[:-1]
+            beside_hmmlearn(methods, [(states, symbols)], length, their_repeats=3)
 
 
 def align():
@@ -112,5 +125,8 @@ def chromhmm():
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
     dnadice.set_threads(1)
+    if "BENCH_AVX2" in os.environ:
+        hold_to_targets = ctypes.CDLL(dnadice._core.__file__)._ZN3hwy26SetSupportedTargetsForTestEl
+        hold_to_targets(ctypes.c_int64(HWY_AVX2))
     for name in sys.argv[1:]:
         globals()[name]()

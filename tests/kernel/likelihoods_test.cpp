@@ -10,6 +10,7 @@
 #include <random>
 
 #include "catch.hpp"
+#include "dnadice/kernel/matrix_chain.hpp"
 #include "dnadice/support/error.hpp"
 #include "targets.hpp"
 
@@ -214,6 +215,33 @@ TEST_CASE("threads change no bit of the sparse schedule's results") {
                       best_path(given.moves, given.matrix()).states);
   };
   CHECK((results(1) == results(4)));
+}
+
+TEST_CASE("a matrix of moves gives what its automaton does, with or without a schedule") {
+  std::mt19937_64 random(5);
+  for (const std::size_t size : {1, 3, 8, 13}) {
+    for (const std::uint64_t length : {20, 2000}) {
+      const auto draw = [&](std::size_t count) {
+        std::vector<double> values(count);
+        for (double& value : values) value = std::generate_canonical<double, 53>(random);
+        return values;
+      };
+      const std::vector<double> start = draw(size);
+      const std::vector<double> next = draw(size * size);
+      const move_matrix moves{start, next};
+      const problem given{
+          complete_automaton(start, next), size, draw(size * (length + 1)), {length, 0, 1}};
+      const state_expectation wanted = expect(given.moves, given.matrix());
+      for_all_targets([&] {
+        CHECK((best_path(moves, given.matrix()).states ==
+               best_path(given.moves, given.matrix()).states));
+        check_close(log_likelihoods(moves, given.matrix()), wanted.log_likelihoods, 1e-12);
+        const state_expectation found = expect(moves, given.matrix());
+        check_close(found.edge_uses, wanted.edge_uses, 1e-9);
+        check_close(found.posteriors, wanted.posteriors, 1e-9);
+      });
+    }
+  }
 }
 
 TEST_CASE("impossible chains and malformed input are named") {

@@ -33,5 +33,13 @@ def viterbi(start, moves, likelihoods):
     return best.max(), path[::-1]
 
 
+def weigh(start, moves, likelihoods, lengths, path):
+    """The log-probability of a path through several sequences."""
+    return np.log(likelihoods[np.arange(len(path)), path]).sum() + sum(
+        np.log(start[own[0]]) + np.log(moves[own[:-1], own[1:]]).sum()
+        for own in pieces(path, lengths)
+    )
+
+
 def pieces(array, lengths):
     return [piece for piece in np.split(array, np.cumsum(lengths)[:-1]) if len(piece)]

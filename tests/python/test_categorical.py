@@ -43,7 +43,9 @@ class Recurrences(unittest.TestCase):
         for states, symbols, lengths in (
             (1, 1, [3]),
             (3, 5, [600, 1, 0, 40]),
+            (3, 5, [1900, 1, 0, 40]),
             (9, 50, [4, 6]),
+            (3, 2000, [1000]),
             (2, 3, [16_001, 0, 402]),
         ):
             model = random_model(states, symbols)
@@ -56,10 +58,8 @@ class Recurrences(unittest.TestCase):
             assert_allclose(model.decode(X, lengths)[0], sum(scores), 1e-12)
             # Repeated symbols give several best paths, so the one found is weighed.
             path = model.predict(X, lengths)
-            weight = np.log(model.emissionprob_[path, X[:, 0]]).sum() + sum(
-                np.log(model.startprob_[own[0]]) + np.log(model.transmat_[own[:-1], own[1:]]).sum()
-                for own in reference.pieces(path, lengths)
-            )
+            emitted = model.emissionprob_.T[X[:, 0]]
+            weight = reference.weigh(model.startprob_, model.transmat_, emitted, lengths, path)
             assert_allclose(weight, sum(scores), 1e-12)
             total, path = model.decode(X, lengths, "map")
             assert_allclose(total, posteriors.max(axis=1).sum())
@@ -67,7 +67,7 @@ class Recurrences(unittest.TestCase):
 
     def test_an_iteration_with_priors(self):
         # Three symbols at this length are read as words; fifty are more than the positions.
-        for symbols, lengths in (3, [16_001, 0, 402]), (6, [300, 1]), (50, [10, 5]):
+        for symbols, lengths in (3, [16_001, 0, 402]), (6, [300, 1]), (6, [900]), (50, [10, 5]):
             priors = dict(startprob_prior=[2, 1, 3], transmat_prior=1.5, emissionprob_prior=0.99)
             model = random_model(3, symbols, n_iter=1, **priors)
             X = model.sample(sum(lengths), 1)[0]
@@ -85,6 +85,14 @@ class Recurrences(unittest.TestCase):
         model.fit([[0]] * 30 + [[1]] * 20_000)
         self.assertEqual((model.startprob_[1], model.transmat_[1, 0]), (0, 0))
         assert_array_equal(model.emissionprob_, emit)
+
+    def test_a_state_that_falls_out_of_range_can_still_win(self):
+        model = given([0.5, 0.5], np.eye(2), [[1, 1e-200], [1e-200, 1]])
+        for run in 2, 1000:
+            X = [[0]] * run + [[1]] * (run + 1)
+            wanted = np.log(0.5) + run * np.log(1e-200)
+            assert_allclose([model.score(X), model.decode(X)[0]], wanted, 1e-12)
+            assert_allclose(model.predict_proba(X), [[1e-200, 1]] * len(X), 1e-6)
 
     def test_an_impossible_sequence_spares_the_others(self):
         model = given([0.5, 0.5], np.eye(2), [[1, 0, 0], [0, 1, 0]])
@@ -112,7 +120,16 @@ class LikeHmmlearn(unittest.TestCase):
     def test_ties(self):
         model = given(np.full(3, 1 / 3), np.full((3, 3), 1 / 3), np.full((3, 2), 0.5))
         self.assertEqual(model.predict([[0]] * 5, [3, 2]).tolist(), [2, 2, 0, 2, 0])
-        self.assertEqual(model.predict([[0]] * 20_000).tolist(), [2] * 19_999 + [0])
+        for length in 1000, 20_000:
+            self.assertEqual(model.predict([[0]] * length).tolist(), [2] * (length - 1) + [0])
+
+    def test_a_long_sample_follows_the_stream_of_numbers(self):
+        model = random_model(3, 4)
+        X, states = model.sample(70_000, 5, currstate=1)
+        uniform = np.random.RandomState(5).random_sample(2 * len(X) - 1)[:, None]
+        moves, emit = model.transmat_.cumsum(axis=1), model.emissionprob_.cumsum(axis=1)
+        assert_array_equal(states, [1, *(moves[states[:-1]] > uniform[1::2]).argmax(axis=1)])
+        assert_array_equal(X[:, 0], (emit[states] > uniform[::2]).argmax(axis=1))
 
     def test_convergence(self):
         X = random_model(2, 3).sample(200, 1)[0]
@@ -145,6 +162,15 @@ class LikeHmmlearn(unittest.TestCase):
         with self.assertWarns(DeprecationWarning):
             rows = np.asfortranarray(X.reshape(3, 4))
             self.assertEqual(model.score(rows, [1, 2]), model.score(X, [4, 8]))
+
+    def test_a_bad_symbol_is_found_in_every_schedule(self):
+        for symbols, length in (3, 2), (3, 50), (3, 5000), (3, 20_001), (9, 20_001):
+            model = random_model(2, symbols)
+            for bad in symbols, -1, 2**32, -(2**63):
+                X = np.zeros((length, 1), np.int64)
+                X[-1] = bad
+                for ask in model.score, model.predict, model.predict_proba:
+                    self.assertRaisesRegex(ValueError, f"position {length} .* {bad},", ask, X)
 
     def test_bad_input_is_refused(self):
         model = random_model(2, 3)

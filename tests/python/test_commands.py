@@ -132,7 +132,8 @@ class Annotations(Job):
 
     def test_genes(self):
         genome = DATA / "mycoplasma-sample.fa.gz"
-        genes = dnadice.find_genes(genome)
+        with self.assertWarnsRegex(UserWarning, "table 4"):
+            genes = dnadice.find_genes(genome)
         gff3 = self.output("genes", genome, "--proteins", "theirs.faa", "--plot", "theirs.svg")
         self.assertEqual(self.written(genes, "out.gff3"), gff3)
         self.assertEqual(self.written(genes, "out.faa"), self.read("theirs.faa"))

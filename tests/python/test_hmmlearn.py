@@ -10,19 +10,53 @@ import dnadice
 import numpy as np
 from numpy.testing import assert_allclose
 
+ITS_TESTS = (
+    "test_categorical_hmm.py",
+    "TestMonitor",
+    "test_compare_with_categorical_hmm",
+    "test_variational_categorical.py and not test_init_",
+)
+
+
+class Witness:
+    """A plugin of pytest, which notes whether each test made our monitor, as our model does."""
+
+    def __init__(self, constructor):
+        self.constructor = constructor
+        self.used_ours = []
+
+    def pytest_runtest_teardown(self):
+        self.used_ours.append(self.constructor.called)
+        self.constructor.reset_mock()
+
 
 @unittest.skipUnless(find_spec("hmmlearn") and find_spec("pytest"), "needs hmmlearn and pytest")
 class Hmmlearn(unittest.TestCase):
     def test_its_own_tests_pass(self):
+        """Those that make a `CategoricalHMM` or a monitor. The others are of other classes."""
         import pytest
         from hmmlearn import base, hmm
 
+        ours = dnadice.hmm.ConvergenceMonitor
         tests = Path(hmm.__file__).parent / "tests"
-        chosen = ["test_categorical_hmm.py", "test_base.py::TestMonitor"]
-        with mock.patch.object(hmm, "CategoricalHMM", dnadice.CategoricalHMM):
-            with mock.patch.object(base, "ConvergenceMonitor", dnadice.hmm.ConvergenceMonitor):
-                options = ["-q", "-p", "no:cacheprovider"]
-                self.assertEqual(pytest.main(options + [f"{tests}/{name}" for name in chosen]), 0)
+        options = [
+            "-q",
+            "--disable-warnings",
+            "-p",
+            "no:cacheprovider",
+            "-k",
+            " or ".join(ITS_TESTS),
+            str(tests),
+        ]
+        with (
+            mock.patch.object(hmm, "CategoricalHMM", dnadice.CategoricalHMM),
+            mock.patch.object(base, "ConvergenceMonitor", ours),
+            mock.patch.object(ours, "__init__", autospec=True, side_effect=ours.__init__) as made,
+        ):
+            witness = Witness(made)
+            self.assertEqual(pytest.main(options, [witness]), 0)
+        self.assertGreaterEqual(len(witness.used_ours), 37)
+        self.assertTrue(all(witness.used_ours))
 
     def test_the_same_seed_gives_the_same_results(self):
         from hmmlearn import hmm

@@ -11,12 +11,13 @@ QUESTIONS = likelihoods.expect, likelihoods.score, likelihoods.viterbi, likeliho
 
 
 class Likelihoods(unittest.TestCase):
+    lengths = [1, 1700, 0, 30]
+
     def setUp(self):
         random = np.random.default_rng(1)
         self.start, self.moves = reference.random_chain(random, 5)
         self.table = random.normal(0, 3, (7, 5))
-        self.lengths = [1, 700, 0, 30]
-        self.rows = random.integers(7, size=731)
+        self.rows = random.integers(7, size=sum(self.lengths))
         self.logs = self.table[self.rows]
 
     def each_piece(self, recurrence):
@@ -25,7 +26,7 @@ class Likelihoods(unittest.TestCase):
 
     def test_rows_of_their_own_and_shared_rows(self):
         totals, posteriors, uses = self.each_piece(reference.forward_backward)
-        scores, paths = self.each_piece(reference.viterbi)
+        scores, _ = self.each_piece(reference.viterbi)
         everywhere = np.concatenate(posteriors)
         summed = np.eye(7)[self.rows].T @ everywhere
         for logs, rows, emit in (self.logs, None, everywhere), (self.table, self.rows, summed):
@@ -39,7 +40,13 @@ class Likelihoods(unittest.TestCase):
             assert_allclose(counts.emit, emit, 1e-9)
             assert_allclose(found, everywhere, 1e-9)
             assert_allclose(best, sum(scores), 1e-9)
-            assert_array_equal(path, np.concatenate(paths))
+            weight = reference.weigh(self.start, self.moves, np.exp(self.logs), self.lengths, path)
+            assert_allclose(weight, sum(scores), 1e-12)
+
+    def test_the_path_where_no_row_repeats_to_make_a_tie(self):
+        self.logs = np.random.default_rng(3).normal(0, 1, self.logs.shape)
+        path = likelihoods.viterbi(self.start, self.moves, self.logs, self.lengths)[1]
+        assert_array_equal(path, np.concatenate(list(self.each_piece(reference.viterbi))[1]))
 
     def test_any_layout_gives_the_same(self):
         expected = likelihoods.score(self.start, self.moves, self.logs)
@@ -63,6 +70,17 @@ class Likelihoods(unittest.TestCase):
     def test_a_stand_in_for_zero_is_zero(self):
         logs = [[0, -1e30], [-1e30, 0]]
         self.assertEqual(likelihoods.score([0.5, 0.5], np.eye(2), logs), [-np.inf])
+
+    def test_huge_logarithms_give_posteriors_that_sum_to_one(self):
+        random = np.random.default_rng(2)
+        moves = np.triu(self.moves)
+        for huge in 1e3, 1e6, 9e8, 1e30:
+            logs = self.logs - huge * (random.random(self.logs.shape) < 0.3)
+            logs[:, 0] = self.logs[:, 0] - min(huge, 9e8) / 2
+            counts = likelihoods.expect(self.start, moves, logs, self.lengths)
+            digits = 1e-12 + 1e-14 * min(huge, 9e8)  # Such logarithms have few after the point.
+            assert_allclose(counts.emit.sum(axis=1), 1, digits)
+            assert_allclose(counts.start.sum() + counts.next.sum(), len(logs), digits)
 
     def test_bad_arrays_are_refused(self):
         good = dict(start=self.start, next=self.moves, log_likelihoods=self.table)
@@ -88,3 +106,9 @@ class Likelihoods(unittest.TestCase):
             for ask in QUESTIONS:
                 with self.subTest(bad), self.assertRaises(ValueError):
                     ask(**good | bad)
+
+
+class ShortLikelihoods(Likelihoods):
+    """These need no schedule."""
+
+    lengths = [1, 70, 0, 30]

@@ -1,6 +1,7 @@
 """Input in every form, errors, pickles, threads, signals and notebooks."""
 
 import _thread
+import html
 import pickle
 import subprocess
 import sys
@@ -83,8 +84,10 @@ class Input(CommandTest):
 
     def test_notes_are_warnings(self):
         letters = np.random.default_rng(1).integers(4, size=200_000)
-        with self.assertWarnsRegex(UserWarning, "CpG depletion"):
-            self.assertEqual(dnadice.find_islands(letters).to_pandas().shape, (0, 8))
+        with self.assertWarnsRegex(UserWarning, "CpG depletion") as heard:
+            none = dnadice.find_islands(letters)
+        self.assertEqual((none.to_pandas().shape, heard.filename), ((0, 8), __file__))
+        self.assertIn("without CpG depletion", none.figure().html())
 
 
 class Results(CommandTest):
@@ -124,6 +127,32 @@ class Results(CommandTest):
         result.figure().save(self.folder / "page.html")
         self.assertIn("<svg", self.read("page.html"))
         self.assertIn("&lt;b&gt;", DURBIN.decode({"<b>": "CG"})._repr_html_())
+
+    def test_pages_state_their_call(self):
+        def header(result):
+            return html.unescape(copied(result).figure().html().split("header>")[1])
+
+        file = self.folder / self.write("a.fa", ">a\n" + "CG" * 100 + "AT" * 100)
+        part = dnadice.read(file, regions="a:2-300")
+        for result, *texts in (
+            (
+                DURBIN.decode(part, method="sample"),
+                f"Model.load('durbin').decode(dnadice.read('{file}', regions='a:2-300'), ",
+                "method='sample')",
+                "By default: <code>seed=1<",
+            ),
+            (
+                dnadice.find_islands(GENOME, threshold=0.9)[:2],
+                "chr20-sample.fa.gz'), threshold=0.9)",
+                "model='human'",
+                "2 of ",
+            ),
+            (dnadice.train(part, "durbin", iterations=3), "'durbin', iterations=3)", "seed=1"),
+            (dnadice.parametric("GAT", "ATT", range="space <= gap"), "range='space <= gap')"),
+            (dnadice.mle("diana", np.array([10, 14, 15, 10])), "mle('diana', <ndarray of shape"),
+        ):
+            for text in texts:
+                self.assertIn(text, header(result))
 
 
 class Running(CommandTest):

@@ -1,10 +1,10 @@
 // HMMs that are given as arrays: over numbered symbols, or over likelihoods.
 
 #include <array>
+#include <numeric>
 
 #include "binding.hpp"
 #include "dnadice/hmm/categorical.hpp"
-#include "dnadice/support/error.hpp"
 
 namespace dnadice::python {
 namespace {
@@ -18,22 +18,20 @@ std::vector<T> copy_of(const array<T>& values) {
 }
 
 hmm::categorical_model to_categorical(const three_arrays& parts) {
-  return {copy_of(parts[0]), copy_of(parts[1]), copy_of(parts[2])};
+  return {span_of(parts[0]), span_of(parts[1]), span_of(parts[2])};
 }
 
 double chain_steps(std::size_t positions, std::size_t states) {
-  return static_cast<double>(positions) * (static_cast<double>(states * (states + 4)) + 16) / 4;
+  return static_cast<double>(positions + 100) * static_cast<double>(states * (states + 4) + 16) / 4;
 }
 
-py::tuple path_tuple(const state_path& path) {
-  const auto view = flat_array(path.states.size(), path.states.data(), py::none());
-  return py::make_tuple(to_array(path.log_probabilities), view.attr("astype")("int64"));
+py::object as_int64(std::vector<std::uint16_t> path) {
+  return to_array(std::move(path)).attr("astype")("int64");
 }
 
-/// It holds the array of symbols, which nothing else may change.
 class held_symbols {
  public:
-  held_symbols(array<std::uint32_t> symbols, const array<std::uint64_t>& lengths)
+  held_symbols(array<std::int64_t> symbols, const array<std::uint64_t>& lengths)
       : symbols_(std::move(symbols)), data_(span_of(symbols_), copy_of(lengths)) {}
 
   array<double> log_likelihoods(const three_arrays& parts) {
@@ -41,26 +39,38 @@ class held_symbols {
     return to_array(result_of([&] { return data_.log_likelihoods(hmm); }, steps(hmm)));
   }
 
-  py::tuple best_path(const three_arrays& parts) {
+  /// Its log-probability is 0 unless `weighed`.
+  py::tuple best_path(const three_arrays& parts, bool weighed) {
     const hmm::categorical_model hmm = to_categorical(parts);
-    return path_tuple(result_of([&] { return data_.best_path(hmm); }, steps(hmm)));
+    std::vector<std::uint16_t> path;
+    const auto work = [&] {
+      path = data_.best_path(hmm);
+      return weighed ? data_.log_probability(hmm, path) : 0;
+    };
+    const double total = result_of(work, steps(hmm));
+    return py::make_tuple(total, as_int64(std::move(path)));
   }
 
   py::tuple posteriors(const three_arrays& parts) {
     const hmm::categorical_model hmm = to_categorical(parts);
     array<double> rows({data_.size(), hmm.states()});
     const auto work = [&, room = room_in(rows)] { return data_.posteriors(hmm, room); };
-    return py::make_tuple(to_array(result_of(work, steps(hmm))), rows);
+    const std::vector<double> totals = result_of(work, steps(hmm));
+    return py::make_tuple(std::reduce(totals.begin(), totals.end()), rows);
   }
 
   /// One iteration of Baum–Welch.
-  py::tuple improve(const three_arrays& parts, const three_arrays& prior) {
+  py::tuple improve(const three_arrays& parts, const three_arrays& priors) {
     const hmm::categorical_model hmm = to_categorical(parts);
-    hmm::categorical_counts found = result_of([&] { return data_.count(hmm); }, steps(hmm));
-    const auto [start, next, emit] =
-        hmm::posterior_mode(hmm, std::move(found.uses), to_categorical(prior));
-    return py::make_tuple(found.log_likelihood,
-                          py::make_tuple(to_array(start), to_array(next), to_array(emit)));
+    const auto work = [&, prior = to_categorical(priors)] {
+      hmm::categorical_counts found = data_.count(hmm);
+      found.uses = hmm::posterior_mode(hmm, std::move(found.uses), prior);
+      return found;
+    };
+    auto [total, improved] = result_of(work, steps(hmm));
+    return py::make_tuple(total, py::make_tuple(to_array(std::move(improved.start)),
+                                                to_array(std::move(improved.next)),
+                                                to_array(std::move(improved.emit))));
   }
 
  private:
@@ -68,33 +78,29 @@ class held_symbols {
     return chain_steps(data_.size(), hmm.states());
   }
 
-  array<std::uint32_t> symbols_;
+  array<std::int64_t> symbols_;
   hmm::symbol_sequences data_;
 };
 
-py::tuple draw_symbols(const three_arrays& parts, const array<double>& uniform,
-                       std::optional<std::size_t> first_state) {
-  const hmm::categorical_model hmm = to_categorical(parts);
-  auto states = flat_array<std::int64_t>(uniform.size() / 2);
-  auto symbols = flat_array<std::int64_t>(uniform.size() / 2);
-  run([&, numbers = span_of(uniform), path = room_in(states),
-       letters = room_in(symbols)] { hmm::draw(hmm, numbers, first_state, path, letters); },
+void draw_symbols(const three_arrays& parts, const array<double>& uniform,
+                  array<std::int64_t> states, array<std::int64_t> symbols) {
+  run([hmm = to_categorical(parts), numbers = span_of(uniform), path = room_in(states),
+       letters = room_in(symbols)] { hmm::draw(hmm, numbers, path, letters); },
       10 * static_cast<double>(uniform.size()));
-  return py::make_tuple(symbols, states);
 }
 
-/// A chain over a matrix of likelihoods. Nothing else may change `rows`.
+/// A chain over a matrix of likelihoods.
 class held_likelihoods {
  public:
-  held_likelihoods(const array<double>& start, const array<double>& next, array<double> logarithms,
-                   const array<std::uint64_t>& lengths, array<std::uint32_t> rows)
-      : logarithms_(std::move(logarithms)),
+  held_likelihoods(three_arrays parts, const array<std::uint64_t>& lengths,
+                   array<std::int64_t> rows)
+      : parts_(std::move(parts)),
         rows_(std::move(rows)),
         lengths_(copy_of(lengths)),
-        moves_(complete_automaton(span_of(start), span_of(next))),
-        matrix_{moves_.size(), span_of(logarithms_), lengths_, span_of(rows_)},
-        positions_(total_length(lengths_)),
-        steps_(chain_steps(positions_, moves_.size()) + 10.0 * logarithms_.size()) {}
+        moves_{span_of(parts_[0]), span_of(parts_[1])},
+        matrix_{moves_.start.size(), span_of(parts_[2]), lengths_, span_of(rows_)},
+        positions_(matrix_.checked_positions()),
+        steps_(chain_steps(positions_, matrix_.columns) + 10.0 * matrix_.values.size()) {}
   held_likelihoods(const held_likelihoods&) = delete;
 
   array<double> score() const {
@@ -102,29 +108,27 @@ class held_likelihoods {
   }
 
   py::tuple viterbi() const {
-    return path_tuple(result_of([&] { return best_path(moves_, matrix_); }, steps_));
+    state_path path = result_of([&] { return best_path(moves_, matrix_); }, steps_);
+    return py::make_tuple(to_array(path.log_probabilities), as_int64(std::move(path.states)));
   }
 
   py::tuple counts() const {
     state_expectation found = result_of([&] { return expect(moves_, matrix_); }, steps_);
-    // The posteriors may take gigabytes, so NumPy gets them without a copy.
-    auto* const kept = new std::vector<double>(std::move(found.posteriors));
-    const py::capsule owner(kept, [](void* own) { delete static_cast<std::vector<double>*>(own); });
     return py::make_tuple(to_array(found.log_likelihoods), to_array(found.edge_uses),
-                          flat_array(kept->size(), kept->data(), owner));
+                          to_array(std::move(found.posteriors)));
   }
 
   array<double> posteriors() const {
-    array<double> rows({positions_, moves_.size()});
+    array<double> rows({positions_, matrix_.columns});
     run([&, room = room_in(rows)] { write_posteriors(moves_, matrix_, room); }, steps_);
     return rows;
   }
 
  private:
-  array<double> logarithms_;
-  array<std::uint32_t> rows_;
+  three_arrays parts_;
+  array<std::int64_t> rows_;
   std::vector<std::uint64_t> lengths_;
-  automaton moves_;
+  move_matrix moves_;
   likelihood_matrix matrix_;
   std::size_t positions_;
   double steps_;
@@ -134,15 +138,14 @@ class held_likelihoods {
 
 void bind_arrays(py::module_& core) {
   py::class_<held_symbols>(core, "Symbols")
-      .def(py::init<array<std::uint32_t>, const array<std::uint64_t>&>())
+      .def(py::init<array<std::int64_t>, const array<std::uint64_t>&>())
       .def("log_likelihoods", &held_symbols::log_likelihoods)
       .def("best_path", &held_symbols::best_path)
       .def("posteriors", &held_symbols::posteriors)
       .def("improve", &held_symbols::improve);
   core.def("draw", draw_symbols);
   py::class_<held_likelihoods>(core, "Likelihoods")
-      .def(py::init<const array<double>&, const array<double>&, array<double>,
-                    const array<std::uint64_t>&, array<std::uint32_t>>())
+      .def(py::init<three_arrays, const array<std::uint64_t>&, array<std::int64_t>>())
       .def("score", &held_likelihoods::score)
       .def("viterbi", &held_likelihoods::viterbi)
       .def("counts", &held_likelihoods::counts)

@@ -113,7 +113,7 @@ void run(const std::function<void()>& work, double steps, const py::object& prog
   }
   attend();
   for (const std::string& note : notes.take())
-    py::module_::import("warnings").attr("warn")(to_text(note), py::arg("stacklevel") = 2);
+    py::module_::import("dnadice._origin").attr("note")(to_text(note));
 }
 
 bool keywords::has(const char* key) const { return contains(key) && !(*this)[key].is_none(); }

@@ -72,7 +72,8 @@ py::str to_text(std::string_view bytes);
 
 /// NumPy converts any other type and layout to this one.
 template <class T>
-using array = py::array_t<T, py::array::c_style | py::array::forcecast>;
+using array = py::array_t<T, py::array::c_style | py::array::forcecast |
+                                 int{py::detail::npy_api::NPY_ARRAY_ALIGNED_}>;
 
 template <class T>
 std::span<const T> span_of(const array<T>& values) {
@@ -91,6 +92,14 @@ array<T> flat_array(std::size_t size, const T* data = nullptr, const py::handle&
 template <class T>
 array<T> to_array(const std::vector<T>& values) {
   return flat_array(values.size(), values.data());
+}
+
+/// Without a copy, as it may take gigabytes.
+template <class T>
+array<T> to_array(std::vector<T>&& values) {
+  auto* const kept = new std::vector<T>(std::move(values));
+  const py::capsule owner(kept, [](void* own) { delete static_cast<std::vector<T>*>(own); });
+  return flat_array(kept->size(), kept->data(), owner);
 }
 
 /// For pickles.

@@ -67,9 +67,9 @@ py::tuple fit_counts(const std::string& name, const py::kwargs& arguments) {
   };
   run(work, HUGE_VAL, given.progress());
   return py::make_tuple(to_text(output::fit_json_members(result, name)), points,
-                        to_text(output::fit_text(result, name)), drawing_of([=](bool) {
+                        to_text(output::fit_text(result, name)), drawing{[=](bool) {
                           return output::report::draw_fit(model, result, name);
-                        }));
+                        }});
 }
 
 }  // namespace

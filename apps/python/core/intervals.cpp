@@ -73,11 +73,11 @@ void write_file(const std::string& path, const std::function<void(output::output
 
 drawing tracks_of(const segment_list& all, output::report::track_options options,
                   std::string title) {
-  return drawing_of([all, options = std::move(options), title = std::move(title)](bool page) {
+  return {[all, options = std::move(options), title = std::move(title)](bool page) {
     output::report::genome_tracks tracks(options);
     tracks.add(*all.source, all.rows);
     return output::report::draw_tracks(tracks, title, page);
-  });
+  }};
 }
 
 py::dict segment_columns(const segment_list& all) {
@@ -114,6 +114,21 @@ array<std::int32_t> label_array(const segment_list& all) {
   return labels;
 }
 
+void note_unusual(const hmm::unusual_records& unusual) {
+  if (unusual.undepleted > 0) {
+    report_note(fmt::format(
+        "no islands are reported in the records without CpG depletion ({}, with observed/expected "
+        "{:.2f}; a mammal has about 0.25); keep_undepleted=True calls them all the same",
+        unusual.undepleted, unusual.undepleted_counts.cpg_ratio()));
+  }
+  if (unusual.weakly_depleted > 0) {
+    report_note(
+        fmt::format("the records in which CpG is less depleted than in a mammal ({}) were "
+                    "each judged against their own background",
+                    unusual.weakly_depleted));
+  }
+}
+
 /// Without a model, by UCSC's rule.
 island_list find_islands(const genome_ptr& source, const held_model* held,
                          const py::kwargs& arguments) {
@@ -133,12 +148,7 @@ island_list find_islands(const genome_ptr& source, const held_model* held,
         held != nullptr
             ? hmm::island_caller(held->chain(), options)(*source)
             : hmm::island_calls{hmm::ucsc_islands(*source, options.min_length.value_or(0))};
-    if (const std::size_t count = calls.unusual.undepleted) {
-      report_note(fmt::format(
-          "records without CpG depletion, and so without islands: {}; keep_undepleted=True calls "
-          "them all the same",
-          count));
-    }
+    note_unusual(calls.unusual);
     interval_matcher exclusions(excluded);
     hmm::exclude(calls.islands, *source, exclusions.match(*source));
     exclusions.finish(/*each_file_must_match=*/false);
@@ -191,6 +201,8 @@ py::tuple find_genes(const genome_ptr& source, const held_model& start,
   gene_list found{source};
   const auto work = [&] {
     hmm::model trained = genes::self_train(*source, start.chain(), code);
+    if (!code && genes::code_of(trained) != genes::code_of(start.chain()))
+      report_note("TGA is common within the genes, so they are read by table 4");
     found.rows = genes::find_genes(trained, *source, threshold);
     return held_model{as_any_model(std::move(trained))};
   };

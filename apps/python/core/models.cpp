@@ -205,9 +205,10 @@ py::tuple train_model(const genome_ptr& source, const held_model* start,
                             : train(fresh, *source, job);
   };
   const trained_model result = result_of(work, HUGE_VAL, given.progress());
-  return py::make_tuple(
-      held_model{result.model}, to_array(result.run().objectives), result.run().converged,
-      drawing_of([result](bool) { return result.model->draw_training(result.search); }));
+  return py::make_tuple(held_model{result.model}, to_array(result.run().objectives),
+                        result.run().converged, result.mean_length, drawing{[result](bool) {
+                          return result.model->draw_training(result.search);
+                        }});
 }
 
 }  // namespace

@@ -40,20 +40,14 @@ void write_text(const std::string& path, const std::string& text) {
   });
 }
 
-void bind_drawing(py::module_& core) {
-  const auto draw = [](const drawing& own, bool page) {
-    return to_text(result_of([&] { return own.text(page); }));
-  };
-  py::class_<drawing>(core, "Drawing")
-      .def("text", draw)
-      .def(py::pickle(
-          [draw](const drawing& own) { return py::make_tuple(draw(own, false), draw(own, true)); },
-          [](const py::tuple& state) {
-            return drawing{[plot = state[0].cast<std::string>(),
-                            page = state[1].cast<std::string>()](bool as_page) {
-              return as_page ? page : plot;
-            }};
-          }));
+py::str figure_text(const drawing& own) {
+  return to_text(result_of([&] { return own.draw(false).plot.file(); }));
+}
+
+py::str page_text(const drawing& own, const std::string& command, const std::string& defaults,
+                  const std::vector<std::string>& notes) {
+  return to_text(result_of(
+      [&] { return own.draw(true).report.file({DNADICE_VERSION, command, defaults, notes}); }));
 }
 
 /// Under the protocols 0 and 1, pybind11's classes would abort.
@@ -77,7 +71,7 @@ PYBIND11_MODULE(_core, core) {
   core.def("set_threads", set_threads);
   core.def("thread_count", dnadice::thread_count);
   core.def("write_text", write_text);
-  bind_drawing(core);
+  py::class_<drawing>(core, "Drawing").def("svg", figure_text).def("html", page_text);
   bind_sequence(core);
   bind_intervals(core);
   bind_models(core);

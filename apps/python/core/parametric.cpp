@@ -66,9 +66,9 @@ py::tuple find_polytope(const std::vector<genome_ptr>& files, const py::kwargs& 
         aligned ? alignment_fields(*solved.pair, {paths[rows.size()], each.reverse}, {})
                 : py::tuple()));
   }
-  return py::make_tuple(options.counts.names(), rows, drawing_of([solved, options](bool page) {
+  return py::make_tuple(options.counts.names(), rows, drawing{[solved, options](bool page) {
                           return output::report::draw_polytopes({&solved, 1}, 1, options, page);
-                        }));
+                        }});
 }
 
 py::list find_sensitivity(const std::vector<genome_ptr>& files, const py::kwargs& arguments) {

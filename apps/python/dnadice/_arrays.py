@@ -19,22 +19,25 @@ def as_floats(values: ArrayLike, name: str) -> Floats:
         raise ValueError(f"{name} must hold real numbers, not {array.dtype}") from None
 
 
+def check_integers(values: NDArray[Any], name: str) -> None:
+    if values.dtype.kind not in "iu" and values.size > 0:
+        raise ValueError(f"{name} must be integers, not {values.dtype}")
+
+
 def largest_index(values: NDArray[Any], name: str) -> int:
     """Checks that all are whole and none is negative. Gives -1 if there are none."""
+    check_integers(values, name)
     if values.size == 0:
         return -1
-    if values.dtype.kind not in "iu":
-        raise ValueError(f"{name} must be integers, not {values.dtype}")
     if values.dtype.kind == "i" and values.min() < 0:
         raise ValueError(f"{name} must be nonnegative, and one is {values.min()}")
     return int(values.max())
 
 
-def as_indices(values: NDArray[Any], limit: int, name: str) -> NDArray[np.uint32]:
-    """A flat copy, so that no other thread can change what was checked."""
-    if (largest := largest_index(values, name)) >= limit:
-        raise ValueError(f"{name} must be below {limit}, and one is {largest}")
-    return values.astype(np.uint32, order="C").ravel()
+def as_indices(values: NDArray[Any], name: str) -> Integers:
+    """Flat, and mostly no copy. The library checks their range."""
+    check_integers(values, name)
+    return (values.astype(np.int64, copy=False) if values.size else np.zeros(0, np.int64)).ravel()
 
 
 def as_lengths(lengths: ArrayLike | None, total: int) -> NDArray[np.uint64]:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
+from ._origin import recorded
 from ._results import Figure, Path, Progress, encoded
 from ._sequence import as_genome, is_path
 
@@ -21,11 +22,11 @@ class Fit(Mapping[str, Any]):
     def __init__(self, members: dict[str, Any], text: str, drawing: _core.Drawing) -> None:
         self._members = members
         self._text = text
-        self._drawing = drawing
+        self._figure = Figure(drawing)
 
     def figure(self) -> Figure:
         """The fit beside the data, and the model's geometry where it can be drawn."""
-        return Figure(self._drawing)
+        return self._figure
 
     def __getitem__(self, key: str) -> Any:
         return self._members[key]
@@ -48,6 +49,7 @@ class Fit(Mapping[str, Any]):
         return self._text
 
 
+@recorded
 def mle(
     model: Path,
     data: Any,

@@ -1,6 +1,7 @@
 """The conventions of scikit-learn's estimators, without scikit-learn."""
 
 import inspect
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -43,6 +44,7 @@ class Estimator:
         return utils.Tags(estimator_type=None, target_tags=utils.TargetTags(required=False))
 
     @classmethod
+    @cache
     def _defaults(cls) -> dict[str, Any]:
         arguments = list(inspect.signature(cls.__init__).parameters.values())[1:]
         named = inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY

@@ -4,6 +4,7 @@ from typing import Literal
 
 from . import _core
 from ._model import Model, as_model
+from ._origin import recorded
 from ._results import Figure, Intervals, Path, Progress, characters
 from ._sequence import SequenceLike, as_genome
 
@@ -35,12 +36,13 @@ class Genes(Intervals):
 
     def figure(self) -> Figure:
         """The genes of each strand along the records."""
-        return Figure(self._found.draw())
+        return Figure(self._found.draw(), self._origin)
 
     def _write(self, path: bytes, format: str) -> None:
         self._found.write(path, self._formats.index(format), self.model._held)
 
 
+@recorded
 def find_genes(
     sequence: SequenceLike,
     model: Model | Path = "genes",

@@ -4,6 +4,7 @@ from typing import Literal
 
 from . import _core
 from ._model import Model, as_model
+from ._origin import recorded
 from ._results import Figure, Intervals, Path, objects
 from ._sequence import Regions, SequenceLike, as_genome, as_regions
 
@@ -27,12 +28,15 @@ class Islands(Intervals):
 
     def figure(self) -> Figure:
         """The islands, their posterior and the CpG content along the records."""
-        return Figure(self._found.draw(self._model and self._model._held, self._label))
+        return Figure(
+            self._found.draw(self._model and self._model._held, self._label), self._origin
+        )
 
     def _write(self, path: bytes, format: str) -> None:
         self._found.write(path, self._formats.index(format), self._shores)
 
 
+@recorded
 def find_islands(
     sequence: SequenceLike,
     model: Model | Path = "human",

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._arrays import Floats, as_floats
+from ._origin import current_origin, recorded
 from ._results import Figure, Intervals, Path, characters, encoded, objects
 from ._sequence import Genome, SequenceLike, as_genome, wrap_genome
 
@@ -43,7 +44,7 @@ class Segments(Intervals):
 
     def figure(self) -> Figure:
         """The segments and posteriors along the records."""
-        return Figure(self._found.draw(self._model._held, self._weighed))
+        return Figure(self._found.draw(self._model._held, self._weighed), self._origin)
 
     def _write(self, path: bytes, format: str) -> None:
         self._found.write(path, format, self._model._held, self._weighed, self._scored)
@@ -70,18 +71,22 @@ class Model:
     def __init__(self, held: _core.Model) -> None:
         """Use `load`, `from_toml` or `from_arrays`."""
         self._held = held
+        self._origin = current_origin()
 
     @classmethod
+    @recorded
     def load(cls, path_or_name: Path) -> "Model":
         """Reads a model file, or takes a built-in model such as "durbin"."""
         return cls(_core.load_model(encoded(path_or_name)))
 
     @classmethod
+    @recorded
     def from_toml(cls, text: str) -> "Model":
         """Takes the text of a model file, which can say all that a model may have."""
         return cls(_core.parse_model(text))
 
     @classmethod
+    @recorded
     def from_arrays(
         cls,
         start: ArrayLike,
@@ -157,6 +162,7 @@ class Model:
         described: dict[str, Any] = json.loads(self._held.describe(True))
         return described
 
+    @recorded
     def adapted(self, sequence: SequenceLike) -> "Model":
         """The model for a genome of another GC share."""
         return Model(self._held.adapted(self._genome(sequence)))
@@ -169,6 +175,7 @@ class Model:
         """
         return self._held.score(self._genome(sequence), viterbi)
 
+    @recorded
     def decode(
         self,
         sequence: SequenceLike,
@@ -210,10 +217,12 @@ class Model:
         """For each letter a row with the probability of each label, or state; NaN in gaps."""
         return self._held.posteriors(self._genome(sequence), _is_state(by))
 
+    @recorded
     def track(self, sequence: SequenceLike, label: str, *, bin: int = 1) -> Segments:
         """A label's mean posterior in bins of so many letters. It writes itself as a bedGraph."""
         return _Track(self._held.track(self._genome(sequence), label=label, bin=bin), self, True)
 
+    @recorded
     def simulate(
         self, length: int | None = None, *, records: int = 1, seed: int = 1
     ) -> tuple[Genome, Segments]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from . import _core
 from ._alignment import Alignment, Mode, Strand, one_pair
+from ._origin import recorded
 from ._results import Figure, Progress, Table, objects
 from ._sequence import SequenceLike
 
@@ -27,13 +28,14 @@ class Polytope(Table):
         if alignments[0]:
             columns["alignment"] = objects(list(map(Alignment._make, alignments)))
         super().__init__(columns)
-        self._drawing = drawing
+        self._figure = Figure(drawing)
 
     def figure(self) -> Figure:
         """The whole polytope, and the costs that choose each vertex."""
-        return Figure(self._drawing)
+        return self._figure
 
 
+@recorded
 def parametric(
     query: SequenceLike,
     target: SequenceLike,

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from ._origin import Origin, current_origin
 
 Path = str | os.PathLike[str]
 Progress = Callable[[str], object] | None
@@ -36,23 +37,29 @@ def objects(values: Sequence[Any]) -> NDArray[Any]:
 class Figure:
     """The program's --plot and --report. A notebook shows the plot."""
 
-    def __init__(self, drawing: _core.Drawing) -> None:
+    def __init__(self, drawing: _core.Drawing, origin: Origin | None = None) -> None:
         self._drawing = drawing
+        self._origin = origin or current_origin() or Origin("", "", [])
+        self._texts: dict[str, str] = {}
 
     def svg(self) -> str:
         """The main figure."""
-        return self._drawing.text(False)
+        return self._texts.get("svg") or self._drawing.svg()
 
     def html(self) -> str:
-        """A self-contained page for exploring the result."""
-        return self._drawing.text(True)
+        """A self-contained page for exploring the result. It states the call that made it."""
+        call, defaults, notes = self._origin
+        return self._texts.get("html") or self._drawing.html(call, defaults, notes)
 
     def save(self, path: Path) -> None:
         """Writes the one or the other, as the name ends in .svg or .html."""
         name = encoded(path)
         if not name.endswith((b".svg", b".html")):
             raise ValueError(f"{path}: a figure is written as .svg or .html")
-        _core.write_text(name, self._drawing.text(name.endswith(b".html")))
+        _core.write_text(name, self.html() if name.endswith(b".html") else self.svg())
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_origin": self._origin, "_texts": {"svg": self.svg(), "html": self.html()}}
 
     def _repr_svg_(self) -> str:
         return self.svg()
@@ -165,6 +172,7 @@ class Intervals(Table):
         names = objects([record[0] for record in found.source.records()])
         super().__init__({**columns, "record": names[columns["record"]]})
         self._found = found
+        self._origin = current_origin()
 
     def write(self, path: Path, format: str | None = None) -> None:
         """Writes the program's file, in the format that the name ends in, or else its default.
@@ -187,6 +195,9 @@ class Intervals(Table):
     def _where(self: "AnyIntervals", mask: NDArray[np.bool_]) -> "AnyIntervals":
         kept = super()._where(mask)
         kept._found = self._found.where(mask)
+        if self._origin and len(kept) < len(self):
+            chosen = f"{len(kept):,} of {len(self):,} rows were then picked, and the rest left out."
+            kept._origin = self._origin._replace(notes=[*self._origin.notes, chosen])
         return kept
 
 

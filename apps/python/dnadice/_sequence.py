@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arrays import as_indices
+from ._arrays import largest_index
+from ._origin import Origin, current_origin, recorded
 from ._results import Path, Table, encoded
 
 
@@ -56,6 +57,8 @@ class Genome:
     (['a', 'b'], 'TTA')
     """
 
+    _origin: Origin | None = None
+
     def __init__(self, sequence: SequenceLike, alphabet: Sequence[str] = "ACGT") -> None:
         self._held = as_genome(sequence, (list(alphabet), []))
 
@@ -88,6 +91,7 @@ class Genome:
         return f"<Genome: {letters:,} letters in {len(self):,} record{'s' * (len(self) != 1)}>"
 
 
+@recorded
 def read(
     *paths: Path,
     regions: Regions | None = None,
@@ -121,6 +125,7 @@ def read(
 def wrap_genome(held: _core.Genome) -> Genome:
     genome = object.__new__(Genome)
     genome._held = held
+    genome._origin = current_origin()
     return genome
 
 
@@ -196,9 +201,12 @@ def _text_of(item: object, symbols: Symbols) -> bytes:
         return between.join(array.astype(str).ravel().tolist()).encode()
     if symbols == DNA and array.dtype == np.uint8 and array.size > 0 and array.min() > 3:
         return array.tobytes()
-    codes = as_indices(array, len(symbols[0]), "symbols")
+    if (largest := largest_index(array, "symbols")) >= len(symbols[0]):
+        raise ValueError(f"symbols must be below {len(symbols[0])}, and one is {largest}")
+    codes = array.ravel() if array.size else np.zeros(0, int)
     if not between and "".join(symbols[0]).isascii():
-        return np.array(symbols[0], "S1")[codes].tobytes()
+        letters: bytes = np.array(symbols[0], "S1")[codes].tobytes()
+        return letters
     return between.join(np.array(symbols[0], object)[codes].tolist()).encode()
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 from . import _core
 from ._arrays import Floats
 from ._model import Model, as_model
+from ._origin import current_origin, recorded
 from ._results import Figure, Path, Progress, encoded
 from ._sequence import Regions, SequenceLike, as_genome, as_regions
 
@@ -18,13 +19,14 @@ class Training:
     model: Model
     objectives: Floats = field(repr=False)
     converged: bool
-    _drawing: _core.Drawing = field(repr=False)
+    _figure: Figure = field(repr=False)
 
     def figure(self) -> Figure:
         """The climb of each run, and the fitted states."""
-        return Figure(self._drawing)
+        return self._figure
 
 
+@recorded
 def train(
     sequence: SequenceLike,
     model: Model | Path | None = None,
@@ -83,7 +85,7 @@ def train(
         raise ValueError(f"expected a range of consecutive sizes, not {size}")
     fewest, most = (size[0], size[-1]) if isinstance(size, range) else (size, size)
     start = None if model is None else as_model(model)
-    held, objectives, converged, drawing = _core.train(
+    held, objectives, converged, mean_length, drawing = _core.train(
         as_genome(sequence) if start is None else start._genome(sequence),
         None if start is None else start._held,
         **{"dice" if states is None else "states": fewest},
@@ -108,4 +110,8 @@ def train(
         seed=seed,
         progress=progress,
     )
-    return Training(Model(held), objectives, converged, drawing)
+    if mean_length and (origin := current_origin()):
+        origin.notes.append(
+            f"the switches are set for segments of {mean_length:.0f} bases on average"
+        )
+    return Training(Model(held), objectives, converged, Figure(drawing))

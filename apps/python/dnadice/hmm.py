@@ -20,6 +20,7 @@ __all__ = ["CategoricalHMM", "ConvergenceMonitor"]
 
 _log = logging.getLogger(__name__)
 _ATTRIBUTES = {"s": "startprob_", "t": "transmat_", "e": "emissionprob_"}
+_SAMPLES_AT_ONCE = 1 << 15
 _Arrays = tuple[Floats, Floats, Floats]
 _Self = TypeVar("_Self", bound="CategoricalHMM")
 
@@ -128,9 +129,12 @@ class CategoricalHMM(Estimator):
         matrix = _as_matrix(X)
         self._init(matrix)
         shapes = [part.shape for part in self._check()]
-        data = _core.Symbols(matrix.astype(np.uint32, order="C"), _lengths(matrix, lengths))
+        data = _core.Symbols(as_indices(matrix, "Symbols"), _lengths(matrix, lengths))
         given = self.startprob_prior, self.transmat_prior, self.emissionprob_prior
-        priors = [np.zeros(shape) + as_floats(p, "a prior") for p, shape in zip(given, shapes)]
+        priors = [
+            _as_prior(prior, shape) if code in self.params else np.zeros(0)
+            for code, prior, shape in zip(_ATTRIBUTES, given, shapes)
+        ]
         self.monitor_._reset()
         for _ in range(self.n_iter):
             log_likelihood, improved = data.improve(self._arrays(), priors)
@@ -167,7 +171,7 @@ class CategoricalHMM(Estimator):
         """
         algorithm = algorithm or self.algorithm
         if algorithm == "viterbi":
-            return _answer(_core.Symbols.best_path, *self._prepare(X, lengths), blank=0)
+            return self._best_path(X, lengths, weighed=True)
         if algorithm != "map":
             raise ValueError(f"Unknown decoder {algorithm!r}; there are 'viterbi' and 'map'")
         posteriors = self.predict_proba(X, lengths)
@@ -176,6 +180,8 @@ class CategoricalHMM(Estimator):
 
     def predict(self, X: ArrayLike, lengths: ArrayLike | None = None) -> Integers:
         """The path of `decode`."""
+        if self.algorithm == "viterbi":
+            return self._best_path(X, lengths, weighed=False)[1]
         return self.decode(X, lengths)[1]
 
     def sample(
@@ -185,15 +191,21 @@ class CategoricalHMM(Estimator):
         currstate: int | None = None,
     ) -> tuple[Integers, Integers]:
         """Draws a column of symbols, with their states. The first is `currstate`, if given."""
-        self._require("startprob_")
-        arrays = self._check()
+        start, moves, emit = self._check()
         random = as_random_state(self.random_state if random_state is None else random_state)
-        if currstate is not None and not 0 <= currstate < self.n_components:
-            raise ValueError(f"there is no state {currstate}")
-        uniform = random.random_sample(2 * max(n_samples, 1) - (currstate is not None))
         if currstate is not None:
-            uniform = np.concatenate([[0.0], uniform])
-        symbols, states = _core.draw(arrays, uniform, currstate)
+            if not 0 <= operator.index(currstate) < self.n_components:
+                raise ValueError(f"there is no state {currstate}")
+            start = (np.arange(self.n_components) == currstate).astype(np.float64)
+        states, symbols = (np.empty(max(n_samples, 1), np.int64) for _ in range(2))
+        for at in range(0, len(states), _SAMPLES_AT_ONCE):
+            some = slice(at, at + _SAMPLES_AT_ONCE)
+            # A given first state takes no number from the stream.
+            given = [0.0] * (at == 0 and currstate is not None)
+            uniform = random.random_sample(2 * len(states[some]) - len(given))
+            uniform = np.concatenate([given, uniform]) if given else uniform
+            _core.draw((start, moves, emit), uniform, states[some], symbols[some])
+            start = moves[states[some][-1]]
         return symbols[:, None], states
 
     def aic(self, X: ArrayLike, lengths: ArrayLike | None = None) -> float:
@@ -258,7 +270,7 @@ class CategoricalHMM(Estimator):
         for name, shape in zip(_ATTRIBUTES.values(), [(n,), (n, n), (n, self.n_features)]):
             if (values := getattr(self, name)).shape != shape:
                 raise ValueError(f"{name} must have shape {shape}, not {values.shape}")
-            if not (abs((sums := values.sum(axis=-1)) - 1) <= 1.001e-5).all():
+            if not (abs((sums := np.einsum("...j->...", values)) - 1) <= 1.001e-5).all():
                 raise ValueError(f"{name}{' rows' * (values.ndim > 1)} must sum to 1, not {sums}")
         if self.implementation not in ("log", "scaling"):
             raise ValueError(f"implementation is 'log' or 'scaling', not {self.implementation!r}")
@@ -274,11 +286,19 @@ class CategoricalHMM(Estimator):
         start, moves, emit = (as_floats(getattr(self, name), name) for name in _ATTRIBUTES.values())
         return start, moves, np.atleast_2d(emit)
 
+    def _best_path(
+        self, X: ArrayLike, lengths: ArrayLike | None, weighed: bool
+    ) -> tuple[float, Integers]:
+        def question(data: _core.Symbols, arrays: _Arrays) -> tuple[float, Integers]:
+            return data.best_path(arrays, weighed)
+
+        return _answer(question, *self._prepare(X, lengths), blank=0)
+
     def _prepare(
         self, X: ArrayLike, lengths: ArrayLike | None
-    ) -> tuple[_Arrays, NDArray[np.uint32], NDArray[np.uint64]]:
+    ) -> tuple[_Arrays, Integers, NDArray[np.uint64]]:
         arrays, matrix = self._check(), _as_matrix(X)
-        return arrays, as_indices(matrix, arrays[2].shape[1], "Symbols"), _lengths(matrix, lengths)
+        return arrays, as_indices(matrix, "Symbols"), _lengths(matrix, lengths)
 
 
 def _as_matrix(X: ArrayLike) -> NDArray[Any]:
@@ -292,27 +312,32 @@ def _as_matrix(X: ArrayLike) -> NDArray[Any]:
     return matrix
 
 
+def _as_prior(prior: ArrayLike, shape: tuple[int, ...]) -> Floats:
+    weights = as_floats(prior, "a prior")
+    return weights if weights.size == 1 else np.broadcast_to(weights, shape).ravel()
+
+
 def _lengths(matrix: NDArray[Any], lengths: ArrayLike | None) -> NDArray[np.uint64]:
     return as_lengths(lengths, len(matrix)) * np.uint64(matrix.shape[1])
 
 
 def _answer(
-    question: Callable[[_core.Symbols, _Arrays], tuple[Floats, NDArray[Any]]],
+    question: Callable[[_core.Symbols, _Arrays], tuple[float, NDArray[Any]]],
     arrays: _Arrays,
-    symbols: NDArray[np.uint32],
+    symbols: Integers,
     lengths: NDArray[np.uint64],
     blank: float,
 ) -> tuple[float, NDArray[Any]]:
     """As in hmmlearn, an impossible sequence does not cost the others their results."""
     data = _core.Symbols(symbols, lengths)
     try:
-        totals, rows = question(data, arrays)
-        return float(totals.sum()), rows
-    except ValueError as failure:
-        possible = np.isfinite(data.log_likelihoods(arrays))
-        if possible.all():
-            raise
-        _log.warning("%s", failure)
+        return question(data, arrays)
+    except ValueError as raised:
+        failure = raised
+    possible = np.isfinite(data.log_likelihoods(arrays))
+    if possible.all():
+        raise failure
+    _log.warning("%s", failure)
     kept = np.repeat(possible, lengths.astype(np.int64))
     _, some = question(_core.Symbols(symbols[kept], lengths[possible]), arrays)
     rows = np.full((len(symbols), *some.shape[1:]), blank, some.dtype)

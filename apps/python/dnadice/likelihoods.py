@@ -108,11 +108,8 @@ def _chain(
             "start, next and log_likelihoods need the shapes (n,), (n, n) and (positions, n), not "
             f"{first.shape}, {moves.shape} and {matrix.shape}"
         )
-    for name, values in ("start", first), ("next", moves):
-        if not (values.min() >= 0 and values.max() <= 1 + 1e-6):
-            raise ValueError(f"{name} must hold probabilities, from 0 to 1")
-    indices = as_indices(np.asarray([] if rows is None else rows), len(matrix), "rows")
+    indices = as_indices(np.asarray([] if rows is None else rows), "rows")
     positions = len(matrix) if rows is None else len(indices)
     if positions == 0:
         raise ValueError("there are no positions")
-    return _core.Likelihoods(first, moves, matrix, as_lengths(lengths, positions), indices)
+    return _core.Likelihoods((first, moves, matrix), as_lengths(lengths, positions), indices)

@@ -57,13 +57,14 @@ std::vector<double> take_largest(weight_table& table) {
 }
 
 /// Adds piece by piece, so that millions of terms lose no digits.
-template <class Item>
-double long_sum(std::span<const Item> items, const auto& term) {
-  constexpr std::size_t piece = 256;
+double long_sum(std::uint64_t first, std::uint64_t end, const auto& term) {
+  constexpr std::uint64_t piece = 256;
   long double sum = 0;
-  for (std::size_t first = 0; first < items.size(); first += piece) {
-    const auto some = items.subspan(first, std::min(piece, items.size() - first));
-    sum += std::transform_reduce(some.begin(), some.end(), 0.0, std::plus(), term);
+  for (; first < end; first += piece) {
+    check_stop();
+    double some = 0;
+    for (std::uint64_t t = first; t < std::min(end, first + piece); ++t) some += term(t);
+    sum += some;
   }
   return static_cast<double>(sum);
 }
@@ -103,38 +104,33 @@ class matrix_source {
  private:
   std::vector<weight_table> lay_out(const automaton& moves, const likelihood_matrix& letters) {
     check_automaton(moves, letters.columns);
-    const std::span<const std::uint32_t> rows = letters.rows;
-    const std::uint64_t positions = total_length(lengths_);
-    const std::size_t row_count = letters.logarithms.size() / letters.columns;
-    if (letters.logarithms.size() % letters.columns != 0 ||
-        positions != (rows.empty() ? row_count : rows.size())) {
-      throw error("the lengths sum to {}, and there are {} likelihoods for {} positions", positions,
-                  letters.columns, rows.empty() ? row_count : rows.size());
-    }
-    std::uint32_t last_row = 0;
-    for (const std::uint32_t row : rows) last_row = std::max(last_row, row);
-    if (!rows.empty() && last_row >= row_count)
-      throw error("a position names none of the {} rows of likelihoods", row_count);
-
-    std::vector<weight_table> tables(1, {letters.columns, {}, true});
-    tables[0].weights.assign(letters.logarithms.begin(), letters.logarithms.end());
-    const std::vector<double> largest = take_largest(tables[0]);
+    letters.checked_positions();
+    std::vector<weight_table> tables(1, {letters.columns, {}, letters.logarithmic});
+    tables[0].weights.assign(letters.values.begin(), letters.values.end());
+    const std::vector<double> largest =
+        letters.logarithmic ? take_largest(tables[0]) : std::vector<double>();
     const bool shifted = std::ranges::any_of(largest, [](double taken) { return taken != 0; });
+    const std::size_t row_count = letters.values.size() / letters.columns;
+    const auto taken_at = [&](std::uint64_t t) {
+      return largest[letters.rows.empty() ? t : checked_symbol(letters.rows, t, row_count)];
+    };
     for (std::uint64_t first = 0; const std::uint64_t length : lengths_) {
       if (length == 0) continue;
       source_.chains.push_back({first, length});
-      double& shift = shifts_.emplace_back();
-      if (rows.empty()) {
-        shift = long_sum(std::span(largest).subspan(first, length), std::identity());
-      } else if (shifted) {
-        shift =
-            long_sum(rows.subspan(first, length), [&](std::uint32_t row) { return largest[row]; });
-      }
+      shifts_.push_back(shifted ? long_sum(first, first + length, taken_at) : 0);
       first += length;
     }
-    source_.read = [rows](std::size_t, std::uint64_t first, std::span<std::uint32_t> symbols) {
+    source_.read = [rows = letters.rows, row_count](std::size_t, std::uint64_t first,
+                                                    std::span<std::uint32_t> symbols) {
       if (rows.empty()) return std::iota(symbols.begin(), symbols.end(), first);
-      std::copy_n(&rows[first], symbols.size(), symbols.data());
+      std::uint64_t signs = 0;
+      for (std::size_t k = 0; k < symbols.size(); ++k) {
+        const std::uint64_t row = rows[first + k];
+        signs |= row | (row_count - 1 - row);
+        symbols[k] = row;
+      }
+      for (std::size_t k = 0; signs > INT64_MAX && k < symbols.size(); ++k)
+        symbols[k] = checked_symbol(rows, first + k, row_count);
     };
     return tables;
   }
@@ -166,6 +162,19 @@ void run_posteriors(sparse_posteriors& passes, const sparse_trellis& graph, std:
 }
 
 }  // namespace
+
+std::uint64_t likelihood_matrix::checked_positions() const {
+  if (columns == 0 || values.size() % columns != 0)
+    throw error("{} likelihoods do not make rows of {}", values.size(), columns);
+  const std::uint64_t positions = rows.empty() ? values.size() / columns : rows.size();
+  if (total_length(lengths) != positions)
+    throw error("the lengths sum to {}, not to the {} positions", total_length(lengths), positions);
+  return positions;
+}
+
+std::size_t likelihood_matrix::row_at(std::uint64_t position) const {
+  return rows.empty() ? position : checked_symbol(rows, position, values.size() / columns);
+}
 
 std::uint64_t total_length(std::span<const std::uint64_t> lengths) {
   std::uint64_t total = 0;
@@ -211,7 +220,7 @@ state_path best_path(const automaton& moves, const likelihood_matrix& letters) {
 state_expectation expect(const automaton& moves, const likelihood_matrix& letters) {
   const matrix_source source(moves, letters, {arithmetic::probability}, chain_job::counts);
   state_expectation result{
-      {}, std::vector<double>(moves.edges.size()), std::vector<double>(letters.logarithms.size())};
+      {}, std::vector<double>(moves.edges.size()), std::vector<double>(letters.values.size())};
   source.naming_impossible_letters([&] {
     sparse_posteriors passes(source.graph());
     const std::size_t columns = letters.columns;

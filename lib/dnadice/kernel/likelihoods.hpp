@@ -8,18 +8,35 @@
 #include <vector>
 
 #include "dnadice/kernel/automaton.hpp"
+#include "dnadice/support/error.hpp"
 
 namespace dnadice {
 
-/// A row of natural logarithms for each position, with the columns that `automaton::columns` names.
-/// They may be positive or −∞. One that is over 10⁹ below its row's largest counts as −∞.
+/// A row of likelihoods for each position, with the columns that `automaton::columns` names.
 struct likelihood_matrix {
   std::size_t columns;
-  std::span<const double> logarithms;
+  std::span<const double> values;
   std::span<const std::uint64_t> lengths;  ///< Of the chains, which lie end to end.
-  /// Where positions share rows, which is quicker, the row of each.
-  std::span<const std::uint32_t> rows = {};
+  /// Where positions share rows, which is quicker, the row of each. They are checked as they are
+  /// read, so that the caller need neither copy nor guard them.
+  std::span<const std::int64_t> rows = {};
+  /// The values are natural logarithms, or else probabilities. Logarithms may be positive or −∞;
+  /// one that is over 10⁹ below its row's largest counts as −∞.
+  bool logarithmic = true;
+
+  /// Their number. Throws an `error` if the sizes disagree.
+  std::uint64_t checked_positions() const;
+  std::size_t row_at(std::uint64_t position) const;
 };
+
+/// `symbols[position]`. Throws an `error` unless it is from 0 to `count` − 1.
+inline std::size_t checked_symbol(std::span<const std::int64_t> symbols, std::uint64_t position,
+                                  std::size_t count) {
+  const std::int64_t symbol = symbols[position];
+  if (static_cast<std::uint64_t>(symbol) < count) return symbol;
+  throw error("position {} has the symbol {}, and symbols must be from 0 and below {}",
+              position + 1, symbol, count);
+}
 
 /// Throws an `error` past 2³² − 1.
 std::uint64_t total_length(std::span<const std::uint64_t> lengths);
