@@ -57,6 +57,9 @@ class Models(Job):
             assert_allclose(scores, list(map(float, row[2:])), 1e-10)
             track = self.on_part("posterior", "-m", name, "--label", "island", "--bin", 1000)
             self.assertEqual(self.written(model.track(PART, "island", bin=1000), "out"), track)
+            self.on_part("posterior", "-m", name, "--label", "island", "--bin", 10, "-o", "a.bw")
+            model.track(PART, "island", bin=10).write(self.folder / "b.bw")
+            self.assertEqual(*((self.folder / file).read_bytes() for file in ("a.bw", "b.bw")))
             island = model.posteriors(PART)[:, model.labels.index("island")]
             means = [float(line.split()[3]) for line in track.splitlines()]
             assert_allclose(island.reshape(-1, 1000).mean(axis=1), means, 0, 1e-6)

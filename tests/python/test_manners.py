@@ -48,6 +48,9 @@ class Input(CommandTest):
         self.assertEqual(drawn[0].length, 100_000)
         self.assertRaisesRegex(ValueError, "alphabet", DURBIN.score, drawn)
 
+    def test_a_score_that_was_computed(self):
+        self.assertEqual(dnadice.align("AC", "AC", match=0.1 + 0.2).score, 0.6)
+
     def test_a_ring(self):
         ring = SeqRecord(
             Seq("CG" * 60 + "AT" * 200 + "CG" * 60), annotations={"topology": "circular"}
@@ -77,6 +80,9 @@ class Input(CommandTest):
             (ValueError, "one query", lambda: dnadice.align(["A", "C"], "A")),
             (ValueError, "cannot", lambda: dnadice.Model.load("pair").posteriors("ACGT")),
             (ValueError, "a count is from 0", lambda: dnadice.mle("diana", [1, 2, 3, -4])),
+            (ValueError, "Model.load", lambda: dnadice.Model("durbin")),
+            (ValueError, "a function", lambda: dnadice.train("ACGT", DURBIN, progress=True)),
+            (ValueError, "not 'bigwig'", lambda: ISLANDS.write(self.folder / "a.bw")),
             (ValueError, "one of bed", lambda: ISLANDS.write(self.folder / "a.bedGraph")),
         ):
             with self.subTest(message):
@@ -144,10 +150,11 @@ class Results(CommandTest):
             (
                 dnadice.find_islands(GENOME, threshold=0.9)[:2],
                 "chr20-sample.fa.gz'), threshold=0.9)",
-                "model='human'",
+                "model='human', label='island', min_length=200",
                 "2 of ",
             ),
             (dnadice.train(part, "durbin", iterations=3), "'durbin', iterations=3)", "seed=1"),
+            (dnadice.train(part, states=2).model.decode(part), "states=2).model.decode("),
             (dnadice.parametric("GAT", "ATT", range="space <= gap"), "range='space <= gap')"),
             (dnadice.mle("diana", np.array([10, 14, 15, 10])), "mle('diana', <ndarray of shape"),
         ):

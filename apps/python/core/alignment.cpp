@@ -10,7 +10,10 @@ namespace {
 
 std::optional<small_fraction> score_from(const keywords& given, const char* key) {
   if (!given.has(key)) return std::nullopt;
-  const std::string text = py::str(given[key]);
+  py::object value = given[key];
+  // Sums such as 0.1 + 0.2 are a little off what was meant.
+  if (py::isinstance<py::float_>(value)) value = py::float_(value).attr("__round__")(9);
+  const std::string text = py::str(value);
   if (const auto score = align::parse_score(text)) return score;
   throw usage_error("{} must be a number of at most 15 digits and 9 decimals, not {}", key, text);
 }
@@ -58,8 +61,10 @@ py::list align_genomes(align::request wanted, const std::vector<genome_ptr>& fil
   run([&] { align::align_all({{files.begin(), files.end()}, plan}, wanted, keep); }, HUGE_VAL,
       given.progress());
   py::list fields;
-  for (std::size_t k = 0; k < pairs.size(); ++k)
+  for (std::size_t k = 0; k < pairs.size(); ++k) {
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
     fields.append(alignment_fields(pairs[k], results[k], wanted.rules.weights));
+  }
   return fields;
 }
 

@@ -99,7 +99,11 @@ void run(const std::function<void()>& work, double steps, const py::object& prog
   mailbox lines;
   mailbox notes;
   job_control control{.on_note = notes.sender()};
-  if (!progress.is_none()) control.on_progress = lines.sender();
+  if (!progress.is_none()) {
+    if (!py::isinstance<py::function>(progress))
+      throw usage_error("progress must be a function, such as print");
+    control.on_progress = lines.sender();
+  }
   const auto attend = [&] {
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
     for (const std::string& line : lines.take()) progress(to_text(line));

@@ -45,6 +45,12 @@ auto result_of(const Work& work, double steps = HUGE_VAL, const py::object& prog
   return std::move(*result);
 }
 
+/// Tells the page of the call in progress what value a default came to have.
+template <class T>
+void assume(const char* keyword, const T& value) {
+  py::module_::import("dnadice._origin").attr("assume")(py::arg(keyword) = value);
+}
+
 /// Keyword arguments. One that is None is absent, and one of the wrong kind is a `usage_error`.
 class keywords : public py::dict {
  public:

@@ -8,6 +8,7 @@
 #include "dnadice/hmm/islands.hpp"
 #include "dnadice/model/kinds.hpp"
 #include "dnadice/model/letter_arrays.hpp"
+#include "dnadice/output/bigwig.hpp"
 #include "dnadice/output/genes.hpp"
 #include "dnadice/output/islands.hpp"
 #include "dnadice/output/report/tracks/as_segments.hpp"
@@ -100,6 +101,17 @@ void write_segment_list(const segment_list& all, const std::string& path, const 
   });
 }
 
+void write_bigwig(const segment_list& all, const std::string& path, std::uint64_t bin) {
+  write_file(path, [&](output::output_file& out) {
+    output::bigwig_writer track(out, bin);
+    for (const hmm::segment& each : all.rows) {
+      check_stop();
+      track.add(all.source->records[each.record], each.start, each.end, each.mean_posterior());
+    }
+    track.finish();
+  });
+}
+
 drawing draw_segments(const segment_list& all, const held_model& held, bool weighed) {
   const auto posteriors = [model = held.model](const auto&... arguments) {
     model->binned_posteriors(arguments...);
@@ -143,18 +155,26 @@ island_list find_islands(const genome_ptr& source, const held_model* held,
               static_cast<std::uint64_t>(given.integer("shelf_width", 0))};
   }
   const std::vector<region> excluded = to_regions(given["exclude"]);
+  hmm::unusual_records unusual;
   const auto call = [&] {
     hmm::island_calls calls =
         held != nullptr
             ? hmm::island_caller(held->chain(), options)(*source)
             : hmm::island_calls{hmm::ucsc_islands(*source, options.min_length.value_or(0))};
-    note_unusual(calls.unusual);
+    unusual = calls.unusual;
+    note_unusual(unusual);
     interval_matcher exclusions(excluded);
     hmm::exclude(calls.islands, *source, exclusions.match(*source));
     exclusions.finish(/*each_file_must_match=*/false);
     return shores ? hmm::with_shores(*source, calls.islands, *shores) : calls.islands;
   };
-  return {source, result_of(call)};
+  island_list found{source, result_of(call)};
+  // A background of its own brings another threshold.
+  if (held != nullptr && unusual.weakly_depleted == 0) {
+    for (const char* const key : {"threshold", "min_length"})
+      assume(key, held->chain().setting(key));
+  }
+  return found;
 }
 
 py::dict island_columns(const island_list& all) {
@@ -250,6 +270,7 @@ void bind_intervals(py::module_& core) {
   bind_list<hmm::segment>(core, "Segments")
       .def("columns", segment_columns)
       .def("write", write_segment_list)
+      .def("write_bigwig", write_bigwig)
       .def("draw", draw_segments)
       .def("labels", label_array);
   bind_list<hmm::island>(core, "Islands")

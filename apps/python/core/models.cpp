@@ -9,6 +9,7 @@
 #include "dnadice/dice/mixture.hpp"
 #include "dnadice/model/kinds.hpp"
 #include "dnadice/model/letter_arrays.hpp"
+#include "dnadice/model/scale.hpp"
 #include "dnadice/model/simulation.hpp"
 #include "dnadice/model/training.hpp"
 #include "drawing.hpp"
@@ -205,6 +206,11 @@ py::tuple train_model(const genome_ptr& source, const held_model* start,
                             : train(fresh, *source, job);
   };
   const trained_model result = result_of(work, HUGE_VAL, given.progress());
+  if (result.mean_length) {
+    const em::training_options used = scale_setter::for_training(job.search.training);
+    if (used.method == em::method::viterbi) assume("method", "viterbi");
+    assume("tolerance", used.tolerance);
+  }
   return py::make_tuple(held_model{result.model}, to_array(result.run().objectives),
                         result.run().converged, result.mean_length, drawing{[result](bool) {
                           return result.model->draw_training(result.search);

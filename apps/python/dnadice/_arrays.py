@@ -46,6 +46,6 @@ def as_lengths(lengths: ArrayLike | None, total: int) -> NDArray[np.uint64]:
     array = np.atleast_1d(lengths)
     if array.ndim != 1:
         raise ValueError(f"lengths must be a list, not of shape {array.shape}")
-    if largest_index(array, "lengths") > total or array.sum() != total:
+    if not 0 <= largest_index(array, "lengths") <= total or array.sum() != total:
         raise ValueError(f"the lengths don't sum to the {total} samples")
     return array.astype(np.uint64)

@@ -63,4 +63,4 @@ def find_genes(
         threshold=threshold,
         progress=progress,
     )
-    return Genes(found, Model(trained))
+    return Genes(found, Model(trained, ".model"))

@@ -4,7 +4,7 @@ from typing import Literal
 
 from . import _core
 from ._model import Model, as_model
-from ._origin import recorded
+from ._origin import assume, recorded
 from ._results import Figure, Intervals, Path, objects
 from ._sequence import Regions, SequenceLike, as_genome, as_regions
 
@@ -46,7 +46,7 @@ def find_islands(
     threshold: float | None = None,
     min_length: int | None = None,
     keep_undepleted: bool = False,
-    exclude: Regions = (),
+    exclude: Regions | None = None,
     shores: bool = False,
     shore_width: int = 2000,
     shelf_width: int = 2000,
@@ -60,6 +60,10 @@ def find_islands(
         raise ValueError(f"the only rule is ucsc, not {rule!r}")
     if rule and (model != "human" or threshold is not None):
         raise ValueError("a rule takes no model and no threshold")
+    if rule:
+        assume(model=None, label=None)
+    if not shores:
+        assume(shore_width=None, shelf_width=None)
     caller = None if rule else as_model(model)
     found = _core.find_islands(
         as_genome(sequence),
@@ -68,7 +72,7 @@ def find_islands(
         threshold=threshold,
         min_length=min_length,
         keep_undepleted=keep_undepleted,
-        exclude=as_regions(exclude),
+        exclude=[] if exclude is None else as_regions(exclude),
         shores=shores,
         shore_width=shore_width,
         shelf_width=shelf_width,

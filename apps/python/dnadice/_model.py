@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._arrays import Floats, as_floats
-from ._origin import current_origin, recorded
+from ._origin import assume, current_origin, recorded
 from ._results import Figure, Intervals, Path, characters, encoded, objects
 from ._sequence import Genome, SequenceLike, as_genome, wrap_genome
 
@@ -68,10 +68,12 @@ class Model:
     [0.06, 0.94]
     """
 
-    def __init__(self, held: _core.Model) -> None:
+    def __init__(self, held: _core.Model, part: str = "") -> None:
         """Use `load`, `from_toml` or `from_arrays`."""
+        if not isinstance(held, _core.Model):
+            raise ValueError("make a model by Model.load, Model.from_toml or Model.from_arrays")
         self._held = held
-        self._origin = current_origin()
+        self._origin = current_origin(part)
 
     @classmethod
     @recorded
@@ -192,6 +194,8 @@ class Model:
         for each by name. `confidence` adds each segment's mean posterior, and `background` its
         log-odds against that label.
         """
+        if method != "sample":
+            assume(seed=None)
         if not isinstance(min_length, Mapping):
             min_length = {} if min_length is None else dict.fromkeys(self.labels, min_length)
         found = self._held.decode(
@@ -219,8 +223,8 @@ class Model:
 
     @recorded
     def track(self, sequence: SequenceLike, label: str, *, bin: int = 1) -> Segments:
-        """A label's mean posterior in bins of so many letters. It writes itself as a bedGraph."""
-        return _Track(self._held.track(self._genome(sequence), label=label, bin=bin), self, True)
+        """A label's mean posterior in bins of so many letters. It writes bedGraph or bigWig."""
+        return _Track(self._held.track(self._genome(sequence), label=label, bin=bin), self, bin)
 
     @recorded
     def simulate(
@@ -228,7 +232,7 @@ class Model:
     ) -> tuple[Genome, Segments]:
         """Draws sequence, with its true path. A model with `end` may draw its own length."""
         found = self._held.simulate(length=length, records=records, seed=seed)
-        return wrap_genome(found.source), Segments(found, self)
+        return wrap_genome(found.source, "[0]"), Segments(found, self)
 
     @cached_property
     def _symbols(self) -> tuple[list[str], list[str]]:
@@ -254,7 +258,17 @@ class Model:
 
 
 class _Track(Segments):
-    _formats = ("bedgraph", "bed", "gff3")
+    _formats = ("bedgraph", "bigwig", "bed", "gff3")
+
+    def __init__(self, found: _core.Segments, model: Model, bin: int) -> None:
+        super().__init__(found, model, weighed=True)
+        self._bin = bin
+
+    def _write(self, path: bytes, format: str) -> None:
+        if format == "bigwig":
+            self._found.write_bigwig(path, self._bin)
+        else:
+            super()._write(path, format)
 
 
 def as_model(model: Model | Path) -> Model:

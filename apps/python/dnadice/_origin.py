@@ -20,7 +20,7 @@ class Origin(NamedTuple):
     """A call as it was typed, the defaults that it took, and its notes with those of its inputs."""
 
     call: str
-    defaults: str
+    defaults: dict[str, object]
     notes: list[str]
 
 
@@ -31,9 +31,10 @@ _brief.maxlist = _brief.maxtuple = _brief.maxdict = 20
 _brief.maxlevel = 2
 
 
-def current_origin() -> Origin | None:
-    """That of the innermost `recorded` call."""
-    return _current.get()
+def current_origin(part: str = "") -> Origin | None:
+    """That of the innermost `recorded` call, or of a `part` of its result, such as ".model"."""
+    origin = _current.get()
+    return origin and origin._replace(call=origin.call + part)
 
 
 def recorded(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -41,9 +42,7 @@ def recorded(function: Callable[Arguments, Result]) -> Callable[Arguments, Resul
     parameters = inspect.signature(function).parameters
     is_method = next(iter(parameters)) in ("self", "cls")
     defaults = {
-        name: f"{name}={each.default!r}"
-        for name, each in parameters.items()
-        if each.default is not each.empty and each.default
+        name: each.default for name, each in parameters.items() if each.default is not each.empty
     }
 
     @wraps(function)
@@ -55,7 +54,7 @@ def recorded(function: Callable[Arguments, Result]) -> Callable[Arguments, Resul
         sources = filter(None, map(_origin_of, [*args, *kwargs.values()]))
         origin = Origin(
             f"{owner}.{function.__name__}({', '.join(texts)})",
-            ", ".join(text for name, text in defaults.items() if name not in given),
+            {name: value for name, value in defaults.items() if name not in given},
             list(dict.fromkeys(note for source in sources for note in source.notes)),
         )
         token = _current.set(origin)
@@ -65,6 +64,12 @@ def recorded(function: Callable[Arguments, Result]) -> Callable[Arguments, Resul
             _current.reset(token)
 
     return call
+
+
+def assume(**values: object) -> None:
+    """Says what defaults came to be. None is for one that had no effect."""
+    if origin := _current.get():
+        origin.defaults.update({key: values[key] for key in values if key in origin.defaults})
 
 
 def note(text: str) -> None:

@@ -39,7 +39,7 @@ class Figure:
 
     def __init__(self, drawing: _core.Drawing, origin: Origin | None = None) -> None:
         self._drawing = drawing
-        self._origin = origin or current_origin() or Origin("", "", [])
+        self._origin = origin or current_origin() or Origin("", {}, [])
         self._texts: dict[str, str] = {}
 
     def svg(self) -> str:
@@ -49,7 +49,8 @@ class Figure:
     def html(self) -> str:
         """A self-contained page for exploring the result. It states the call that made it."""
         call, defaults, notes = self._origin
-        return self._texts.get("html") or self._drawing.html(call, defaults, notes)
+        taken = ", ".join(f"{name}={value!r}" for name, value in defaults.items() if value)
+        return self._texts.get("html") or self._drawing.html(call, taken, notes)
 
     def save(self, path: Path) -> None:
         """Writes the one or the other, as the name ends in .svg or .html."""
@@ -182,6 +183,7 @@ class Intervals(Table):
         name = encoded(path)
         ending = os.fsdecode(name).lower().removesuffix(".gz").removesuffix(".bgz").split(".")[-1]
         known = {"bedgraph": "bedgraph", "bg": "bedgraph", "faa": "proteins", "bed": "bed"}
+        known |= {"bw": "bigwig", "bigwig": "bigwig", "csv": "csv"}
         known |= dict.fromkeys(["gff", "gff3"], "gff3")
         known |= dict.fromkeys(["fa", "fasta", "fna", "ffn"], "fasta")
         format = format or known.get(ending, self._formats[0])

@@ -122,10 +122,10 @@ def read(
     )
 
 
-def wrap_genome(held: _core.Genome) -> Genome:
+def wrap_genome(held: _core.Genome, part: str = "") -> Genome:
     genome = object.__new__(Genome)
     genome._held = held
-    genome._origin = current_origin()
+    genome._origin = current_origin(part)
     return genome
 
 
@@ -205,8 +205,8 @@ def _text_of(item: object, symbols: Symbols) -> bytes:
         raise ValueError(f"symbols must be below {len(symbols[0])}, and one is {largest}")
     codes = array.ravel() if array.size else np.zeros(0, int)
     if not between and "".join(symbols[0]).isascii():
-        letters: bytes = np.array(symbols[0], "S1")[codes].tobytes()
-        return letters
+        pieces = np.array_split(codes, 1 + len(codes) // 10**7)  # Ctrl-C is heard between them.
+        return b"".join(np.array(symbols[0], "S1")[piece].tobytes() for piece in pieces)
     return between.join(np.array(symbols[0], object)[codes].tolist()).encode()
 
 

@@ -114,4 +114,4 @@ def train(
         origin.notes.append(
             f"the switches are set for segments of {mean_length:.0f} bases on average"
         )
-    return Training(Model(held), objectives, converged, Figure(drawing))
+    return Training(Model(held, ".model"), objectives, converged, Figure(drawing))

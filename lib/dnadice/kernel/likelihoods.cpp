@@ -39,6 +39,15 @@ void check_automaton(const automaton& moves, std::size_t columns) {
   }
 }
 
+/// Calls `work(first, end)` so as to cover `size` numbers, which may be gigabytes, stoppably.
+void in_pieces(std::size_t size, const auto& work) {
+  constexpr std::size_t piece = 1 << 20;
+  for (std::size_t first = 0; first < size; first += piece) {
+    check_stop();
+    work(first, std::min(size, first + piece));
+  }
+}
+
 /// Subtracts from each row its largest entry, unless that is in range, and returns what it took.
 std::vector<double> take_largest(weight_table& table) {
   constexpr double least_in_range = -10;
@@ -106,7 +115,11 @@ class matrix_source {
     check_automaton(moves, letters.columns);
     letters.checked_positions();
     std::vector<weight_table> tables(1, {letters.columns, {}, letters.logarithmic});
-    tables[0].weights.assign(letters.values.begin(), letters.values.end());
+    tables[0].weights.reserve(letters.values.size());
+    in_pieces(letters.values.size(), [&](std::size_t first, std::size_t end) {
+      tables[0].weights.insert(tables[0].weights.end(), &letters.values[first],
+                               letters.values.data() + end);
+    });
     const std::vector<double> largest =
         letters.logarithmic ? take_largest(tables[0]) : std::vector<double>();
     const bool shifted = std::ranges::any_of(largest, [](double taken) { return taken != 0; });
@@ -219,8 +232,10 @@ state_path best_path(const automaton& moves, const likelihood_matrix& letters) {
 
 state_expectation expect(const automaton& moves, const likelihood_matrix& letters) {
   const matrix_source source(moves, letters, {arithmetic::probability}, chain_job::counts);
-  state_expectation result{
-      {}, std::vector<double>(moves.edges.size()), std::vector<double>(letters.values.size())};
+  state_expectation result{{}, std::vector<double>(moves.edges.size()), {}};
+  result.posteriors.reserve(letters.values.size());
+  in_pieces(letters.values.size(),
+            [&](std::size_t, std::size_t end) { result.posteriors.resize(end); });
   source.naming_impossible_letters([&] {
     sparse_posteriors passes(source.graph());
     const std::size_t columns = letters.columns;
