@@ -126,6 +126,9 @@ class Tables(FitTest):
             "record,start,end,A,C,G,T\n,0,9,4,4,5,5\n,0,9,6,10,10,5",
             'record,A,C,G,T\n"two\nlines",4,4,5,5\ny,6,10,10,5',
             "T,G,C,A,end,start,chrom\n5,5,4,4,9,0,x\n5,10,10,6,18,9,x",
+            "record,A,C,G,T\nper,4,4,5,5\nsd,6,10,10,5",
+            "record,A,C,G,T\nx,4,4,5,5\ny,6,10,10,5\nmean,5,7,7.5,5",
+            "# T G C A\n10 15 14 10",
             "k,n\n0,10\n1,14\n2,15\n3,10",
         ):
             self.assertEqual(self.fit_file("diana", "-", stdin=table)["counts"], [10, 14, 15, 10])

@@ -79,6 +79,10 @@ TEST_CASE("two readings are refused, unless the model or the layout picks one") 
   check("# t\tyes\tno\n50\t30\t10\n5\t20\t20\n20\t10\t30", "under 't'", {.row_names = true});
   check("# id yes no\n7,30,10\n31,20,20\n12,10,30", "under 'id'", {.row_names = true});
   check("dose,50,5\nu,30,10\nv,20,20\nw,10,30", "names of columns", {.header = true});
+  check("x,100,10\nu,30,10\nv,20,20\nw,10,30", "names of columns", {.header = true});
+  check("# yes\tno\n10\t30\t10\n20\t20\t20\n50\t10\t30", "names of rows", {.row_names = true});
+  check(",yes,no,n,q\nu,30,10,40,75\nv,20,20,40,50\nw,10,30,40,25", "'q' may be", {.totals = true});
+  check("# mice, treated, all\nx,5,50\nu,30,10\nv,20,20\nw,10,30", "of columns", {.header = true});
   check("sick,1,0\nu,30,10\nv,20,20\nw,10,30", "names of columns", {.header = true});
   check("n,Columns,\nRows,50,5\nu,30,10\nv,20,20\nw,10,30", "names of columns", {.header = true});
   check("2020,2010\n30,10\n20,20\n10,30", "names of columns", {.header = true});
@@ -155,6 +159,7 @@ TEST_CASE("few random tables are refused by chance") {
 TEST_CASE("tables are read as R, pandas, Excel and Stata write them") {
   const std::string text = GENERATE(
       "\"0\" \"1\"\n\"1\" 30 10\n\"2\" 20 20\n\"3\" 10 30",
+      "# dose,0,1\n10,30,10\n20,20,20\n50,10,30",
       "0 1 Sum\n1 30 10 40\n2 20 20 40\n3 10 30 40\nSum 60 60 120",
       "     [,1] [,2]\n[1,]   30   10\n[2,]   20   20\n[3,]   10   30",
       "dose,0,1,All\nu,30,10,40\nv,20,20,40\nw,10,30,40\nAll,60,60,120",

@@ -161,15 +161,18 @@ bool are_numbers(std::span<const text_field> fields, const auto& relation) {
 /// any sentence, so if spaces part it, it must also name bases or a column of names.
 std::optional<text_row> commented_header(const text_line& first, char separator,
                                          std::span<const text_row> rows) {
-  if (rows[0].reach() < 2 || rows[0][0].text.empty() ||
-      (rows.size() > 1 && heads_names(rows[0][0])))
-    return std::nullopt;
+  if (rows[0].reach() < 2) return std::nullopt;
   for (const char parting : {separator, ' '}) {
     std::vector<text_field> fields = split_fields(first.comment_above, parting);
+    if (parting != ' ' && fields.size() > 1 && fields.size() + 1 == rows[0].fields.size())
+      fields.insert(fields.begin(), {"#"});
     if (fields.size() != rows[0].fields.size()) continue;
     const auto names_bases = [](const text_field& each) { return is_word(each.text); };
-    if (parting != ' ' || std::ranges::all_of(fields, names_bases) ||
-        std::ranges::any_of(fields, heads_names) || are_rising(column_of(rows, 0)))
+    // A first line that begins with text may itself be the header.
+    const bool has_corner = !rows[0][0].number;
+    if (std::ranges::all_of(std::span(fields).subspan(has_corner), names_bases) ||
+        (!has_corner && (parting != ' ' || std::ranges::any_of(fields, heads_names) ||
+                         are_rising(column_of(rows, 0)))))
       return text_row{first.number - 1, std::move(fields), rows[0].fields.size(), true};
   }
   return std::nullopt;
@@ -191,13 +194,13 @@ bool is_name(const text_field& field) {
 
 bool heads_names(const text_field& heading) {
   static const std::set<std::string> words{
-      "age",        "barcode",     "batch",    "category",  "chr",       "chrom",
-      "chromosome", "class",       "code",     "cohort",    "conc",      "concentration",
-      "condition",  "date",        "day",      "dose",      "genotype",  "group",
-      "id",         "index",       "level",    "month",     "name",      "patient",
-      "plate",      "pos",         "position", "rep",       "replicate", "run",
-      "sample",     "sex",         "site",     "species",   "strain",    "subject",
-      "taxid",      "temperature", "time",     "treatment", "week",      "year"};
+      "age",         "barcode", "batch",     "category", "chr",           "chrom",     "chromosome",
+      "class",       "code",    "cohort",    "conc",     "concentration", "condition", "date",
+      "day",         "days",    "dose",      "genotype", "group",         "hour",      "hours",
+      "id",          "index",   "level",     "minutes",  "month",         "name",      "nr",
+      "patient",     "plate",   "pos",       "position", "rep",           "replicate", "run",
+      "sample",      "sex",     "site",      "species",  "strain",        "subject",   "taxid",
+      "temperature", "time",    "treatment", "tube",     "week",          "weeks",     "year"};
   const std::string text = boost::to_lower_copy(heading.text);
   const std::string last = text.substr(text.find_last_of(" _.") + 1);
   return words.contains(std::string(trimmed(text.substr(0, text.find('('))))) || last == "id" ||
@@ -272,7 +275,8 @@ std::vector<text_row> split_table(std::string_view text) {
   if (rows.empty()) return rows;
   if (std::optional<text_row> header = commented_header(lines[0], separator, rows)) {
     read_numbers(*header);
-    if (header->reach() == 0) rows.insert(rows.begin(), std::move(*header));
+    if (header->reach() == 0 || (heads_names((*header)[0]) && rows[0][0].number))
+      rows.insert(rows.begin(), std::move(*header));
   }
   return rows;
 }

@@ -34,6 +34,23 @@ bool ends_in_sum(const text_row& row) {
   return *row[row.reach() - 1].number * 2 == sum_of_numbers(row) - row[0].number.value_or(0);
 }
 
+/// Whether the numbers of a row are set, as doses are, rather than counted, as those below are.
+bool are_levels(const text_row& row, const text_row& below) {
+  const auto all_numbers = [](const text_row& line, const auto& holds) {
+    return std::ranges::all_of(
+        line.fields, [&](const text_field& each) { return !each.number || holds(each.text); });
+  };
+  const auto is_one_two_five = [](std::string text) {
+    std::erase_if(text, [](char digit) { return digit == '0' || digit == '.'; });
+    return text.empty() || text == "1" || text == "2" || text == "5";
+  };
+  const auto is_round = [](const std::string& text) {
+    return text.ends_with('0') || text.ends_with('5');
+  };
+  return all_numbers(row, is_one_two_five) ||
+         (all_numbers(row, is_round) && !all_numbers(below, is_round));
+}
+
 }  // namespace
 
 table_frame::table_frame(std::span<const text_row> lines, std::string source,
@@ -177,7 +194,7 @@ bool table_frame::first_row_may_be_header() const {
   const auto falls = [](const text_row& row) {
     return is_ordered_after_corner(row) && row[1].number > row[2].number;
   };
-  return !falls(first) || are_consecutive(numbers) ||
+  return !falls(first) || are_consecutive(numbers) || are_levels(first, second) ||
          (first.reach() > 3 && !std::ranges::all_of(rows_, falls));
 }
 

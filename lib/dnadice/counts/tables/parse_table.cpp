@@ -109,7 +109,7 @@ class table_parser {
            });
   }
 
-  /// Whether a column holds years, or codes of one width, that no other column comes near.
+  /// Whether a column holds years, or long codes, that no other column comes near.
   bool stands_apart(std::size_t column, std::span<const text_field> values) const {
     const auto no_other_between = [&](const rational& low, const rational& high) {
       return std::ranges::all_of(rows_, [&](const text_row& row) {
@@ -120,7 +120,7 @@ class table_parser {
     };
     if (are_years(values)) return no_other_between(1500, 2500);
     const auto is_code = [&](const text_field& each) {
-      return each.text.size() >= 4 && each.text.size() == values[0].text.size() && each.number &&
+      return each.text.size() >= 4 && each.number &&
              each.text.find_first_not_of("0123456789") == std::string::npos;
     };
     if (values.size() < 3 || !std::ranges::all_of(values, is_code)) return false;
@@ -251,13 +251,15 @@ class table_parser {
                                                       : fmt::format("under '{:.40}'", *heading)));
   }
   // The reading without a margin comes first, and has a note of what it lacks.
-  std::string problem = one.source + ": a row or column may be counts, or a margin";
-  for (const std::string& note : one.notes) {
-    if (note.find(" was left out") != std::string::npos &&
-        std::ranges::count(other.notes, note) == 0)
-      problem = boost::replace_last_copy(note, " was left out", " may be counts, or be left out");
-  }
-  throw error(remedy{"totals", "yes or no says which"}, "{}", problem);
+  const auto lacking = std::ranges::find_if(one.notes, [&](const std::string& note) {
+    return note.find(" was left out") != std::string::npos &&
+           std::ranges::count(other.notes, note) == 0;
+  });
+  throw error(
+      remedy{"totals", "yes or no says which"}, "{}",
+      lacking == one.notes.end()
+          ? one.source + ": a row or column may be counts, or a margin"
+          : boost::replace_last_copy(*lacking, " was left out", " may be counts, or be left out"));
 }
 
 }  // namespace

@@ -156,7 +156,10 @@ std::vector<table> readings_of_summaries(table whole, std::optional<bool> leaves
   readings.push_back(std::move(whole));
   for (const bool are_rows : {false, true}) {
     if (leaves_out == false || are_all_words({readings[0], are_rows})) continue;
-    const std::vector<summary> found = find_summaries({readings[0], are_rows});
+    std::vector<summary> found = find_summaries({readings[0], are_rows});
+    // A record may have any name, and a short window the mean counts.
+    if (are_rows && readings[0].by_record)
+      std::erase_if(found, [](const summary& each) { return !each.is_sure; });
     if (found.empty()) continue;
     table rest = readings[0];
     for (const summary& each : found) {
