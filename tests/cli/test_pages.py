@@ -63,6 +63,13 @@ class EveryPage(PageTest):
         self.write("phage.fa", ">phage\n" + "".join(random.Random(1).choices("ACGT", k=50_000)))
         self.assertEqual(self.show("islands", "phage.fa", "-q"), [])
         self.assertIn("without CpG depletion", self.text("header .note"))
+        self.assertEqual(self.text(".browser nav output"), "None was found")
+        self.assertEqual(self.browser.texts("figcaption"), [])
+
+    def test_a_long_name_leaves_the_positions_in_sight(self):
+        self.write("long.fa", f">gi|9626243|ref|NC_001416.1|\n{LETTERS[:50_000]}\n")
+        self.show("islands", "long.fa")
+        self.assertTrue(self.browser.of(POSITION, "x.scrollWidth <= x.clientWidth"))
 
     def test_a_phone_gets_readable_text_and_the_first_columns(self):
         for command in (
@@ -417,6 +424,9 @@ class TrainingAndFits(PageTest):
         lines = self.show("mle", "two-coins", "--counts", "51,18,73,25,75", "--all")
         self.assertEqual(self.browser.texts("circle title")[2], "0.9712 (0.921 to 1)")
         self.assertEqual(self.browser.texts("[data-name=points] th")[3], "w s t")
+        for kind, _, _, place in self.browser.rows("points")[:6]:
+            inside = all(0 <= float(x) <= 1 for x in place.split())
+            self.assertEqual("out of bounds" not in kind, inside, place)
         # Each listed point is critical, so its mean count of G and C is the observed one.
         for line in lines[-12:]:
             w, s, t = (complex(x.replace("i", "j")) for x in line[3].split())

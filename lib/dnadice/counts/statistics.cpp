@@ -219,7 +219,7 @@ void assess(fit& result, const fit_options& options, const refit& again, double 
     }
     result.notes.emplace_back(
         "The words overlap, so they are not independent draws, and give no errors or p-values.");
-    result.remedies.push_back({"step", "as long as the words counts ones that do not overlap"});
+    result.remedies.push_back({"step", "set to their length avoids the overlap"});
     return;
   }
   if (!std::ranges::all_of(result.data.exact, &rational::is_integer)) {

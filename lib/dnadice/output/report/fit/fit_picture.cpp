@@ -201,6 +201,10 @@ std::string point_table(const counts::critical_set& found,
     taken += line.size();
     std::vector<std::string> fields;
     boost::split(fields, line, [](char letter) { return letter == '\t' || letter == '\n'; });
+    const auto valid = std::ranges::find(order[listed]->details, "valid", &counts::detail::key);
+    if (order[listed]->positive && valid != order[listed]->details.end() &&
+        !std::get<bool>(valid->value))
+      fields[0] += ", out of bounds";
     table.add({fields[0], order[listed]->log_likelihood ? fields[2] : "", fields[1], fields[3]});
   }
   std::string markup = heading(fmt::format("Critical points: {}", grouped(found.complex)));

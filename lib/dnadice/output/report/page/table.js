@@ -86,12 +86,14 @@ class Table {
     this.fill(shown, picked);
     this.previous.disabled = this.page === 0;
     this.next.disabled = this.page === last;
-    this.status.parentNode.hidden = last === 0 && rows.length === this.rows.length;
+    this.status.parentNode.hidden =
+        last === 0 && rows.length === this.rows.length && rows.length > 0;
     const all =
         rows.length < this.rows.length ? ` that match, of ${grouped(this.rows.length)}` : '';
     this.status.value = rows.length ?
         `Rows ${first + 1} to ${first + shown.length} of ${grouped(rows.length)}${all}` :
-        'No row matches';
+        this.rows.length ? 'No row matches' :
+                           'None was found';
   }
 
   fill(rows, picked) {

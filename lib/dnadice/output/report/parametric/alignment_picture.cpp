@@ -125,7 +125,7 @@ std::string pair_section(const solved_pair& solved, const align::parametric_opti
   const std::size_t dimension = options.counts.dimension();
   solution_list list{"Vertices", {"Share (%)"}};
   for (const std::string& name : options.counts.names()) list.headings.push_back(plural(name));
-  list.headings.emplace_back("Only best at the costs");
+  list.headings.emplace_back("Best at costs");
   for (const align::vertex& each :
        std::span(vertices).first(std::min(vertices.size(), solution_list::most_rows))) {
     std::vector<std::string>& cells =

@@ -186,6 +186,7 @@ class TrackBrowser {
     // A phone's keyboard resizes the window, which must not undo the typing.
     if (position !== this.lastPosition) {
       this.place.position.value = this.lastPosition = position;
+      this.place.position.size = Math.max(27, position.length + 1);
       this.problem.textContent = '';
     }
     this.filter.label.value = address.get('label');

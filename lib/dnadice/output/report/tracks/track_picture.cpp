@@ -225,7 +225,8 @@ picture draw_tracks(const genome_tracks& tracks, std::string title, bool with_pa
     body += heading("All records") + "<figure class=\"overview\">" + made.plot.element() +
             "</figure>\n";
   body += browser(tracks, page_budget - std::min(body.size(), page_budget));
-  body += gallery(std::array{length_figure(tracks)});
+  if (std::ranges::any_of(tracks.totals, &segment_totals::segments))
+    body += gallery(std::array{length_figure(tracks)});
   made.report.scripts = {"tracks/position.js", "tracks/track_view.js", "tracks/browser.js"};
   return made;
 }

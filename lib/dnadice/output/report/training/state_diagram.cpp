@@ -77,7 +77,7 @@ figure exit_map(named_matrix moves) {
 figure state_diagram(const named_matrix& moves, std::span<const std::string> labels) {
   const std::size_t size = moves.rows.size();
   if (size > palette.size()) return exit_map(moves);
-  figure drawn{440, 340, "States and the probabilities of moves"};
+  figure drawn{440, 356, "States and the probabilities of moves"};
   const bool numbered = size <= 4;
   const double radius = size <= 2 ? 38 : numbered ? 26 : 20;
   const auto outwards = [&](std::size_t i) {
