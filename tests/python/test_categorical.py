@@ -94,6 +94,16 @@ class Recurrences(unittest.TestCase):
             assert_allclose([model.score(X), model.decode(X)[0]], wanted, 1e-12)
             assert_allclose(model.predict_proba(X), [[1e-200, 1]] * len(X), 1e-6)
 
+    def test_probabilities_that_a_long_fit_has_worn_down(self):
+        model = random_model(4, 6)
+        model.transmat_ = normalised(model.transmat_ * np.where(np.eye(4)[::-1], 1e-250, 1))
+        model.emissionprob_ = normalised(model.emissionprob_ * np.where(np.eye(4, 6), 1e-250, 1))
+        X, lengths = model.sample(3000, 1)[0], [2990, 10]
+        totals, posteriors, _ = each_piece(reference.forward_backward, model, X, lengths)
+        total, found = model.score_samples(X, lengths)
+        assert_allclose(total, sum(totals), 1e-12)
+        assert_allclose(found, np.concatenate(posteriors), 1e-9)
+
     def test_an_impossible_sequence_spares_the_others(self):
         model = given([0.5, 0.5], np.eye(2), [[1, 0, 0], [0, 1, 0]])
         X, lengths = [[0], [1], [1], [1]], [2, 2]

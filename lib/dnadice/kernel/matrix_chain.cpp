@@ -15,11 +15,11 @@
 namespace dnadice {
 namespace {
 
-/// Chains too short to repay the laying out of a schedule, run one product of a vector and the
-/// matrix at a time. Whatever is out of range or impossible, it leaves to the sparse schedule.
-class short_chains {
+/// Chains without a schedule: one product of a vector and the matrix at a time, with every vector
+/// kept. Whatever is out of range or impossible, it leaves to the sparse schedule.
+class plain_chains {
  public:
-  short_chains(const move_matrix& moves, const likelihood_matrix& letters, arithmetic math)
+  plain_chains(const move_matrix& moves, const likelihood_matrix& letters, arithmetic math)
       : moves_(moves),
         letters_(letters),
         math_(math),
@@ -33,8 +33,7 @@ class short_chains {
       throw error("{} states need as many columns, and a square of moves", states_);
     check_probabilities(moves_.start);
     check_probabilities(moves_.next);
-    // A schedule costs more to lay out, and to fill its lanes, the more states there are.
-    if (positions > std::min<std::size_t>(400 + 100 * states_, 8192)) return false;
+    if (!beats_a_schedule(positions)) return false;
     std::feclearexcept(FE_UNDERFLOW);
     if (!convert_likelihoods()) return false;
     matrix_.reserve(stride_ * stride_);
@@ -108,6 +107,20 @@ class short_chains {
  private:
   static constexpr std::size_t tile = 8;
 
+  /// A schedule costs more to lay out, and to fill its lanes, the more states there are. It is also
+  /// slow on the tiny probabilities that a long fit leaves, since it must then take logarithms.
+  bool beats_a_schedule(std::size_t positions) const {
+    if (positions <= std::min<std::size_t>(400 + 100 * states_, 8192)) return true;
+    constexpr std::size_t most_weights = 1 << 25;
+    if (is_tropical() || letters_.logarithmic || positions * stride_ > most_weights) return false;
+    const auto least = [](std::span<const double> values) {
+      return std::transform_reduce(
+          values.begin(), values.end(), 1.0, [](double a, double b) { return std::min(a, b); },
+          [](double p) { return p > 0 ? p : 1; });
+    };
+    return least(moves_.next) * least(letters_.values) < 1e-290;
+  }
+
   std::span<double> row(std::vector<double>& table, std::size_t index) const {
     return {&table[index * stride_], states_};
   }
@@ -147,40 +160,44 @@ class short_chains {
     return true;
   }
 
-  bool run_chain(std::size_t first, std::size_t end) {
-    double shift = 0;
-    double gain = 0;
-    for (std::size_t t = first; t < end; ++t) {
+  /// Returns the logarithm of the chain's weight without the shifts, which may not be finite. Each
+  /// probability is raised by `floor` at each position.
+  double sweep(std::size_t first, std::size_t end, double floor = 0) {
+    long double gain = 0;
+    for (std::size_t t = first; t < end && std::isfinite(gain); ++t) {
       check_stop();
       const std::span<double> reached = row(reached_, t);
       const std::span<double> own = row(forward_, t);
+      std::ranges::fill(reached, math_.zero());
       if (t == first) std::ranges::copy(start_, reached.begin());
       if (t > first) step(row(forward_, t - 1), reached);
-      const std::size_t symbol = letters_.row_at(t);
-      shift += shifts_[symbol];
-      std::transform(reached.begin(), reached.end(), &likelihoods_[symbol * states_], own.begin(),
-                     [math = math_](double a, double b) { return math.times(a, b); });
+      std::transform(
+          reached.begin(), reached.end(), &likelihoods_[letters_.row_at(t) * states_], own.begin(),
+          [math = math_, floor](double a, double b) { return math.times(a, b) + floor; });
       const double scale =
           is_tropical() ? std::ranges::max(own) : std::reduce(own.begin(), own.end());
       for (const arithmetic math = math_; double& weight : own) weight = math.divide(weight, scale);
       gain += math_.to_log(scale);
-      if (!std::isfinite(shift + gain)) return false;
     }
-    totals_.push_back(shift + gain);
-    constexpr double least_exact_sum = -0x1p18;
-    if (is_tropical()) return gain > least_exact_sum;
-    if (std::fetestexcept(FE_UNDERFLOW) == 0) return true;
-    // What underflowed weighed under e^-708, and has since gained at most this on the rest.
-    const double growth = static_cast<double>(end - first) * std::log(largest_row_sum()) - gain;
-    constexpr double harmless_growth = 650;
-    return growth < harmless_growth;
+    return static_cast<double>(gain);
   }
 
-  double largest_row_sum() const {
-    double largest = 1;
-    for (auto own = moves_.next.begin(); own != moves_.next.end(); own += std::ssize(moves_.start))
-      largest = std::max(largest, std::reduce(own, own + std::ssize(moves_.start)));
-    return largest;
+  bool run_chain(std::size_t first, std::size_t end) {
+    const auto may_be_lost = [&] { return !is_tropical() && std::fetestexcept(FE_UNDERFLOW) != 0; };
+    double gain = 0;
+    if (!may_be_lost()) gain = sweep(first, end);
+    if (may_be_lost()) {
+      // What underflow takes is harmless if adding far more than that changes nothing.
+      const double upper_bound = sweep(first, end, 1e-200);
+      gain = sweep(first, end);
+      if (!(upper_bound - gain < 1e-6)) return false;
+    }
+    long double total = gain;
+    for (std::size_t t = first; t < end && letters_.logarithmic; ++t)
+      total += shifts_[letters_.row_at(t)];
+    totals_.push_back(static_cast<double>(total));
+    constexpr double least_exact_sum = -0x1p18;
+    return std::isfinite(totals_.back()) && (!is_tropical() || gain > least_exact_sum);
   }
 
   bool is_tropical() const { return math_.kind == arithmetic::tropical; }
@@ -212,16 +229,16 @@ void check_probabilities(std::span<const double> values) {
 }
 
 std::vector<double> log_likelihoods(const move_matrix& moves, const likelihood_matrix& letters) {
-  if (short_chains few(moves, letters, {arithmetic::probability}); few.run_forward())
-    return few.totals();
+  if (plain_chains plain(moves, letters, {arithmetic::probability}); plain.run_forward())
+    return plain.totals();
   return log_likelihoods(complete_automaton(moves.start, moves.next), letters);
 }
 
 // The sparse schedule prefers low states, so it is given them backwards. Ends that differ by the
 // least that it can tell turn the preference round at the last position.
 state_path best_path(const move_matrix& moves, const likelihood_matrix& letters) {
-  if (short_chains few(moves, letters, {arithmetic::tropical}); few.run_forward())
-    return few.trace_back();
+  if (plain_chains plain(moves, letters, {arithmetic::tropical}); plain.run_forward())
+    return plain.trace_back();
   automaton reversed = complete_automaton(std::vector(moves.start.rbegin(), moves.start.rend()),
                                           std::vector(moves.next.rbegin(), moves.next.rend()));
   std::ranges::reverse(reversed.columns);
@@ -235,28 +252,28 @@ state_path best_path(const move_matrix& moves, const likelihood_matrix& letters)
 }
 
 state_expectation expect(const move_matrix& moves, const likelihood_matrix& letters) {
-  short_chains few(moves, letters, {arithmetic::probability});
-  if (!few.run_forward()) return expect(complete_automaton(moves.start, moves.next), letters);
-  state_expectation result{few.totals(),
+  plain_chains plain(moves, letters, {arithmetic::probability});
+  if (!plain.run_forward()) return expect(complete_automaton(moves.start, moves.next), letters);
+  state_expectation result{plain.totals(),
                            std::vector<double>(moves.start.size() + moves.next.size()),
                            std::vector<double>(letters.values.size())};
-  few.share_back(result.edge_uses);
+  plain.share_back(result.edge_uses);
   for (std::size_t t = 0, end = total_length(letters.lengths); t < end; ++t) {
     const auto sums = std::span(result.posteriors).subspan(letters.row_at(t) * letters.columns);
-    std::ranges::transform(few.posteriors(t), sums, sums.begin(), std::plus());
+    std::ranges::transform(plain.posteriors(t), sums, sums.begin(), std::plus());
   }
   return result;
 }
 
 std::vector<double> write_posteriors(const move_matrix& moves, const likelihood_matrix& letters,
                                      std::span<double> posteriors) {
-  short_chains few(moves, letters, {arithmetic::probability});
-  if (!few.run_forward() || posteriors.size() != total_length(letters.lengths) * letters.columns)
+  plain_chains plain(moves, letters, {arithmetic::probability});
+  if (!plain.run_forward() || posteriors.size() != total_length(letters.lengths) * letters.columns)
     return write_posteriors(complete_automaton(moves.start, moves.next), letters, posteriors);
-  few.share_back({});
+  plain.share_back({});
   for (std::size_t at = 0; at < posteriors.size(); at += letters.columns)
-    std::ranges::copy(few.posteriors(at / letters.columns), &posteriors[at]);
-  return few.totals();
+    std::ranges::copy(plain.posteriors(at / letters.columns), &posteriors[at]);
+  return plain.totals();
 }
 
 }  // namespace dnadice
