@@ -204,6 +204,30 @@ TEST_CASE("a state that falls out of range and wins later is not lost") {
   expected_results(model, {std::string(30'000, 'A') + std::string(30'001, 'C')}).check();
 }
 
+TEST_CASE("states that are far apart, die and are entered again keep their exact weights") {
+  std::mt19937_64 random(8);
+  for (const std::size_t size : {2, 4, 8, 13, 20, 40}) {
+    CAPTURE(size);
+    // Any later state may follow. All but the first lack a letter, and the first is far behind.
+    std::vector<hmm::state> states;
+    std::vector<double> rows(size * (size + 2));
+    rows[0] = 1;
+    for (std::size_t i = 0; i < size; ++i) {
+      states.push_back({std::to_string(i), std::to_string(i)});
+      double* const next = &rows[size + i * (size + 1)];
+      for (std::size_t j = i + 1; j < size; ++j) next[j] = j % 3 == 0 ? 1e-200 : 1e-4;
+      next[i] = 1 - std::reduce(next, next + size);
+      const double rare = i == 0 ? 1e-30 : 0;
+      for (std::size_t base = 0; base < 4; ++base) rows.push_back(base == i % 4 ? rare : 1.0 / 3);
+    }
+    std::string letters;
+    for (std::size_t t = 0; t < 60'000 / size; ++t)
+      letters += "ACGT"[(t / 300 + 1 + random() % 3) % 4];
+    const expected_results expected(hmm::model(states, 0, rows), {letters, letters.substr(0, 700)});
+    for_all_targets([&] { expected.check(); });
+  }
+}
+
 TEST_CASE("a guessed entry is kept only where the model has forgotten") {
   // G says nothing of the state, so a lane that warms up within a run of G guesses wrongly.
   hmm::model model(

@@ -12,6 +12,7 @@
 
 // This needs the choice of targets, which comes above.
 #include "dnadice/kernel/sparse/walks-inl.hpp"
+#include "dnadice/kernel/words/extended-inl.hpp"
 
 using namespace dnadice;
 namespace simd = dnadice::HWY_NAMESPACE;
@@ -72,6 +73,13 @@ TEST_CASE("packs of lanes obey them too") {
                                 [&](const auto& a, const auto& b) {
                                   return closely(deferred::settle(a), deferred::settle(b));
                                 });
+  using extended = simd::extended<reals>;
+  check_semiring_laws<extended>(
+      {{reals(1.5), reals(-3000)}, {reals(5), reals(-3002)}, {reals(1.25), reals(7)}},
+      [&](const auto& a, const auto& b) {
+        const auto [x, y] = std::pair(extended::normalised(a), extended::normalised(b));
+        return exactly(x.mantissa, y.mantissa) && exactly(x.exponent, y.exponent);
+      });
   check_semiring_laws<simd::noting_tropical>(
       {{logs[0]}, {logs[1]}, {logs[2]}},
       [&](const auto& a, const auto& b) { return exactly(a.score, b.score); });

@@ -61,16 +61,6 @@ weights<Count * Size> join(const auto& piece) {
       [&](std::size_t p) { return piece(p / parts).parts[p % parts]; });
 }
 
-/// Stores joined packs of `Size` lanes, `pitch` apart.
-template <std::size_t Size, std::size_t Joined>
-void store_apart(const weights<Joined>& a, double* to, std::size_t pitch) {
-  constexpr std::size_t parts = weights<Size>::part_count;
-  a.for_parts([&](std::size_t p) {
-    hn::StoreU(a.parts[p], typename weights<Joined>::tag(),
-               to + p / parts * pitch + p % parts * a.part_size);
-  });
-}
-
 /// `exp`, skipped where it would give 0 in every lane. It is out of line because only the rare
 /// logarithmic runs call it.
 template <std::size_t Size>
@@ -131,7 +121,6 @@ struct logarithmic_scaling {
     scale += largest;
     return -largest;
   }
-  static double inverse(double weight) { return -weight; }
 };
 
 template <template <class> class Semiring>
@@ -153,18 +142,6 @@ struct scaling<log_probability> : logarithmic_scaling {
     constexpr double underflow = -700;
     return exp_above(a, underflow);
   }
-  template <std::size_t Size>
-  static double total(const weights<Size>& a) {
-    double scale = 0;
-    const weights<Size> factor(normaliser(largest_lane(a), scale));
-    return scale + std::log(sum_of_lanes(probabilities(a + factor)));
-  }
-  /// The edge goes in too, which makes the term a probability and keeps it in range.
-  template <std::size_t Size>
-  static weights<Size> add_use(const weights<Size>& sum, const weights<Size>& before,
-                               const double* edge, const weights<Size>& after) {
-    return sum + probabilities(before + weights<Size>::load(edge) + after);
-  }
 };
 
 template <>
@@ -176,19 +153,21 @@ struct scaling<probability> : direct_sums<probability> {
     scale += static_cast<double>(exponent);
     return std::bit_cast<double>((bias - exponent) << 52);
   }
-  static double inverse(double weight) { return 1 / weight; }
 
   template <std::size_t Size>
   static weights<Size> probabilities(const weights<Size>& a) {
     return a;
   }
+  /// Stores the inverse of the sum of the lanes, and returns that sum.
   template <std::size_t Size>
-  static double total(const weights<Size>& a) {
-    return sum_of_lanes(a);
+  static double invert_total(const weights<Size>& a, double* inverse) {
+    const double total = sum_of_lanes(a);
+    *inverse = 1 / total;
+    return total;
   }
   template <std::size_t Size>
   static weights<Size> add_use(const weights<Size>& sum, const weights<Size>& before,
-                               const double* /*edge*/, const weights<Size>& after) {
+                               const weights<Size>& /*edge*/, const weights<Size>& after) {
     return multiply_add(before, after, sum);
   }
 };

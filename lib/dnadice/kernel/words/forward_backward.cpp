@@ -31,7 +31,7 @@ forward_backward::task::task(forward_backward& passes, std::span<const std::size
     : passes_(&passes),
       blocks_(blocks),
       lanes_(std::min(passes.graph_->plan().lanes(), blocks.size())),
-      carried_(lanes_ * passes.graph_->plan().stride) {}
+      carried_(lanes_ * passes.graph_->format().width()) {}
 
 /// The longer shares come first, so a lane keeps its number to the end.
 std::span<const std::size_t> forward_backward::task::share(std::size_t lane) const {
@@ -42,21 +42,21 @@ std::span<const std::size_t> forward_backward::task::share(std::size_t lane) con
 
 void forward_backward::task::carry(word_lanes& lanes, bool keep_history) {
   const word_trellis& graph = *passes_->graph_;
-  const std::size_t stride = graph.plan().stride;
+  const std::size_t width = graph.format().width();
   lanes.advance(direction::forward, keep_history, [&](std::size_t lane) -> const double* {
     if (passes_->forward_) return passes_->forward_->entry(lanes.block(lane));
     return graph.steps().starts_chain(lanes.block(lane)) ? graph.origin(direction::forward)
-                                                         : &carried_[lane * stride];
+                                                         : &carried_[lane * width];
   });
-  std::copy_n(lanes.exit(0), lanes.size() * stride, carried_.begin());
+  std::copy_n(lanes.exit(0), lanes.size() * width, carried_.begin());
 }
 
 void forward_backward::task::warm_up() {
   const word_trellis& graph = *passes_->graph_;
-  const std::size_t stride = graph.plan().stride;
+  const std::size_t width = graph.format().width();
   std::array<std::size_t, most_lanes> blocks{};
   for (std::size_t lane = 0; lane < lanes_; ++lane)
-    std::copy_n(graph.origin(direction::backward), stride, &carried_[lane * stride]);
+    std::copy_n(graph.origin(direction::backward), width, &carried_[lane * width]);
   for (std::size_t back = passes_->warm_up_blocks_; back > 0; --back) {
     for (std::size_t lane = 0; lane < lanes_; ++lane)
       blocks[lane] = std::max(share(lane).front(), back) - back;
@@ -82,7 +82,7 @@ void forward_backward::task::run(
       passes_->log_totals_[steps[blocks[lane]].chain] =
           lanes.gain(lane) + graph.log_total(lanes.exit(lane));
     }
-    lanes.replay(passes_->backward_, direction::backward);
+    lanes.replay(*passes_->backward_, direction::backward);
     visit(lanes, lanes.join());
   }
 }
@@ -101,13 +101,16 @@ bool forward_backward::task::follows(std::vector<double>& previous) const {
 }
 
 forward_backward::forward_backward(const word_trellis& graph)
-    : graph_(&graph),
-      backward_(graph.recurrence(direction::backward), true),
-      warm_up_blocks_(2 * backward_.longest_repair() + 1),
-      log_totals_(graph.steps().chain_count()) {
+    : graph_(&graph), log_totals_(graph.steps().chain_count()) {
+  // Without guesses each direction is one long stretch, and both are needed.
+  parallel_for(graph.may_forget() ? 1 : 2, [&](std::size_t pass) {
+    (pass == 0 ? backward_ : forward_)
+        .emplace(graph.recurrence(pass == 0 ? direction::backward : direction::forward), true);
+  });
+  warm_up_blocks_ = 2 * backward_->longest_repair() + 1;
   for (std::size_t chain = 0; chain < log_totals_.size(); ++chain) {
     if (graph.steps().ends_chain(graph.steps().first_block(chain))) continue;
-    log_totals_[chain] = graph.log_total(backward_, direction::backward, chain);
+    log_totals_[chain] = graph.log_total(*backward_, direction::backward, chain);
     if (std::isinf(log_totals_[chain])) report_impossible_letter();
   }
 }
@@ -121,7 +124,7 @@ void forward_backward::sweep(std::span<const std::size_t> blocks, std::size_t ta
                              const std::function<std::function<void()>(task&)>& work) {
   tasks = std::min(tasks, blocks.size());
   std::size_t done = 0;
-  std::vector<double> previous(graph_->plan().stride);
+  std::vector<double> previous(graph_->format().width());
   const auto run_the_rest = [&] {
     parallel_in_order(tasks - done, [&, first_task = done](std::size_t later) {
       const std::size_t first = blocks.size() * (first_task + later) / tasks;
@@ -135,8 +138,7 @@ void forward_backward::sweep(std::span<const std::size_t> blocks, std::size_t ta
       };
     });
   };
-  bool guessing = !forward_ && graph_->may_forget() &&
-                  blocks.size() == graph_->steps().block_count() &&
+  bool guessing = !forward_ && blocks.size() == graph_->steps().block_count() &&
                   2 * warm_up_blocks_ * graph_->plan().lanes() * tasks <= blocks.size();
   while (done < tasks) {
     if (!guessing && !forward_) forward_.emplace(graph_->recurrence(direction::forward), true);

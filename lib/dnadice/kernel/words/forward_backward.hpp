@@ -51,9 +51,9 @@ class forward_backward {
   void report_impossible_letter() const;
 
   const word_trellis* graph_;
-  checkpoints backward_;
+  std::optional<checkpoints> backward_;
   std::optional<checkpoints> forward_;
-  std::size_t warm_up_blocks_;
+  std::size_t warm_up_blocks_ = 0;
   std::vector<double> log_totals_;
 };
 

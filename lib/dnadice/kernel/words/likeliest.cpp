@@ -11,6 +11,7 @@ likeliest_sets::likeliest_sets(const word_trellis& graph, std::span<const std::u
       set_of_(set_of),
       sets_(sets),
       stays_(graph.steps().token_count() * set_of.size()) {
+  if (graph.format().extended()) return;  // Every word is looked into.
   const std::size_t states = set_of.size();
   for (token letter = graph.steps().words().first(1); letter < graph.steps().token_count();
        ++letter) {
@@ -19,8 +20,7 @@ likeliest_sets::likeliest_sets(const word_trellis& graph, std::span<const std::u
   }
   graph.for_words([&](token word, token prefix, token last, std::size_t) {
     for (std::size_t j = 0; j < states; ++j)
-      stays_[word * states + j] =
-          graph.math().times(stays_[prefix * states + j], stays_[last * states + j]);
+      stays_[word * states + j] = stays_[prefix * states + j] * stays_[last * states + j];
   });
 }
 
@@ -28,7 +28,7 @@ void likeliest_sets::find(const word_lanes& lanes, std::size_t lane, std::uint8_
   constexpr double rounding = 1e-9;
   const bool scaled = graph_->math().kind == arithmetic::probability;
   const std::size_t states = set_of_.size();
-  const std::size_t row = graph_->plan().lanes() * graph_->plan().stride;
+  const std::size_t row = graph_->plan().lanes() * graph_->format().width();
   const token* const tokens = lanes.tokens(lane);
   const double* before = nullptr;
   const double* after = nullptr;
@@ -43,7 +43,7 @@ void likeliest_sets::find(const word_lanes& lanes, std::size_t lane, std::uint8_
         interval_end += lanes.run().interval;
         before = lanes.before(direction::forward, lane, step);
         after = lanes.after(direction::backward, lane, step);
-        inverse = lanes.inverse_total(lane, step);
+        inverse = *lanes.inverse_total(lane, step);
       }
       // The last leader's least share, and the most that any other set could have.
       double own = 0;
@@ -69,20 +69,15 @@ void likeliest_sets::find(const word_lanes& lanes, std::size_t lane, std::uint8_
 
 void likeliest_sets::look_into(const word_lanes& lanes, std::size_t lane, std::size_t step,
                                std::size_t length, std::uint8_t* letters) const {
-  const arithmetic math = graph_->math();
-  const std::size_t stride = graph_->plan().stride;
-  const double inverse = lanes.inverse_total(lane, step);
   std::array<double, word_plan::most_states> sums;
-  alignas(64) double sides[2 * word_plan::most_states];
+  std::array<double, word_plan::most_states> posteriors;
   for (std::size_t read = 1; read <= length; ++read) {
     lanes.split_word(
         lane, step, length, read,
         graph_->matrix(graph_->steps().words().part(lanes.tokens(lane)[step], length, 0, read)),
-        sides);
+        posteriors.data());
     std::fill_n(sums.begin(), sets_, 0);
-    for (std::size_t j = 0; j < set_of_.size(); ++j)
-      sums[set_of_[j]] +=
-          math.to_probability(math.times(sides[j], math.times(sides[stride + j], inverse)));
+    for (std::size_t j = 0; j < set_of_.size(); ++j) sums[set_of_[j]] += posteriors[j];
     letters[read - 1] = std::max_element(sums.begin(), sums.begin() + sets_) - sums.begin();
   }
 }

@@ -1,6 +1,7 @@
 #include "dnadice/kernel/words/marginals.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace dnadice {
 
@@ -9,13 +10,16 @@ marked_table::marked_table(const word_trellis& graph,
     : graph_(&graph) {
   const word_plan& plan = graph.plan();
   const step_list& steps = graph.steps();
-  const std::size_t size = plan.factored ? plan.stride : plan.matrix_size();
-  weights_.assign(steps.token_count() * size, graph.math().zero());
+  const row_format& format = graph.format();
+  const std::size_t size = plan.factored ? format.width() : format.matrix_size();
+  weights_ = format.zero_rows(steps.token_count() * size / format.width());
   for (token letter = steps.words().first(1); letter < steps.token_count(); ++letter) {
     for (std::size_t state = 0; state < plan.states; ++state) {
       if (!marked(steps.words().symbol_of(letter), state)) continue;
-      for (std::size_t at = letter * size + state; at < (letter + 1) * size; at += plan.stride)
-        weights_[at] = plan.factored ? graph.math().one() : graph.matrix(0)[at];
+      for (std::size_t at = letter * size + state; at < (letter + 1) * size; at += format.width()) {
+        plan.factored ? format.put(&weights_[at], graph.math().one())
+                      : format.copy(graph.matrix(0) + at, &weights_[at]);
+      }
     }
   }
   graph.for_words([&](token word, token prefix, token last, std::size_t) {
@@ -43,35 +47,28 @@ double block_marginals::marked_before(std::uint64_t index, std::size_t mark) con
   if (inside == 0) return marked_in_steps(step, mark);
 
   // Inside a word: its marked prefix from the left, and the rest of it from the right.
-  const arithmetic math = graph_->math();
   const vocabulary& words = graph_->steps().words();
-  const std::size_t stride = graph_->plan().stride;
-  alignas(64) double sides[2 * word_plan::most_states];
+  double shares[word_plan::most_states];
   const double* prefix = marks_[mark].matrix(words.part(word(step), part->letters, 0, inside));
-  lanes_->split_word(lane_, step, part->letters, inside, prefix, sides);
-  const double inverse = lanes_->inverse_total(lane_, step);
-  double sum = marked_in_steps(step, mark);
-  for (std::size_t j = 0; j < graph_->plan().states; ++j)
-    sum += math.to_probability(math.times(sides[j], math.times(sides[stride + j], inverse)));
-  return sum;
+  lanes_->split_word(lane_, step, part->letters, inside, prefix, shares);
+  return std::accumulate(shares, shares + graph_->plan().states, marked_in_steps(step, mark));
 }
 
 void block_marginals::add_states(std::span<const std::size_t> set_of, std::size_t sets,
                                  std::span<double> rows) const {
-  const arithmetic math = graph_->math();
+  const row_format format = graph_->format();
   const std::size_t states = graph_->plan().states;
-  const std::size_t row_size = graph_->plan().lanes() * graph_->plan().stride;
+  const std::size_t row_size = graph_->plan().lanes() * format.width();
   const std::size_t steps = graph_->steps()[block()].steps;
   for (std::size_t step = 0; step < steps;) {
     const double* forward = lanes_->after(direction::forward, lane_, step);
     const double* backward = lanes_->after(direction::backward, lane_, step);
-    const double inverse = lanes_->inverse_total(lane_, step);
+    const double* inverse = lanes_->inverse_total(lane_, step);
     for (const std::size_t end = std::min(steps, step + lanes_->run().interval); step < end;
          ++step, forward += row_size, backward += row_size) {
       for (std::size_t j = 0; j < states; ++j) {
         if (set_of[j] >= sets) continue;
-        rows[step * sets + set_of[j]] +=
-            math.to_probability(math.times(forward[j], math.times(backward[j], inverse)));
+        rows[step * sets + set_of[j]] += format.product(forward + j, backward + j, inverse);
       }
     }
   }

@@ -15,7 +15,9 @@ class marked_table {
                const std::function<bool(std::size_t symbol, std::size_t state)>& marked);
 
   step_matrices reading() const;
-  const double* matrix(token word) const { return &weights_[word * graph_->plan().matrix_size()]; }
+  const double* matrix(token word) const {
+    return &weights_[word * graph_->format().matrix_size()];
+  }
 
  private:
   const word_trellis* graph_;

@@ -12,7 +12,7 @@
 #include <bit>
 #include <span>
 
-#include "dnadice/kernel/scaling-inl.hpp"
+#include "dnadice/kernel/words/extended-inl.hpp"
 #include "dnadice/kernel/words/word_kernels.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -22,7 +22,10 @@ template <template <class> class Semiring, std::size_t Tile, bool Unrolled>
 class sweeps {
   using tile = weights<Tile>;
   using S = Semiring<tile>;
+  using value = typename S::value;
   using scale = scaling<Semiring>;
+  static constexpr bool is_extended = !std::is_same_v<value, tile>;
+  static constexpr std::size_t planes = is_extended ? 2 : 1;
   static constexpr std::size_t lanes = word_plan::lanes_for(Tile, Unrolled);
   static constexpr std::size_t pitch = lane_steps::token_pitch;
   static constexpr std::size_t largest_stride = Unrolled ? Tile : word_plan::most_states;
@@ -35,9 +38,37 @@ class sweeps {
   static std::size_t fixed(std::size_t stride) { return Unrolled ? Tile : stride; }
   static bool factored(const step_matrices& table) { return !Unrolled && table.matrix_of; }
 
+  /// `apart` is how far an exponent lies from its mantissa.
+  static value load(const double* at, std::size_t apart) {
+    if constexpr (is_extended) {
+      return {tile::load(at), tile::load(at + apart)};
+    } else {
+      return tile::load(at);
+    }
+  }
+  static value spread(const double* at, std::size_t apart) {
+    if constexpr (is_extended) {
+      return {tile(*at), tile(at[apart])};
+    } else {
+      return tile(*at);
+    }
+  }
+  /// Joined tiles go to as many vectors, one after the other.
+  static void store(const auto& joined, double* at, std::size_t stride) {
+    if constexpr (is_extended) {
+      joined.mantissa.store(at);
+      joined.exponent.store(at + stride);
+    } else {
+      joined.for_parts([&](std::size_t p) {
+        hn::StoreU(joined.parts[p], typename tile::tag(),
+                   at + p / tile::part_count * stride + p % tile::part_count * tile::part_size);
+      });
+    }
+  }
+
   static std::size_t matrix_at(const step_matrices& table, token word) {
     return (factored(table) ? table.matrix_of[word] : word) * fixed(table.stride) *
-           fixed(table.stride);
+           fixed(table.stride) * planes;
   }
   static auto sources(const step_matrices& table, std::size_t column) {
     if constexpr (Unrolled) {
@@ -50,20 +81,28 @@ class sweeps {
   template <std::size_t Group = 1>
   static auto step(const auto& rows, const double* before, const double* columns,
                    std::size_t stride) {
+    const auto joined = [](const auto& piece) {
+      if constexpr (Group == 1) {
+        return piece(0);
+      } else {
+        return join<Group, Tile>(piece);
+      }
+    };
+    const std::size_t width = planes * stride;
     return scale::template sum_of_products<Group * Tile>(
         rows,
         [&](std::size_t i) {
-          return join<Group, Tile>([&](std::size_t k) { return tile(before[k * stride + i]); });
+          return joined([&](std::size_t k) { return spread(before + k * width + i, stride); });
         },
         [&](std::size_t i) {
-          return join<Group, Tile>([&](std::size_t) { return tile::load(columns + i * stride); });
+          return joined([&](std::size_t) { return load(columns + i * width, stride); });
         });
   }
-  static tile with_emission(const step_matrices& table, token word, std::size_t column,
-                            const tile& value) {
-    return factored(table)
-               ? S::times(value, tile::load(table.emissions + word * table.stride + column))
-               : value;
+  static value with_emission(const step_matrices& table, token word, std::size_t column,
+                             const value& weight) {
+    if (!factored(table)) return weight;
+    return S::times(weight,
+                    load(table.emissions + word * planes * table.stride + column, table.stride));
   }
 
   /// A factored step emits after its transition, so the backward direction meets that first.
@@ -71,23 +110,23 @@ class sweeps {
   static void take_step(const step_matrices& table, direction way, const token* words,
                         const double* before, double* after) {
     const std::size_t stride = fixed(table.stride);
+    const std::size_t width = planes * stride;
     if (factored(table) && *words == vocabulary::blank)
-      return void(std::copy_n(before, stride, after));
+      return void(std::copy_n(before, width, after));
     const auto emit = [&](const double* from, double* to) {
-      for (std::size_t k = 0; k < Group; ++k, from += stride, to += stride) {
+      for (std::size_t k = 0; k < Group; ++k, from += width, to += width) {
         for (std::size_t j = 0; j < stride; j += Tile)
-          with_emission(table, words[k * pitch], j, tile::load(from + j)).store(to + j);
+          store(with_emission(table, words[k * pitch], j, load(from + j, stride)), to + j, stride);
       }
     };
-    alignas(64) double emitted[Group * largest_stride];
+    alignas(64) double emitted[Group * planes * largest_stride];
     if (factored(table) && way == direction::backward) {
       emit(before, emitted);
       before = emitted;
     }
     const double* matrix = table.matrices + matrix_at(table, *words);
     for (std::size_t j = 0; j < stride; j += Tile)
-      store_apart<Tile>(step<Group>(sources(table, j), before, matrix + j, stride), after + j,
-                        stride);
+      store(step<Group>(sources(table, j), before, matrix + j, stride), after + j, stride);
     if (factored(table) && way == direction::forward) emit(after, after);
   }
 
@@ -115,12 +154,12 @@ class sweeps {
   }
 
   /// Visits each step with the rows of vectors on its two sides, and each lane's 1 ⊘ total.
-  static void for_steps(const lane_steps run, const histories rows, std::size_t stride,
+  static void for_steps(const lane_steps run, const histories rows, std::size_t width,
                         const auto& visit) {
     const double* inverses = rows.inverse_totals;
-    for (std::size_t t = 0, row = 0; t < run.steps; ++row, inverses += lanes) {
+    for (std::size_t t = 0, row = 0; t < run.steps; ++row, inverses += planes * lanes) {
       for (const std::size_t end = std::min(run.steps, t + run.interval); t < end; ++t, ++row)
-        visit(t, rows.forward + row * lanes * stride, rows.backward + (row + 1) * lanes * stride,
+        visit(t, rows.forward + row * lanes * width, rows.backward + (row + 1) * lanes * width,
               inverses);
     }
   }
@@ -131,26 +170,30 @@ class sweeps {
                          double* posteriors) {
     const std::size_t stride = fixed(table.stride);
     if (factored(table) && *words == vocabulary::blank) return;
+    const std::size_t width = planes * stride;
     const std::size_t matrix = matrix_at(table, *words);
     for (std::size_t j = 0; j < stride; j += Tile) {
-      tile emitted[Group];
+      value emitted[Group];
 #pragma GCC unroll 4
       for (std::size_t k = 0; k < Group; ++k) {
         const token word = words[k * pitch];
-        const tile rest = S::times(tile::load(after + k * stride + j), tile(inverses[k]));
+        const value rest =
+            S::times(load(after + k * width + j, stride), spread(inverses + k * planes, 1));
         emitted[k] = with_emission(table, word, j, rest);
         if (!factored(table)) continue;
-        double* sum = posteriors + word * stride + j;
+        double* sum = posteriors + word * width + j;
         (tile::load(sum) +
-         scale::probabilities(S::times(tile::load(before + (lanes + k) * stride + j), rest)))
+         scale::probabilities(S::times(load(before + (lanes + k) * width + j, stride), rest)))
             .store(sum);
       }
       for (const std::size_t i : sources(table, j)) {
-        const std::size_t at = matrix + i * stride + j;
+        const std::size_t at = matrix + i * width + j;
         tile sum = tile::load(slots + at);
 #pragma GCC unroll 4
-        for (std::size_t k = 0; k < Group; ++k)
-          sum = scale::add_use(sum, tile(before[k * stride + i]), table.matrices + at, emitted[k]);
+        for (std::size_t k = 0; k < Group; ++k) {
+          sum = scale::add_use(sum, spread(before + k * width + i, stride),
+                               load(table.matrices + at, stride), emitted[k]);
+        }
         sum.store(slots + at);
       }
     }
@@ -181,14 +224,32 @@ class sweeps {
     return chosen;
   }
 
+  static void rescale(const double* from, double* to, std::size_t stride, double& divisor,
+                      const double* unused, tile& negated_smallest) {
+    if constexpr (is_extended) {
+      for (std::size_t j = 0; j < stride; j += Tile)
+        store(S::normalised(load(from + j, stride)), to + j, stride);
+    } else {
+      tile largest = tile::load(from);
+      for (std::size_t j = Tile; j < stride; j += Tile)
+        largest = max(largest, tile::load(from + j));
+      const tile factor(scale::normaliser(largest_lane(largest), divisor));
+      for (std::size_t j = 0; j < stride; j += Tile) {
+        negated_smallest =
+            max(negated_smallest, tile(0) - tile::load(from + j) - tile::load(unused + j));
+        S::times(tile::load(from + j), factor).store(to + j);
+      }
+    }
+  }
+
  public:
   HWY_FLATTEN static void add_product(const double* left, std::size_t rows, const double* right,
                                       std::size_t stride, double* sum) {
     stride = fixed(stride);
-    for (std::size_t i = 0; i < rows * stride; i += stride) {
+    for (std::size_t i = 0; i < rows * planes * stride; i += planes * stride) {
       for (std::size_t j = 0; j < stride; j += Tile) {
-        S::plus(tile::load(sum + i + j), step(all_states(stride), left + i, right + j, stride))
-            .store(sum + i + j);
+        const value product = step(all_states(stride), left + i, right + j, stride);
+        store(S::plus(load(sum + i + j, stride), product), sum + i + j, stride);
       }
     }
   }
@@ -201,7 +262,8 @@ class sweeps {
     const std::size_t stride = fixed(table.stride);
     const std::size_t intervals = (run.steps + run.interval - 1) / run.interval;
     const std::ptrdiff_t onward = way == direction::forward ? 1 : -1;
-    const std::ptrdiff_t row_size = lanes * stride;
+    const std::size_t width = planes * stride;
+    const std::ptrdiff_t row_size = lanes * width;
     tile negated_smallest(-1);
     for (std::size_t done = 0; done < intervals; ++done) {
       const std::size_t interval = onward > 0 ? done : intervals - 1 - done;
@@ -210,27 +272,20 @@ class sweeps {
       double* row = pass.history + ((pass.keep_history ? interval * (run.interval + 1) : 0) +
                                     (onward > 0 ? 0 : count)) *
                                        row_size;
-      for (std::size_t j = 0; j < run.lanes * stride; j += Tile)
+      for (std::size_t j = 0; j < run.lanes * width; j += Tile)
         tile::load(pass.vectors + j).store(row + j);
       for (std::size_t t = 0; t < count; ++t) {
         double* next = row + onward * row_size;
         const token* words = tokens + onward * static_cast<std::ptrdiff_t>(t);
         for_groups(table, run, words, [&](auto size, std::size_t lane) {
-          take_step<size>(table, way, words + lane * pitch, row + lane * stride,
-                          next + lane * stride);
+          take_step<size>(table, way, words + lane * pitch, row + lane * width,
+                          next + lane * width);
         });
         row = next;
       }
-      for (std::size_t lane = 0; lane < run.lanes; ++lane, row += stride) {
-        tile largest = tile::load(row);
-        for (std::size_t j = Tile; j < stride; j += Tile)
-          largest = max(largest, tile::load(row + j));
-        const tile factor(scale::normaliser(largest_lane(largest), pass.scales[lane]));
-        for (std::size_t j = 0; j < stride; j += Tile) {
-          negated_smallest =
-              max(negated_smallest, tile(0) - tile::load(row + j) - tile::load(pass.unused + j));
-          S::times(tile::load(row + j), factor).store(pass.vectors + lane * stride + j);
-        }
+      for (std::size_t lane = 0; lane < run.lanes; ++lane) {
+        rescale(row + lane * width, pass.vectors + lane * width, stride, pass.scales[lane],
+                pass.unused, negated_smallest);
       }
     }
     return -largest_lane(negated_smallest);
@@ -242,15 +297,14 @@ class sweeps {
     stride = fixed(stride);
     double smallest = 1;
     for (std::size_t t = 0, row = 0; t < run.steps;
-         t += run.interval, row += run.interval + 1, inverses += lanes) {
+         t += run.interval, row += run.interval + 1, inverses += planes * lanes) {
       for (std::size_t lane = 0; lane < run.lanes; ++lane) {
-        const std::size_t at = (row * lanes + lane) * stride;
-        const double total = scale::total(chain_step<S>(
+        const std::size_t at = (row * lanes + lane) * planes * stride;
+        const value terms = chain_step<S>(
             all_states(stride / Tile),
-            [&](std::size_t k) { return tile::load(forward + at + k * Tile); },
-            [&](std::size_t k) { return tile::load(backward + at + k * Tile); }));
-        smallest = std::min(smallest, total);
-        inverses[lane] = scale::inverse(total);
+            [&](std::size_t k) { return load(forward + at + k * Tile, stride); },
+            [&](std::size_t k) { return load(backward + at + k * Tile, stride); });
+        smallest = std::min(smallest, scale::invert_total(terms, inverses + planes * lane));
       }
     }
     return smallest;
@@ -259,13 +313,13 @@ class sweeps {
   HWY_FLATTEN static void accumulate(const step_matrices& matrices, const lane_steps& run,
                                      const histories& rows, double* slots, double* posteriors) {
     const step_matrices table = matrices;
-    const std::size_t stride = fixed(table.stride);
+    const std::size_t width = planes * fixed(table.stride);
     for_steps(
-        run, rows, stride,
+        run, rows, width,
         [&, run](std::size_t t, const double* before, const double* after, const double* inverses) {
           for_groups(table, run, run.tokens + t, [&](auto size, std::size_t lane) {
-            count_step<size>(table, run.tokens + lane * pitch + t, before + lane * stride,
-                             after + lane * stride, inverses + lane, slots, posteriors);
+            count_step<size>(table, run.tokens + lane * pitch + t, before + lane * width,
+                             after + lane * width, inverses + lane * planes, slots, posteriors);
           });
         });
   }
@@ -274,22 +328,24 @@ class sweeps {
                                     const histories& rows, double* sums) {
     const step_matrices table = matrices;
     const std::size_t stride = fixed(table.stride);
+    const std::size_t width = planes * stride;
     std::fill_n(sums, lanes, 0);
     for_steps(
-        run, rows, stride,
+        run, rows, width,
         [&, run](std::size_t t, const double* before, const double* after, const double* inverses) {
           for_lanes(run, [&](std::size_t lane) {
             const token word = run.tokens[lane * pitch + t];
-            const std::size_t at = lane * stride;
+            const std::size_t at = lane * width;
             double sum = 0;
             for (std::size_t j = 0; j < stride; j += Tile) {
-              const tile marked =
+              const value marked =
                   factored(table)
-                      ? with_emission(table, word, j, tile::load(before + lanes * stride + at + j))
+                      ? with_emission(table, word, j, load(before + lanes * width + at + j, stride))
                       : step(sources(table, j), before + at,
                              table.matrices + matrix_at(table, word) + j, stride);
-              const double part = sum_of_lanes(scale::probabilities(
-                  S::times(marked, S::times(tile::load(after + at + j), tile(inverses[lane])))));
+              const value rest =
+                  S::times(load(after + at + j, stride), spread(inverses + lane * planes, 1));
+              const double part = sum_of_lanes(scale::probabilities(S::times(marked, rest)));
               sum = j == 0 ? part : sum + part;
             }
             sums[(t + 1) * lanes + lane] = sums[t * lanes + lane] + sum;

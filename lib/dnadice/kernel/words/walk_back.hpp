@@ -16,12 +16,13 @@ namespace dnadice {
   const step_list& steps = graph.steps();
   const block own = steps[lanes.block(lane)];
   const dense_automaton& edges = graph.weights();
-  const arithmetic math = graph.math();
+  const row_format format = graph.format();
+  const arithmetic math = format.math;
   // These are copies, which nothing that the callers store can alias.
   const double* const transitions = edges.transitions.data();
   const token* const tokens = lanes.tokens(lane);
   const std::size_t interval = lanes.run().interval;
-  const std::size_t pitch = graph.plan().lanes() * graph.plan().stride;
+  const std::size_t pitch = graph.plan().lanes() * format.width();
   std::array<double, word_plan::most_states> weights;
   bool last = steps.ends_chain(lanes.block(lane));
   std::size_t column = carried;  // The place of the moves into the state chosen before.
@@ -32,8 +33,10 @@ namespace dnadice {
     for (; step > from; last = false) {
       --step;
       const double* const reached = rows + (step - from) * pitch;
-      for (std::size_t i = 0; i < states; ++i)
-        weights[i] = last ? reached[i] : math.times(reached[i], transitions[column + i * states]);
+      for (std::size_t i = 0; i < states; ++i) {
+        const double weight = format.get(reached + i);
+        weights[i] = last ? weight : math.times(weight, transitions[column + i * states]);
+      }
       const std::size_t state = choose(math, std::span(weights).first(states));
       place(own.first + step, state);
       const std::size_t symbol = steps.words().symbol_of(tokens[step]);

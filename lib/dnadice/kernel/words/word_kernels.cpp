@@ -28,7 +28,7 @@ const word_kernels* kernels_of_shape(arithmetic math) {
                                              nullptr,           nullptr,       best::trace_back};
   if (math.kind == arithmetic::tropical) return &best_kernels;
   if (math.kind == arithmetic::probability) return &sum_kernels<probability, Tile, Unrolled>;
-  return &sum_kernels<log_probability, Tile, Unrolled>;
+  return &sum_kernels<extended, Tile, Unrolled>;
 }
 
 const word_kernels* select_kernels(arithmetic math, const word_plan& plan) {

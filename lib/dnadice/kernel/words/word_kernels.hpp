@@ -39,7 +39,7 @@ struct lane_steps {
 struct sweep {
   direction way;
   double* vectors;  ///< One for each lane: its start, and afterwards its end.
-  double* scales;   ///< Grows by what each was divided by: a binary exponent or a logarithm.
+  double* scales;   ///< Grows by what each was divided by: a binary exponent, or a tropical weight.
   double* history;
   bool keep_history;     ///< Or write every interval over the first.
   const double* unused;  ///< 1 for each state that only pads the vector, and 0 for the others.
@@ -52,7 +52,8 @@ struct histories {
   const double* inverse_totals;
 };
 
-/// The chain recurrence for one semiring and one plan, compiled for this processor.
+/// The chain recurrence for one semiring and one plan, compiled for this processor. Vectors and the
+/// rows of matrices are in the semiring's `row_format`.
 struct word_kernels {
   /// sum ⊕= left ⊗ right, for the first `rows` rows of `left`.
   void (*add_product)(const double* left, std::size_t rows, const double* right, std::size_t stride,

@@ -70,7 +70,8 @@ word_plan plan_words(const word_demand& demand) {
   plan.unrolled =
       demand.states <= largest_unrolled && table_bytes(demand, plan.tile, 1) <= (1 << 20);
   const bool banded = !plan.unrolled && demand.banded;
-  if (!plan.unrolled) plan.tile = banded || demand.states <= largest_unrolled ? 8 : 32;
+  if (!plan.unrolled)
+    plan.tile = banded || demand.triangular || demand.states <= largest_unrolled ? 8 : 32;
   plan.stride = (demand.states + plan.tile - 1) / plan.tile * plan.tile;
   plan.word = banded ? 1 : best_word(demand, plan.stride);
   // A large matrix loads slowly. Short words gain less than one matrix that all lanes share.

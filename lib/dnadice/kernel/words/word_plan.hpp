@@ -15,8 +15,9 @@ struct word_demand {
   std::size_t context;  ///< Letters before its own that a letter's weights depend on.
   std::size_t classes;  ///< Kinds of letter that weigh differently for some other reason.
   std::uint64_t letters;
-  std::size_t bits = 2;  ///< Of a packed letter: 2 or 4.
-  bool banded = false;   ///< Most moves are impossible, so most tiles can be skipped.
+  std::size_t bits = 2;     ///< Of a packed letter: 2 or 4.
+  bool banded = false;      ///< Most moves are impossible, so most tiles can be skipped.
+  bool triangular = false;  ///< No move leads back, so half of them can be, in words too.
 };
 
 /// How a job is laid out in memory. It depends on the demand and the size of the cache, never on

@@ -5,14 +5,14 @@
 #include <vector>
 
 #include "dnadice/kernel/words/dense_automaton.hpp"
+#include "dnadice/kernel/words/row_format.hpp"
 #include "dnadice/kernel/words/step_list.hpp"
 #include "dnadice/kernel/words/word_kernels.hpp"
-#include "dnadice/support/simd/aligned.hpp"
 
 namespace dnadice {
 
-/// Derivatives of the log-likelihood, summed over steps, laid out like a `word_table`. On
-/// logarithms they could overflow, so there each is multiplied by its weight.
+/// Derivatives of the log-likelihood, summed over steps, laid out like a `word_table`. Extended
+/// ones have only a mantissa: their exponent is minus that of their weight.
 struct word_slots {
   aligned_doubles matrices;
   aligned_doubles posteriors;  ///< Of each state for each token, when factored.
@@ -26,13 +26,14 @@ class word_table {
 
   const step_list& steps() const { return *steps_; }
   const dense_automaton& weights() const { return weights_; }
-  arithmetic math() const { return math_; }
+  arithmetic math() const { return format_.math; }
+  const row_format& format() const { return format_; }
   const word_kernels& kernels() const { return *kernels_; }
 
   step_matrices reading(direction way) const;
   /// The matrix of a token, unless factored.
   const double* matrix(token word, direction way = direction::forward) const {
-    return sides_[static_cast<int>(way)].matrices.data() + word * steps().plan().matrix_size();
+    return sides_[static_cast<int>(way)].matrices.data() + word * format_.matrix_size();
   }
 
   word_slots empty_slots() const;
@@ -57,6 +58,10 @@ class word_table {
     std::vector<std::vector<std::uint32_t>> sources;
   };
 
+  /// The places in a table of an entry of `dense_automaton::transitions`, and of `emissions`.
+  std::size_t transition_place(std::size_t index) const;
+  std::size_t emission_place(std::size_t index) const;
+  void for_letter_edges(const auto& visit) const;
   void multiply_out();
   void factor();
   void transpose();
@@ -64,7 +69,7 @@ class word_table {
 
   const step_list* steps_;
   dense_automaton weights_;
-  arithmetic math_;
+  row_format format_;
   const word_kernels* kernels_;
   side sides_[2];
   std::vector<std::uint32_t> matrix_of_;

@@ -42,9 +42,9 @@ word_trellis::word_trellis(const step_list& steps, arithmetic math,
       underflowed_(std::fetestexcept(FE_UNDERFLOW) != 0),
       interval_(rescaling_interval(*this)),
       unused_(plan().stride, 1) {
-  for (aligned_doubles& origin : origins_) origin.assign(plan().stride, math.zero());
-  origins_[0][0] = math.one();
-  std::fill_n(origins_[1].begin(), plan().states, math.one());
+  for (aligned_doubles& origin : origins_) origin = format().zero_rows(1);
+  format().put(origins_[0].data(), math.one());
+  for (std::size_t j = 0; j < plan().states; ++j) format().put(&origins_[1][j], math.one());
   std::fill_n(unused_.begin(), plan().states, 0);
 }
 
@@ -52,39 +52,40 @@ double word_trellis::log_total(const double* vector) const {
   const std::span<const double> weights(vector, plan().states);
   if (math().kind == arithmetic::tropical) return std::ranges::max(weights);
   double sum = 0;
-  for (const double weight : weights) sum += math().to_probability(weight);
+  for (const double& weight : weights) sum += math().to_probability(format().get(&weight));
   return std::log(sum);
 }
 
-// Every state must agree, however far behind it is, because it may win later.
+// Every state must agree, however far behind it is, because it may win later. Extended weights are
+// never guessed, and so never compared.
 bool word_trellis::agree(const double* a, const double* b) const {
   constexpr double rounding = 1e-12;
   const arithmetic::name kind = math().kind;
   return std::equal(a, a + plan().states, b, [&](double x, double y) {
     if (x == y || kind == arithmetic::tropical) return x == y;
-    return std::abs(x - y) <= rounding * (kind == arithmetic::probability ? x : 1);
+    return std::abs(x - y) <= rounding * x;
   });
 }
 
 block_recurrence word_trellis::recurrence(direction way,
                                           std::function<void(word_lanes&)> visit) const {
-  const std::size_t stride = plan().stride;
+  const std::size_t width = format().width();
   return {.blocks = &steps(),
           .way = way,
           .lanes = plan().lanes(),
-          .width = stride,
+          .width = width,
           .block_letters = plan().block_steps * plan().word,
           .fewest_tasks = plan().unrolled ? 1U : 2U,
           .origin = origin(way),
           .guess = may_forget() ? origin(direction::backward) : nullptr,
           .agree = [this](const double* a, const double* b) { return agree(a, b); },
           .advance =
-              [this, way, stride, visit = std::move(visit)](auto blocks, double* vectors,
-                                                            double* gains) {
+              [this, way, width, visit = std::move(visit)](auto blocks, double* vectors,
+                                                           double* gains) {
                 word_lanes& lanes = word_lanes::load(*this, blocks);
                 lanes.advance(way, static_cast<bool>(visit),
-                              [&](std::size_t lane) { return vectors + lane * stride; });
-                std::copy_n(lanes.exit(0), lanes.size() * stride, vectors);
+                              [&](std::size_t lane) { return vectors + lane * width; });
+                std::copy_n(lanes.exit(0), lanes.size() * width, vectors);
                 for (std::size_t lane = 0; lane < lanes.size(); ++lane)
                   gains[lane] = lanes.gain(lane);
                 if (visit) visit(lanes);
@@ -92,9 +93,10 @@ block_recurrence word_trellis::recurrence(direction way,
 }
 
 double word_trellis::log_total(const checkpoints& run, direction way, std::size_t chain) const {
-  return run.log_total(chain, way == direction::forward
-                                  ? log_total(run.exit(steps().first_block(chain + 1) - 1))
-                                  : math().to_log(run.exit(steps().first_block(chain))[0]));
+  return run.log_total(chain,
+                       way == direction::forward
+                           ? log_total(run.exit(steps().first_block(chain + 1) - 1))
+                           : math().to_log(format().get(run.exit(steps().first_block(chain)))));
 }
 
 void word_trellis::require_possible(const checkpoints& forward) const {
@@ -110,7 +112,7 @@ word_lanes& word_lanes::load(const word_trellis& graph, std::span<const std::siz
   const step_list& steps = graph.steps();
   own.graph_ = &graph;
   own.lanes_ = graph.plan().lanes();
-  own.stride_ = graph.plan().stride;
+  own.width_ = graph.format().width();
   own.run_ = {own.tokens_.data(), blocks.size(), 0, graph.interval_};
   std::ranges::copy(blocks, own.blocks_.begin());
   for (const std::size_t index : blocks)
@@ -120,7 +122,7 @@ word_lanes& word_lanes::load(const word_trellis& graph, std::span<const std::siz
     steps.read(blocks[lane], tokens);
     std::fill(tokens + steps[blocks[lane]].steps, tokens + own.run_.steps, vocabulary::blank);
   }
-  grow(own.vectors_, own.lanes_ * own.stride_);
+  grow(own.vectors_, own.lanes_ * own.width_);
   return own;
 }
 
@@ -128,8 +130,7 @@ void word_lanes::advance(direction way, bool keep_history) {
   const arithmetic math = graph_->math();
   const bool scaled = math.kind == arithmetic::probability;
   aligned_doubles& history = histories_[static_cast<int>(way)];
-  grow(history,
-       (run_.row_before(keep_history ? run_.steps : run_.interval) + 1) * lanes_ * stride_);
+  grow(history, (run_.row_before(keep_history ? run_.steps : run_.interval) + 1) * lanes_ * width_);
   gains_.fill(0);
   for (std::size_t lane = 0; lane < size(); ++lane)
     graph_->steps().prefetch(blocks_[lane] + (way == direction::forward ? 1 : -1));
@@ -142,7 +143,15 @@ void word_lanes::advance(direction way, bool keep_history) {
     throw range_exceeded{};
 
   for (std::size_t lane = 0; lane < size(); ++lane) {
-    const std::span<double> vector(&vectors_[lane * stride_], graph_->plan().states);
+    const std::span<double> vector(&vectors_[lane * width_], graph_->plan().states);
+    if (graph_->format().extended()) {
+      const std::span<double> exponents(vector.data() + graph_->plan().stride, vector.size());
+      const double highest = std::ranges::max(exponents);
+      const bool dead = highest == row_format::exponent_of_zero;
+      gains_[lane] = dead ? -HUGE_VAL : highest * std::numbers::ln2;
+      for (std::size_t j = 0; j < vector.size(); ++j) exponents[j] -= vector[j] > 0 ? highest : 0;
+      continue;
+    }
     const double largest = std::ranges::max(vector);
     gains_[lane] = gains_[lane] * (scaled ? std::numbers::ln2 : 1) + math.to_log(largest);
     if (largest == math.zero()) continue;
@@ -151,10 +160,9 @@ void word_lanes::advance(direction way, bool keep_history) {
 }
 
 void word_lanes::require_possible() const {
-  const double zero = graph_->math().zero();
+  const row_format& format = graph_->format();
   const auto dead = [&](const double* vector) {
-    return std::all_of(vector, vector + graph_->plan().states,
-                       [&](double weight) { return weight == zero; });
+    return format.all_zero(vector, graph_->plan().states);
   };
   for (std::size_t lane = 0; lane < size(); ++lane) {
     if (!std::isinf(gain(lane))) continue;
@@ -164,11 +172,11 @@ void word_lanes::require_possible() const {
         if (!dead(after(direction::forward, lane, step))) continue;
         std::size_t letters = 1;
         for (; letters < part.letters; ++letters) {
-          std::vector<double> reached(stride_, zero);
+          aligned_doubles reached = format.zero_rows(1);
           const token prefix =
               graph_->steps().words().part(tokens(lane)[step], part.letters, 0, letters);
           graph_->kernels().add_product(before(direction::forward, lane, step), 1,
-                                        graph_->matrix(prefix), stride_, reached.data());
+                                        graph_->matrix(prefix), format.stride, reached.data());
           if (dead(reached.data())) break;
         }
         throw impossible_letter{at + letters - 1};
@@ -178,24 +186,29 @@ void word_lanes::require_possible() const {
 }
 
 void word_lanes::split_word(std::size_t lane, std::size_t step, std::size_t length,
-                            std::size_t read, const double* prefix, double* sides) const {
+                            std::size_t read, const double* prefix, double* posteriors) const {
   const token rest = read == length ? vocabulary::blank
                                     : graph_->steps().words().part(tokens(lane)[step], length, read,
                                                                    length - read);
-  std::fill_n(sides, 2 * stride_, graph_->math().zero());
-  graph_->kernels().add_product(before(direction::forward, lane, step), 1, prefix, stride_, sides);
+  const row_format format = graph_->format();
+  alignas(64) double sides[4 * word_plan::most_states];
+  format.clear(sides, 2);
+  graph_->kernels().add_product(before(direction::forward, lane, step), 1, prefix, format.stride,
+                                sides);
   graph_->kernels().add_product(after(direction::backward, lane, step), 1,
-                                graph_->matrix(rest, direction::backward), stride_,
-                                sides + stride_);
+                                graph_->matrix(rest, direction::backward), format.stride,
+                                sides + width_);
+  const double* inverse = inverse_total(lane, step);
+  for (std::size_t j = 0; j < graph_->plan().states; ++j)
+    posteriors[j] = format.product(sides + j, sides + width_ + j, inverse);
 }
 
 histories word_lanes::join() {
-  grow(inverses_, (run_.steps / run_.interval + 1) * lanes_);
+  grow(inverses_, (run_.steps / run_.interval + 1) * lanes_ * graph_->format().planes());
   const histories rows{history(direction::forward), history(direction::backward), inverses_.data()};
-  const double smallest =
-      graph_->kernels().invert_totals(run_, stride_, rows.forward, rows.backward, inverses_.data());
-  if (graph_->math().kind == arithmetic::probability && smallest < smallest_safe_weight)
-    throw range_exceeded{};
+  const double smallest = graph_->kernels().invert_totals(run_, graph_->plan().stride, rows.forward,
+                                                          rows.backward, inverses_.data());
+  if (smallest < smallest_safe_weight) throw range_exceeded{};
   return rows;
 }
 

@@ -13,7 +13,8 @@ namespace dnadice {
 /// Scaled probabilities have lost a state that could matter later. `with_log_fallback` catches it.
 struct range_exceeded {};
 
-/// Calls `work` with probabilities, and again with logarithms if they prove too narrow.
+/// Calls `work` with probabilities, and if they prove too narrow, again with logarithms, which a
+/// table holds as extended weights.
 auto with_log_fallback(const auto& work) {
   try {
     return work(arithmetic{arithmetic::probability});
@@ -36,8 +37,8 @@ class word_trellis : public word_table {
   const double* origin(direction way) const { return origins_[static_cast<int>(way)].data(); }
   /// The logarithm of the sum of a vector's weights.
   double log_total(const double* vector) const;
-  /// A model that needs logarithms has states far behind the others, and so a long memory.
-  bool may_forget() const { return math().kind != arithmetic::log_probability; }
+  /// A model that needs extended weights has states far behind the others, and so a long memory.
+  bool may_forget() const { return !format().extended(); }
   /// Whether two exits differ by rounding at most.
   bool agree(const double* a, const double* b) const;
 
@@ -73,7 +74,7 @@ class word_lanes {
   /// Carries `entry(lane)` across each block.
   void advance(direction way, bool keep_history, const auto& entry) {
     for (std::size_t lane = 0; lane < size(); ++lane)
-      std::copy_n(entry(lane), stride_, &vectors_[lane * stride_]);
+      std::copy_n(entry(lane), width_, &vectors_[lane * width_]);
     advance(way, keep_history);
   }
   /// Carries the true entries across, and keeps the history.
@@ -83,35 +84,35 @@ class word_lanes {
   /// Throws `impossible_letter` if a lane's forward history dies out. Its entry must be true.
   void require_possible() const;
 
-  /// Where the last `advance` left a lane: a vector whose largest weight is one, and the logarithm
-  /// of what it was divided by.
-  const double* exit(std::size_t lane) const { return &vectors_[lane * stride_]; }
+  /// Where the last `advance` left a lane: a vector whose largest weight is about one, and the
+  /// logarithm of what it was divided by.
+  const double* exit(std::size_t lane) const { return &vectors_[lane * width_]; }
   double gain(std::size_t lane) const { return gains_[lane]; }
 
   const double* history(direction way) const { return histories_[static_cast<int>(way)].data(); }
   const double* before(direction way, std::size_t lane, std::size_t step) const {
-    return history(way) + (run_.row_before(step) * lanes_ + lane) * stride_;
+    return history(way) + (run_.row_before(step) * lanes_ + lane) * width_;
   }
   const double* after(direction way, std::size_t lane, std::size_t step) const {
-    return before(way, lane, step) + lanes_ * stride_;
+    return before(way, lane, step) + lanes_ * width_;
   }
 
   /// Joins the two histories, which must both have been kept.
   histories join();
-  double inverse_total(std::size_t lane, std::size_t step) const {
-    return inverses_[step / run_.interval * lanes_ + lane];
+  const double* inverse_total(std::size_t lane, std::size_t step) const {
+    return &inverses_[(step / run_.interval * lanes_ + lane) * graph_->format().planes()];
   }
-  /// Writes two vectors for the point after `read` of a word's `length` letters: the forward one
-  /// times `prefix`, and the backward one.
+  /// Writes each state's posterior after `read` of a word's `length` letters, for which `prefix`
+  /// is the matrix.
   void split_word(std::size_t lane, std::size_t step, std::size_t length, std::size_t read,
-                  const double* prefix, double* sides) const;
+                  const double* prefix, double* posteriors) const;
 
  private:
   void advance(direction way, bool keep_history);
 
   const word_trellis* graph_ = nullptr;
   std::size_t lanes_ = 0;
-  std::size_t stride_ = 0;
+  std::size_t width_ = 0;
   lane_steps run_;
   std::array<std::size_t, most_lanes> blocks_{};
   std::array<double, most_lanes> gains_{};

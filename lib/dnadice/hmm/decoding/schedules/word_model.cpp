@@ -71,8 +71,9 @@ step_list empty_steps(const model& hmm, const layout& job, const state_lists& al
             .size();
   }
   const std::size_t slots = slot_count(alive);
-  const word_plan plan = plan_words(
-      {job.job, slots, context, kinds, letters, 2, 8 * possible_moves(hmm) <= slots * slots});
+  const word_plan plan =
+      plan_words({job.job, slots, context, kinds, letters, 2,
+                  8 * possible_moves(hmm) <= slots * slots, goes_left_to_right(hmm)});
   return {job.source->bases.data(), plan,
           letters / (plan.word * plan.block_steps) + odd_letters * (context + 4)};
 }
