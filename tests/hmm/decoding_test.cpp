@@ -11,6 +11,7 @@
 #include "dnadice/hmm/viterbi.hpp"
 #include "dnadice/sequence/strand.hpp"
 #include "hmm/reference.hpp"
+#include "targets.hpp"
 
 using namespace dnadice;
 using reference::family;
@@ -35,6 +36,35 @@ bool runs_are_long(const reference::path& labels, const std::vector<std::uint64_
     if (end - start < std::min<std::uint64_t>(shortest[labels[start]], labels.size())) return false;
   }
   return true;
+}
+
+/// The best score of a path with long runs, or with `only` these labels. It is Viterbi's algorithm
+/// on pairs of a state and the age of its run.
+double best_with_long_runs(const reference::chain& run, const std::vector<std::uint64_t>& shortest,
+                           const reference::path& only = {}) {
+  const std::vector<std::size_t>& label = run.hmm.label_of_states();
+  reference::table before;
+  for (std::size_t t = 0; t < run.length(); ++t) {
+    const std::vector<double> emissions = run.emissions(t);
+    reference::table after;
+    for (std::size_t j = 0; j < run.size(); ++j) {
+      std::vector<double>& ages = after.emplace_back(shortest[label[j]], -HUGE_VAL);
+      if (!only.empty() && only[t] != label[j]) continue;
+      if (t == 0) ages[0] = std::log(run.move(0, 0, j) * emissions[j]);
+      for (std::size_t i = 0; i < before.size(); ++i) {
+        const double weight = std::log(run.move(t, i, j) * emissions[j]);
+        if (label[i] != label[j]) ages[0] = std::max(ages[0], before[i].back() + weight);
+        for (std::size_t age = 0; age < ages.size() && label[i] == label[j]; ++age) {
+          double& older = ages[std::min(age + 1, ages.size() - 1)];
+          older = std::max(older, before[i][age] + weight);
+        }
+      }
+    }
+    before = std::move(after);
+  }
+  double best = -HUGE_VAL;
+  for (const std::vector<double>& ages : before) best = std::max(best, ages.back());
+  return best;
 }
 
 reference::chain tiny_case(int trial, std::mt19937_64& random) {
@@ -91,6 +121,38 @@ TEST_CASE("least lengths and posterior decoding pick the best of all allowed pat
     CHECK(allowed.at(labels_along(probable)) > best_score - 1e-8);
     CHECK(gain(labels_along(accurate)) > best_gain - 1e-9);
   }
+}
+
+TEST_CASE("least lengths over a long chain equal a recurrence on the ages of runs") {
+  std::mt19937_64 random(5);
+  const std::size_t size = GENERATE(2, 4, 7);
+  const bool shares_a_label = GENERATE(false, true);
+  const bool mixed = GENERATE(false, true);
+  CAPTURE(size, shares_a_label, mixed);
+  hmm::definition defined = reference::random_model(family::dense, size, 0, random).definition();
+  defined.states[1].emit = hmm::emission_definition{0, {0.5, 0.25, 0.25, 0}};
+  if (shares_a_label && size > 2) defined.states[2].label = "s1";
+  reference::chain run{hmm::model(defined), ""};
+  for (std::size_t t = 0; t < 90'000 / size; ++t)
+    run.letters += "AACGT"[random() % (t / 150 % 2 == 0 ? 5 : 4)];
+  std::vector<std::uint64_t> shortest(size, 40);
+  for (std::size_t k = 0; k < size && mixed; ++k) shortest[k] = std::array{1, 25, 3}[k % 3];
+  const double best = best_with_long_runs(run, shortest);
+
+  // Silent states on the way out of a state change nothing.
+  defined.states.push_back({.name = "y", .next = defined.states[1].next, .emit = hmm::silence{}});
+  defined.states.push_back({.name = "x", .next = {{"y", 1}}, .emit = hmm::silence{}});
+  defined.states[1].next = {{"x", 1}};
+  const auto labels_by = [&](const hmm::model& model) {
+    std::vector<hmm::segment> found;
+    hmm::decode_long_runs(model, make_genome({{"a", run.letters}}), shortest,
+                          hmm::append_to(found));
+    return labels_along(found);
+  };
+  const reference::path labels = labels_by(run.hmm);
+  for (const reference::path& each : {labels, labels_by(hmm::model(defined))})
+    CHECK(best_with_long_runs(run, shortest, each) == Approx(best).epsilon(1e-10));
+  for_all_targets([&] { CHECK((labels_by(run.hmm) == labels)); });
 }
 
 TEST_CASE("least lengths that the best path meets anyway change nothing, over a long chain") {

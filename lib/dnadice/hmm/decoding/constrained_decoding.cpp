@@ -16,8 +16,8 @@
 namespace dnadice::hmm {
 namespace {
 
-std::vector<segment> finish_search(const segment_search& search, const model& hmm,
-                                   const genome& source, const contig& chain) {
+std::vector<segment> finish_search(segment_search& search, const model& hmm, const genome& source,
+                                   const contig& chain) {
   std::vector<segment> runs = search.finish();
   if (!runs.empty()) return runs;
   decode_viterbi(hmm, source, [](auto) {});  // It names a letter that no path at all can read.
@@ -36,9 +36,9 @@ void long_runs_on_lines(const model& hmm, const genome& source,
   }
   parallel_in_order(source.contigs.size(), [&](std::size_t index) {
     const contig& chain = source.contigs[index];
-    segment_search search(moves, chain);
-    compiled.for_rows(tables, chain, [&](auto rows) { search.add(rows); });
-    return [&sink, runs = finish_search(search, hmm, source, chain)] { sink(runs); };
+    const std::unique_ptr<segment_search> search = segment_search::start(moves, chain);
+    compiled.for_rows(tables, chain, [&](auto rows) { search->add(rows); });
+    return [&sink, runs = finish_search(*search, hmm, source, chain)] { sink(runs); };
   });
 }
 
@@ -117,10 +117,10 @@ void likeliest_possible_tags(const model& hmm, const genome& source,
   for (automaton::edge& each : possible.edges)
     each.log_weight = std::isinf(each.log_weight) ? each.log_weight : 0;
   const run_moves moves(possible, all, shortest);
-  std::optional<segment_search> search;
+  std::unique_ptr<segment_search> search;
   const contig* chain = source.contigs.data();
   tag_posteriors(hmm, source, all, [&](const contig& letters, std::span<const double> posteriors) {
-    if (letters.first == chain->first) search.emplace(moves, *chain);
+    if (letters.first == chain->first) search = segment_search::start(moves, *chain);
     const double* of_tags = posteriors.data();
     compiled.for_rows(tables, letters, [&](std::span<double> rows) {
       for (double* score = rows.data(); score != rows.data() + rows.size(); of_tags += all.size()) {
