@@ -10,6 +10,7 @@
 namespace dnadice::hmm {
 
 /// The natural logarithm of each record's probability: −∞ if it is impossible, 0 if it is empty.
+/// That of a ring is for one turn, given the letters before it.
 std::vector<double> log_likelihoods(const model& hmm, const genome& source);
 /// The same for each record's best path alone.
 std::vector<double> viterbi_scores(const model& hmm, const genome& source);
@@ -26,8 +27,8 @@ struct log_bias {
 double decode_viterbi(const model& hmm, const genome& source, const segment_sink& sink,
                       const log_bias& bias = {});
 
-/// The best path's state at each letter of `genome::bases` or `genome::symbols`, with every record
-/// read as a line; or its label, if there are at most 256.
+/// The best path's state at each letter of `genome::bases` or `genome::symbols`; or its label, if
+/// there are at most 256.
 void viterbi_states(const model& hmm, const genome& source, std::span<std::uint16_t> states);
 void viterbi_labels(const model& hmm, const genome& source, std::span<std::uint8_t> labels);
 

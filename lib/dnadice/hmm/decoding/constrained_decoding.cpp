@@ -140,7 +140,7 @@ void likeliest_possible_tags(const model& hmm, const genome& source,
 
 void decode_long_runs(const model& hmm, const genome& source,
                       std::span<const std::uint64_t> shortest, const segment_sink& sink) {
-  decode_with_rings(source, sink, [&](const genome& lines, const segment_sink& found) {
+  decode_with_rings(hmm, source, sink, [&](const genome& lines, const segment_sink& found) {
     long_runs_on_lines(hmm, lines, shortest, found);
   });
 }
@@ -149,7 +149,7 @@ void decode_posterior(const model& hmm, const genome& source,
                       std::span<const std::uint64_t> shortest, const segment_sink& sink) {
   const bool free = allows_every_path(hmm) &&
                     std::ranges::all_of(shortest, [](std::uint64_t length) { return length <= 1; });
-  decode_with_rings(source, sink, [&](const genome& lines, const segment_sink& found) {
+  decode_with_rings(hmm, source, sink, [&](const genome& lines, const segment_sink& found) {
     free ? likeliest_tags(hmm, lines, found) : likeliest_possible_tags(hmm, lines, shortest, found);
   });
 }

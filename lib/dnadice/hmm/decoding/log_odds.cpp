@@ -84,7 +84,7 @@ class visit_scorer {
 
 void score_segments(const model& hmm, const genome& source, std::size_t background,
                     std::span<segment> segments) {
-  annotate_with_rings(source, segments, [&](const genome& lines) {
+  annotate_with_rings(hmm, source, segments, [&](const genome& lines) {
     const visit_scorer scorer(hmm, lines);
     std::vector<segment*> all;
     // A visit that its contig cuts short need not reach a way out.

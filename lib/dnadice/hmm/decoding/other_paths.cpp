@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <ranges>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -94,39 +96,56 @@ void pass_on_runs(const genome& source, const tags& all, const auto& path,
 /// Ranks the paths of one record. A path is the best one but for some detours: choices at which it
 /// takes a worse way, and from there the best way back to the start (Eppstein 1998). It soon meets
 /// the best path again, so few blocks are walked more than once.
+///
+/// On an unrolled ring, a path leaves the best one only within the turn. Where it strays into the
+/// margin before that, it has crossed the origin, and must be back before its first detour.
 template <class Tag, class Compiled, class Trellis>
 class path_ranker {
  public:
   path_ranker(const Compiled& compiled, const Trellis& graph, const checkpoints& forward,
-              const tags& all, std::span<const contig> chains)
+              const tags& all, std::span<const contig> chains, const unrolled_rings* ring)
       : compiled_(compiled),
         graph_(graph),
         forward_(forward),
         all_(all),
         chains_(chains),
+        ring_(ring),
         first_chain_(chains.data() - compiled.job().chains.data()),
         blocks_(blocks_backward(graph.blocks(), first_chain_, first_chain_ + chains.size())),
         best_(blocks_.size() + 1),
-        tag_at_(chains.back().first + chains.back().length - chains.front().first) {}
+        tag_at_(chains.back().first + chains.back().length - chains.front().first) {
+    if (!ring) return;
+    std::tie(turn_first_, turn_end_) = ring->turn(chains.front().record);
+    margin_slots_.resize(turn_first_ - chains.front().first);
+  }
 
-  void rank(std::size_t count, const std::function<void(const ranked_path&)>& sink) {
-    double best = 0;
-    for (std::size_t k = 0; k < chains_.size(); ++k)
+  /// `of_ring` is the best path's log-probability for one turn.
+  void rank(std::size_t count, double of_ring,
+            const std::function<void(const ranked_path&)>& sink) {
+    double best = ring_ ? of_ring : 0;
+    for (std::size_t k = 0; k < chains_.size() && !ring_; ++k)
       best += graph_.log_total(forward_, direction::forward, first_chain_ + k);
-    for (std::size_t rank = 1; rank <= count && !waiting_.empty(); ++rank) {
+    // Only its walk shows that a path does not close, so a ring has more of them waiting.
+    room_ = ring_ ? 4 * count + 64 : count;
+    for (std::size_t rank = 1; rank <= count && !waiting_.empty();) {
       if (rank % 64 == 0) report_progress(fmt::format("path {} of {}", rank, count));
       auto next = waiting_.extract(waiting_.begin());
       loss_ = next.key();
       detours_ = std::move(next.mapped());
       taken_ = 0;
-      room_ = count - rank;
+      closes_ = true;
+      strays_ = false;
+      --room_;
       note_room();
       rank == 1 ? walk_best_path() : walk_detours();
-      ranked_path found{rank, best - loss_, {}};
-      for (const contig& chain : chains_) all_.extend(found.segments, chain, &tag_at(chain.first));
-      join_across_origin(compiled_.job().source->records[chains_[0].record], found.segments);
-      sink(found);
-      for (const auto& [index, tag] : replaced_) tag_at(index) = tag;
+      if (closes_) {
+        ranked_path found{rank++, best - loss_, {}};
+        for (const contig& chain : chains_)
+          all_.extend(found.segments, chain, &tag_at(chain.first));
+        if (ring_) ring_->roll_up(found.segments);
+        sink(found);
+      }
+      for (const auto& [index, tag] : replaced_ | std::views::reverse) tag_at(index) = tag;
       replaced_.clear();
     }
   }
@@ -151,18 +170,24 @@ class path_ranker {
         [&](std::size_t block) {
           block_ = blocks_.front() - block;
           choices_ = 0;
+          placed_ = graph_.blocks()[block].first + graph_.blocks()[block].letters;
+          strays_ = strays_ && !graph_.blocks().ends_chain(block);
           enter();
         },
         [&](arithmetic, std::span<const double> weights) { return choose(weights); },
         [&](std::uint64_t index, std::size_t slot) {
-          put(index, all_.of_states[compiled_.state_at(index, slot)]);
+          placed_ = index;
+          put(index, slot, all_.of_states[compiled_.state_at(index, slot)]);
         });
   }
 
   void walk_best_path() {
     walk(
         blocks_, [&] { best_[block_].carried = carried_; },
-        [&](std::uint64_t index, Tag tag) { tag_at(index) = tag; });
+        [&](std::uint64_t index, std::size_t slot, Tag tag) {
+          tag_at(index) = tag;
+          if (index < turn_first_) margin_slots_[index - chains_.front().first] = slot;
+        });
   }
 
   void walk_detours() {
@@ -171,11 +196,19 @@ class path_ranker {
       if (on_best && (taken_ < detours_.size() ? detours_[taken_].block > k
                                                : loss_ + best_[k].least_loss >= too_great_)) {
         carried_ = best_[k + 1].carried;
+        strays_ = false;
         continue;
       }
       walk(
           std::span(blocks_).subspan(k, 1), [] {},
-          [&](std::uint64_t index, Tag tag) {
+          [&](std::uint64_t index, std::size_t slot, Tag tag) {
+            if (index < turn_first_) {
+              strays_ = slot != margin_slots_[index - chains_.front().first];
+              if (!strays_) return;
+              index += turn_end_ - turn_first_;
+              closes_ = closes_ && index > first_detour_;
+              if (!closes_) return;
+            }
             if (tag != tag_at(index))
               replaced_.emplace_back(index, std::exchange(tag_at(index), tag));
           });
@@ -202,9 +235,15 @@ class path_ranker {
     }
     if (taken_ < detours_.size()) {
       const detour& next = detours_[taken_];
-      return next.block == block_ && next.choice == choice ? detours_[taken_++].way : way;
+      if (next.block != block_ || next.choice != choice) return way;
+      if (taken_++ == 0) first_detour_ = placed_;
+      return next.way;
     }
-    if (detours_.empty() && least < best_[block_].least_loss) best_[block_].least_loss = least;
+    const bool is_least = detours_.empty() && least < best_[block_].least_loss;
+    if (!is_least && loss_ + least >= too_great_) [[likely]]
+      return way;
+    if (placed_ >= turn_end_ || (placed_ < turn_first_ && !(strays_ && closes_))) return way;
+    if (is_least) best_[block_].least_loss = least;
     if (loss_ + least < too_great_) offer_detours(weights, way, choice);
     return way;
   }
@@ -231,6 +270,10 @@ class path_ranker {
   const checkpoints& forward_;
   const tags& all_;
   std::span<const contig> chains_;
+  const unrolled_rings* ring_;  ///< Null for a line.
+  std::uint64_t turn_first_ = 0;
+  std::uint64_t turn_end_ = UINT64_MAX;
+  std::vector<std::uint16_t> margin_slots_;  ///< Of the best path, before the turn.
   std::size_t first_chain_;
   std::vector<std::size_t> blocks_;
   std::vector<block_facts> best_;
@@ -249,7 +292,34 @@ class path_ranker {
   std::size_t block_ = 0;
   std::uint32_t choices_ = 0;
   std::size_t last_way_ = 0;
+  std::uint64_t placed_ = 0;        ///< The letter after the one that is being chosen.
+  std::uint64_t first_detour_ = 0;  ///< The same, at that detour.
+  bool strays_ = false;             ///< From the best path, in the margin.
+  bool closes_ = true;
 };
+
+void rank_records(const model& hmm, const genome& source, const unrolled_rings* rings,
+                  std::size_t count, const std::function<void(const ranked_path&)>& sink) {
+  const tags all(hmm);
+  const genome& lines = rings ? rings->lines() : source;
+  const std::vector<double> of_rings =
+      rings ? viterbi_scores(hmm, source) : std::vector<double>(source.records.size());
+  with_compiled(hmm, {&lines, chain_job::walk_back}, [&]<class Compiled>(const Compiled& compiled) {
+    const auto graph = compiled.weigh(hmm, {arithmetic::tropical});
+    const checkpoints forward(graph.recurrence(direction::forward));
+    graph.require_possible(forward);
+    using Tag =
+        std::conditional_t<std::is_same_v<Compiled, word_model>, std::uint8_t, std::uint16_t>;
+    for (std::size_t record = 0; record < lines.records.size(); ++record) {
+      const std::span<const contig> chains = contigs_of(lines, record);
+      if (chains.empty()) continue;
+      path_ranker<Tag, Compiled, decltype(graph)>(
+          compiled, graph, forward, all, chains,
+          rings && rings->shift(record) > 0 ? rings : nullptr)
+          .rank(count, of_rings[record], sink);
+    }
+  });
+}
 
 /// At worst, each path reads every letter once more.
 void forecast_ranking(const model& hmm, const genome& source, std::size_t count) {
@@ -272,7 +342,7 @@ void forecast_ranking(const model& hmm, const genome& source, std::size_t count)
 void decode_sample(const model& hmm, const genome& source, std::uint64_t seed,
                    const segment_sink& sink) {
   const tags all(hmm);
-  decode_with_rings(source, sink, [&](const genome& lines, const segment_sink& found) {
+  decode_with_rings(hmm, source, sink, [&](const genome& lines, const segment_sink& found) {
     all.size() <= 256
         ? pass_on_runs(lines, all, sample_tags<std::uint8_t>(hmm, lines, all, seed), found)
         : pass_on_runs(lines, all, sample_tags<std::uint16_t>(hmm, lines, all, seed), found);
@@ -282,22 +352,9 @@ void decode_sample(const model& hmm, const genome& source, std::uint64_t seed,
 void best_paths(const model& hmm, const genome& source, std::size_t count,
                 const std::function<void(const ranked_path&)>& sink) {
   forecast_ranking(hmm, source, count);
-  const tags all(hmm);
-  with_compiled(
-      hmm, {&source, chain_job::walk_back}, [&]<class Compiled>(const Compiled& compiled) {
-        const auto graph = compiled.weigh(hmm, {arithmetic::tropical});
-        using Trellis = decltype(graph);
-        const checkpoints forward(graph.recurrence(direction::forward));
-        graph.require_possible(forward);
-        for (std::size_t record = 0; record < source.records.size(); ++record) {
-          const std::span<const contig> chains = contigs_of(source, record);
-          using Tag =
-              std::conditional_t<std::is_same_v<Compiled, word_model>, std::uint8_t, std::uint16_t>;
-          if (!chains.empty())
-            path_ranker<Tag, Compiled, Trellis>(compiled, graph, forward, all, chains)
-                .rank(count, sink);
-        }
-      });
+  if (!has_rings(hmm, source)) return rank_records(hmm, source, nullptr, count, sink);
+  const unrolled_rings rings(source);
+  rings.read([&](const genome&) { rank_records(hmm, source, &rings, count, sink); });
 }
 
 }  // namespace dnadice::hmm

@@ -21,8 +21,8 @@ struct ranked_path {
 /// `best_paths` refuses more than ten paths if paths × letters × (edges + 16) exceeds this.
 inline constexpr double most_ranking_work = 5e11;
 
-/// The `count` best state paths of each record, or all that it has, from the best down. A ring is
-/// read as a line, whose ends are then joined.
+/// The `count` best state paths of each record, or all that it has, from the best down. Those of a
+/// ring are the closed paths that meet its best one somewhere.
 void best_paths(const model& hmm, const genome& source, std::size_t count,
                 const std::function<void(const ranked_path&)>& sink);
 

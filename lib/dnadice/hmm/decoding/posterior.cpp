@@ -127,7 +127,7 @@ void add_likely_runs(std::vector<segment>& runs, const word_marginals& passes,
 void set_posteriors(const model& hmm, const genome& source,
                     std::span<const std::size_t> set_of_states, std::size_t count,
                     const posterior_sink& sink) {
-  if (!has_rings(source)) {
+  if (!has_rings(hmm, source)) {
     const layout job{&source, chain_job::letter_by_letter};
     return job.naming_impossible_letters([&] {
       (word_model::suits(hmm, job) ? rows_by_words : rows_by_edges)(hmm, job, set_of_states, count,
@@ -185,7 +185,7 @@ void binned_posteriors(const model& hmm, const genome& source, std::size_t label
   constexpr std::uint64_t smallest_bin_for_words = 8;
   const layout job{
       &source, bin < smallest_bin_for_words ? chain_job::letter_by_letter : chain_job::marginals};
-  if (has_rings(source) || !word_model::suits(hmm, job))
+  if (has_rings(hmm, source) || !word_model::suits(hmm, job))
     return binned_posteriors(hmm, source, std::span(&label, 1), bin, sink);
   word_marginals passes(hmm, job, {states_with(hmm, label)});
   segment_joiner joiner(sink, bin);
@@ -209,10 +209,11 @@ std::vector<segment> likely_runs(const model& hmm, const genome& source, std::si
                                  double threshold) {
   const layout job{&source, chain_job::marginals};
   std::vector<segment> runs;
-  if (has_rings(source)) {
-    decode_with_rings(source, append_to(runs), [&](const genome& lines, const segment_sink& sink) {
-      sink(likely_runs(hmm, lines, label, threshold));
-    });
+  if (has_rings(hmm, source)) {
+    decode_with_rings(hmm, source, append_to(runs),
+                      [&](const genome& lines, const segment_sink& sink) {
+                        sink(likely_runs(hmm, lines, label, threshold));
+                      });
     weigh_segments(hmm, source, runs);
   } else if (word_model::suits(hmm, job)) {
     word_marginals passes(hmm, job, {states_with(hmm, label)});

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "dnadice/hmm/model/reachable.hpp"
+
 namespace dnadice::hmm {
 namespace {
 
@@ -31,20 +33,26 @@ void copy_letters(const genome& source, std::span<const contig> parts, std::uint
 }  // namespace
 
 impossible_record::impossible_record(const genome& source, std::size_t index, std::uint64_t at,
-                                     bool labelled)
+                                     bool with_labels)
     : error("record {} is impossible under the model{}: no path gets past the {} at position {}",
-            source.records[index].name, labelled ? " and the labels" : "",
+            source.records[index].name, with_labels ? " and the labels" : "",
             letters(source, index, at, at + 1), at + 1),
       record(index),
-      position(at) {}
+      position(at),
+      labelled(with_labels) {}
 
 bool is_ring(const record& own) {
   return own.circular && own.start == 0 && own.remaining == 0 && own.length > 0;
 }
 
-bool has_rings(const genome& source) { return std::ranges::any_of(source.records, is_ring); }
+bool has_rings(const model& hmm, const genome& source) {
+  if (std::ranges::none_of(source.records, is_ring)) return false;
+  const std::vector<bool> recurrent = recurrent_states(hmm);
+  return std::ranges::count(recurrent, true) > 0;
+}
 
-unrolled_rings::unrolled_rings(const genome& source, std::span<const segment> covered)
+unrolled_rings::unrolled_rings(const genome& source, std::span<const segment> covered,
+                               const std::vector<bool>& wanted)
     : source_(&source), shifts_(source.records.size()) {
   constexpr std::uint64_t shortest_margin = 256;
   constexpr std::uint64_t longest_margin = 50'000;
@@ -52,10 +60,9 @@ unrolled_rings::unrolled_rings(const genome& source, std::span<const segment> co
   for (const segment& each : covered) reach[each.record] = std::max(reach[each.record], each.end);
   unrolled_.records = source.records;
   unrolled_.alphabet = source.alphabet;
-  std::vector<contig> parts;
   std::uint64_t total = 0;
   const auto add = [&](const contig& part, std::uint64_t start) {
-    parts.push_back(part);
+    parts_.push_back(part);
     std::vector<contig>& all = unrolled_.contigs;
     if (all.empty() || all.back().record != part.record ||
         all.back().start + all.back().length != start)
@@ -65,6 +72,7 @@ unrolled_rings::unrolled_rings(const genome& source, std::span<const segment> co
   };
   for (std::size_t index = 0; index < source.records.size(); ++index) {
     record& own = unrolled_.records[index];
+    if (!wanted.empty() && !wanted[index]) continue;
     if (!is_ring(own)) {
       for (const contig& chain : contigs_of(source, index)) add(chain, chain.start);
       continue;
@@ -81,7 +89,42 @@ unrolled_rings::unrolled_rings(const genome& source, std::span<const segment> co
       done += to - from;
     }
   }
-  copy_letters(source, parts, total, unrolled_);
+  copy_letters(source, parts_, total, unrolled_);
+}
+
+std::vector<contig> unrolled_rings::margins() const {
+  std::vector<contig> chains;
+  for (const contig& chain : unrolled_.contigs) {
+    const std::uint64_t end = 2 * shifts_[chain.record];
+    if (chain.start < end) chains.push_back(chain.within(0, end));
+  }
+  return chains;
+}
+
+std::pair<std::uint64_t, std::uint64_t> unrolled_rings::turn(std::size_t record) const {
+  const std::uint64_t from = shifts_[record] + source_->records[record].start;
+  const std::uint64_t to = from + source_->records[record].length;
+  const std::span<const contig> chains = contigs_of(unrolled_, record, from, to);
+  if (chains.empty()) return {};
+  const contig last = chains.back().within(from, to);
+  return {chains.front().within(from, to).first, last.first + last.length};
+}
+
+std::vector<constrained_span> unrolled_rings::unroll(
+    std::span<const constrained_span> constraints) const {
+  const auto end_of = [](const auto& letters) { return letters.first + letters.length; };
+  std::vector<constrained_span> repeated;
+  for (std::uint64_t at = 0; const contig& part : parts_) {
+    for (auto span = std::ranges::upper_bound(constraints, part.first, {}, end_of);
+         span != constraints.end() && span->first < end_of(part); ++span) {
+      const std::uint64_t first = std::max(span->first, part.first);
+      constrained_span& copy = repeated.emplace_back(*span);
+      copy.first = at + first - part.first;
+      copy.length = std::min(end_of(*span), end_of(part)) - first;
+    }
+    at += part.length;
+  }
+  return repeated;
 }
 
 void unrolled_rings::read(const std::function<void(const genome&)>& work) const try {
@@ -91,7 +134,7 @@ void unrolled_rings::read(const std::function<void(const genome&)>& work) const 
   if (shift == 0) throw;
   const std::uint64_t turn = source_->records[failure.record].length;
   throw impossible_record(*source_, failure.record, (failure.position + turn - shift % turn) % turn,
-                          /*labelled=*/false);
+                          failure.labelled);
 }
 
 std::pair<std::uint64_t, std::uint64_t> unrolled_rings::clip(std::size_t record,
@@ -103,8 +146,12 @@ std::pair<std::uint64_t, std::uint64_t> unrolled_rings::clip(std::size_t record,
   return {std::clamp(start, first, last) - first, std::clamp(end, first, last) - first};
 }
 
-void join_across_origin(const record& own, std::vector<segment>& segments) {
-  if (!is_ring(own) || segments.size() < 2) return;
+void unrolled_rings::roll_up(std::vector<segment>& segments) const {
+  for (segment& each : segments)
+    std::tie(each.start, each.end) = clip(each.record, each.start, each.end);
+  std::erase_if(segments, [](const segment& each) { return each.length() == 0; });
+  if (segments.size() < 2 || shifts_[segments.front().record] == 0) return;
+  const record& own = source_->records[segments.front().record];
   segment next = segments.front();
   next.start += own.length;
   next.end += own.length;
@@ -113,30 +160,29 @@ void join_across_origin(const record& own, std::vector<segment>& segments) {
   segments.erase(segments.begin());
 }
 
-void decode_with_rings(const genome& source, const segment_sink& sink, const decoder& decode) {
-  if (!has_rings(source)) return decode(source, sink);
+void decode_with_rings(const model& hmm, const genome& source, const segment_sink& sink,
+                       const decoder& decode) {
+  if (!has_rings(hmm, source)) return decode(source, sink);
   const unrolled_rings rings(source);
   std::vector<segment> held;
   const auto flush = [&] {
-    if (held.empty()) return;
-    join_across_origin(source.records[held.front().record], held);
-    sink(held);
+    rings.roll_up(held);
+    if (!held.empty()) sink(held);
     held.clear();
   };
   const auto hold = [&](std::span<const segment> batch) {
-    for (segment each : batch) {
+    for (const segment& each : batch) {
       if (!held.empty() && held.front().record != each.record) flush();
-      std::tie(each.start, each.end) = rings.clip(each.record, each.start, each.end);
-      if (each.length() > 0) held.push_back(each);
+      held.push_back(each);
     }
   };
   rings.read([&](const genome& lines) { decode(lines, hold); });
   flush();
 }
 
-void annotate_with_rings(const genome& source, std::span<segment> segments,
+void annotate_with_rings(const model& hmm, const genome& source, std::span<segment> segments,
                          const std::function<void(const genome&)>& annotate) {
-  if (!has_rings(source)) return annotate(source);
+  if (!has_rings(hmm, source)) return annotate(source);
   const unrolled_rings rings(source, segments);
   const auto move = [&](std::uint64_t sign) {
     for (segment& each : segments) {

@@ -107,7 +107,7 @@ void weigh_on_lines(const model& hmm, const genome& source, std::span<segment> s
 void weigh_segments(const model& hmm, const genome& source, std::span<segment> segments) {
   if (segments.empty()) return;
   for (segment& each : segments) each.mass = 0;
-  annotate_with_rings(source, segments,
+  annotate_with_rings(hmm, source, segments,
                       [&](const genome& lines) { weigh_on_lines(hmm, lines, segments); });
 }
 
@@ -115,7 +115,7 @@ void decode_with_mass(const model& hmm, const genome& source, const decoder& dec
                       const segment_sink& sink) {
   constexpr std::size_t most_held = 1 << 17;
   const tags all(hmm);
-  const bool in_batches = !has_rings(source) && word_weigher::suits(hmm, source, all.size());
+  const bool in_batches = !has_rings(hmm, source) && word_weigher::suits(hmm, source, all.size());
   std::optional<word_weigher> weigher;
   std::vector<segment> held;
   const auto flush = [&] {

@@ -1,6 +1,7 @@
 #include "dnadice/hmm/viterbi.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "dnadice/hmm/decoding/rings.hpp"
@@ -13,10 +14,21 @@
 namespace dnadice::hmm {
 namespace {
 
-std::vector<double> record_totals(const genome& source, const std::vector<double>& of_chains) {
-  std::vector<double> totals(source.records.size());
-  for (std::size_t chain = 0; chain < of_chains.size(); ++chain)
-    totals[source.contigs[chain].record] += of_chains[chain];
+/// `of_chains` takes a compiled model, and gives the total of each of its chains.
+std::vector<double> record_totals(const model& hmm, const genome& source, const auto& of_chains) {
+  const auto sum_up = [&](const genome& lines, std::span<const contig> chains) {
+    std::vector<double> totals(lines.records.size());
+    const std::vector<double> found =
+        with_compiled(hmm, {&lines, chain_job::likelihood, chains}, of_chains);
+    for (std::size_t k = 0; k < chains.size(); ++k) totals[chains[k].record] += found[k];
+    return totals;
+  };
+  if (!has_rings(hmm, source)) return sum_up(source, source.contigs);
+  const unrolled_rings rings(source);
+  std::vector<double> totals = sum_up(rings.lines(), rings.lines().contigs);
+  std::ranges::transform(
+      totals, sum_up(rings.lines(), rings.margins()), totals.begin(),
+      [](double all, double margins) { return std::isinf(margins) ? margins : all - margins; });
   return totals;
 }
 
@@ -69,8 +81,20 @@ double read_path(const model& hmm, const genome& source, const log_bias& bias,
   });
 }
 
+template <class Value>
 void write_path(const model& hmm, const genome& source, std::span<const std::uint16_t> values,
-                auto path) {
+                std::span<Value> path) {
+  if (has_rings(hmm, source)) {
+    const unrolled_rings rings(source);
+    std::vector<Value> longer(rings.lines().bases.size() + rings.lines().symbols.size());
+    rings.read([&](const genome& lines) { write_path<Value>(hmm, lines, values, longer); });
+    Value* to = path.data();
+    for (std::size_t record = 0; record < source.records.size(); ++record) {
+      const auto [first, end] = rings.turn(record);
+      to = std::copy(longer.data() + first, longer.data() + end, to);
+    }
+    return;
+  }
   read_path<std::monostate>(
       hmm, source, {}, values,
       [&](std::monostate, const contig& letters, const auto* each) {
@@ -82,15 +106,14 @@ void write_path(const model& hmm, const genome& source, std::span<const std::uin
 }  // namespace
 
 std::vector<double> log_likelihoods(const model& hmm, const genome& source) {
-  return with_compiled(hmm, {&source, chain_job::likelihood}, [&](const auto& compiled) {
-    return record_totals(
-        source, compiled.with_sums(hmm, [](const auto& graph) { return log_totals(graph); }));
+  return record_totals(hmm, source, [&](const auto& compiled) {
+    return compiled.with_sums(hmm, [](const auto& graph) { return log_totals(graph); });
   });
 }
 
 std::vector<double> viterbi_scores(const model& hmm, const genome& source) {
-  return with_compiled(hmm, {&source, chain_job::likelihood}, [&](const auto& compiled) {
-    return record_totals(source, log_totals(compiled.weigh(hmm, {arithmetic::tropical})));
+  return record_totals(hmm, source, [&](const auto& compiled) {
+    return log_totals(compiled.weigh(hmm, {arithmetic::tropical}));
   });
 }
 
@@ -98,7 +121,7 @@ double decode_viterbi(const model& hmm, const genome& source, const segment_sink
                       const log_bias& bias) {
   const tags all(hmm);
   double total = 0;
-  decode_with_rings(source, sink, [&](const genome& lines, const segment_sink& found) {
+  decode_with_rings(hmm, source, sink, [&](const genome& lines, const segment_sink& found) {
     segment_joiner joiner(found);
     total = read_path<std::vector<segment>>(
         hmm, lines, bias, all.of_states,

@@ -48,6 +48,11 @@ counter::counter(const model& structure, const genome& source, std::span<const c
 }
 
 counts counter::operator()(const model& hmm) const {
+  const counts found = of_weights(hmm);
+  return {found.log_likelihood, hmm.parameter_counts(found.uses)};
+}
+
+counts counter::of_weights(const model& hmm) const {
   double log_likelihood = 0;
   std::vector<double> uses(hmm.weights().size());
   const auto count = [&](const auto& compiled) {
@@ -60,7 +65,7 @@ counts counter::operator()(const model& hmm) const {
   };
   for (const std::shared_ptr<const part>& own : parts_)
     own->job.naming_impossible_letters([&] { std::visit(count, own->compiled); });
-  return {log_likelihood, hmm.parameter_counts(uses)};
+  return {log_likelihood, uses};
 }
 
 }  // namespace dnadice::hmm

@@ -14,7 +14,7 @@ namespace dnadice::hmm {
 
 using em::counts;
 
-/// The E-step over one genome, which is laid out once for all iterations. Rings are read as lines.
+/// The E-step over one genome, which is laid out once for all iterations. Its chains are lines.
 class counter {
  public:
   /// `job` is `counts` for the expectation over all paths, or `best_path` to count along that one.
@@ -27,6 +27,8 @@ class counter {
 
   /// An impossible record is an error.
   counts operator()(const model& hmm) const;
+  /// The same with the uses of `model::weights`, rather than of the parameters.
+  counts of_weights(const model& hmm) const;
 
  private:
   struct part;

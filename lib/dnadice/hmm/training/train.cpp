@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "dnadice/hmm/training/ring_counter.hpp"
 #include "dnadice/sequence/strand.hpp"
 #include "dnadice/support/error.hpp"
 
@@ -14,8 +15,18 @@ static_assert(absent == em::no_place);
 strand_counter along_chains(const model& structure, const genome& source,
                             std::span<const contig> chains, chain_job job,
                             std::span<const constrained_span> constraints) {
-  return [count = std::make_shared<counter>(structure, source, chains, job, constraints)](
-             const model& hmm) { return (*count)(hmm); };
+  const std::vector<bool> rings = ring_counter::rings_among(structure, source, chains);
+  if (std::ranges::count(rings, true) == 0)
+    return counter(structure, source, chains, job, constraints);
+  std::vector<contig> lines(chains.begin(), chains.end());
+  std::erase_if(lines, [&](const contig& chain) { return rings[chain.record]; });
+  return [on_lines = counter(structure, source, lines, job, constraints),
+          on_rings = std::make_shared<ring_counter>(structure, source, rings, job, constraints)](
+             const model& hmm) {
+    counts sum = on_lines(hmm);
+    sum += (*on_rings)(hmm);
+    return sum;
+  };
 }
 
 std::uint64_t letters_in(std::span<const contig> chains) {
