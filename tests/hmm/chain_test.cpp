@@ -147,9 +147,11 @@ TEST_CASE("every kind of model equals the plain recurrences, at every size and o
 TEST_CASE("crowds of ambiguous letters, long and short, equal the plain recurrences") {
   std::mt19937_64 random(14);
   for (const std::size_t size : {2, 4, 8, 20}) {
-    for (const std::size_t order : {0, 2}) {
+    for (const std::size_t order : {0, 1, 2}) {
       CAPTURE(size, order);
-      std::string letters = reference::random_letters(30'000 / size + 700, true, random);
+      // Enough letters are made into words of sets, and fewer are listed one by one.
+      std::string letters =
+          reference::random_letters(size == 2 ? 70'000 : 30'000 / size + 700, true, random);
       for (std::size_t t = 0; t < letters.size(); ++t) {
         if (t % 3000 < 2500 && random() % 3 == 0) letters[t] = "NNRYKBVS"[random() % 8];
       }
@@ -158,6 +160,13 @@ TEST_CASE("crowds of ambiguous letters, long and short, equal the plain recurren
           .check();
     }
   }
+
+  const reference::chain run{reference::random_model(family::dense, 3, 1, random),
+                             reference::random_letters(9000, true, random)};
+  const genome source = make_genome({{"before", "ARCYGKTAC"}, {"a", run.letters}});
+  const hmm::counter later(run.hmm, source, std::span(source.contigs).last(1), chain_job::counts,
+                           {});
+  CHECK(distance(later(run.hmm).uses, reference::forward_backward(run).counts) < 1e-9);
 }
 
 TEST_CASE("256 states of order 5, and words of a model too large to unroll") {

@@ -15,8 +15,9 @@ vocabulary::vocabulary(const word_plan& plan) : context_(plan.context), bits_(pl
   }
 }
 
-step_list::step_list(const std::uint8_t* letters, const word_plan& plan, std::size_t expected_runs)
-    : letters_(letters), plan_(plan), words_(plan), token_count_(words_.first(0)) {
+step_list::step_list(const std::uint8_t* letters, const word_plan& plan, std::size_t expected_runs,
+                     std::uint64_t origin)
+    : letters_(letters), origin_(origin), plan_(plan), words_(plan), token_count_(words_.first(0)) {
   runs_.reserve(expected_runs);
 }
 
@@ -75,13 +76,14 @@ void step_list::add_steps(std::uint64_t first, std::uint64_t steps, std::uint8_t
 
 void step_list::prefetch(std::size_t index) const {
   if (index >= block_count() || blocks_[index].steps < plan_.block_steps) return;
-  const std::uint8_t* first = letters_ + blocks_[index].first * plan_.bits / 8;
+  const std::uint8_t* first = letters_ + (blocks_[index].first - origin_) * plan_.bits / 8;
   for (std::size_t at = 0; at < blocks_[index].letters * plan_.bits / 8; at += 64)
     __builtin_prefetch(first + at, 0, 2);
 }
 
 void step_list::read(std::size_t index, token* tokens) const {
-  for (const step_run& steps : runs(index)) {
+  for (step_run steps : runs(index)) {
+    steps.first -= origin_;
     if (steps.tokens == step_run::lone) {
       *tokens = steps.base;
     } else if (steps.tokens == step_run::listed) {

@@ -64,7 +64,9 @@ struct step_run {
 class step_list : public block_list {
  public:
   /// `letters` has the plan's bits for each, the first in the lowest, and 16 more readable bytes.
-  step_list(const std::uint8_t* letters, const word_plan& plan, std::size_t expected_runs = 0);
+  /// It begins with the letter of index `origin`.
+  step_list(const std::uint8_t* letters, const word_plan& plan, std::size_t expected_runs = 0,
+            std::uint64_t origin = 0);
 
   /// Appends *plain* letters to the last chain: those whose kind, bits and context are their
   /// symbol.
@@ -94,6 +96,7 @@ class step_list : public block_list {
                  step_run::kind tokens);
 
   const std::uint8_t* letters_;
+  std::uint64_t origin_;
   word_plan plan_;
   vocabulary words_;
   std::size_t token_count_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
 #include <numeric>
 #include <tuple>
 #include <unordered_map>
@@ -58,24 +59,47 @@ bool goes_left_to_right(const model& hmm) {
   return true;
 }
 
+/// The `base_set` of each letter from `first`, a multiple of 4, up to `end`.
+aligned_vector<std::uint8_t> pack_sets(const genome& source, std::uint64_t first,
+                                       std::uint64_t end) {
+  std::array<std::uint16_t, 256> of_bases{};
+  for (unsigned bases = 0; bases < of_bases.size(); ++bases) {
+    for (unsigned k = 0; k < 4; ++k) of_bases[bases] |= 1U << (4 * k + (bases >> (2 * k) & 3U));
+  }
+  aligned_vector<std::uint8_t> sets((end - first) / 2 + packed_bases::padding);
+  std::uint8_t* const bytes = sets.data();
+  const std::uint8_t* const packed = source.bases.data() + first / 4;
+  for (std::uint64_t k = 0; 4 * k < end - first; ++k)
+    std::memcpy(bytes + 2 * k, &of_bases[packed[k]], 2);
+  for (const ambiguous_letter letter : ambiguous_in(source, first, end - first)) {
+    const unsigned shift = letter.index % 2 * 4;
+    std::uint8_t& two = bytes[(letter.index - first) / 2];
+    two = (two & (0xF0U >> shift)) | letter.bases << shift;
+  }
+  return sets;
+}
+
+/// Fills `sets` if the words are to be made of those.
 step_list empty_steps(const model& hmm, const layout& job, const state_lists& alive,
-                      std::size_t kinds) {
+                      std::size_t kinds, aligned_vector<std::uint8_t>& sets) {
   const std::size_t context = std::max<std::size_t>(hmm.order(), alive.size() > 1 ? 1 : 0);
   std::uint64_t letters = 0;
-  std::size_t odd_letters = job.chains.size();
   for (const contig& chain : job.chains) letters += chain.length;
-  if (!job.chains.empty()) {
-    const std::uint64_t first = job.chains.front().first;
-    odd_letters +=
-        ambiguous_in(*job.source, first, job.chains.back().first + job.chains.back().length - first)
-            .size();
-  }
+  const std::uint64_t first = letters == 0 ? 0 : job.chains.front().first / 4 * 4;
+  const std::uint64_t end = letters == 0 ? 0 : job.chains.back().first + job.chains.back().length;
+  const std::size_t ambiguous = ambiguous_in(*job.source, first, end - first).size();
   const std::size_t slots = slot_count(alive);
+  // Such words are half as long, which costs more the larger a matrix is, and have more symbols.
+  const bool of_sets = context <= 2 && letters >= kinds << (4 * context + 8) &&
+                       ambiguous * (context + 2) * (slots <= 4 ? 48 : 4) > end - first;
   const word_plan plan =
-      plan_words({job.job, slots, context, kinds, letters, 2,
+      plan_words({job.job, slots, context, kinds, letters, of_sets ? 4U : 2U,
                   8 * possible_moves(hmm) <= slots * slots, goes_left_to_right(hmm)});
-  return {job.source->bases.data(), plan,
-          letters / (plan.word * plan.block_steps) + odd_letters * (context + 4)};
+  const std::size_t runs = letters / (plan.word * plan.block_steps) +
+                           (job.chains.size() + (of_sets ? 0 : ambiguous)) * (context + 4);
+  if (!of_sets) return {job.source->bases.data(), plan, runs};
+  sets = pack_sets(*job.source, first, end);
+  return {sets.data(), plan, runs, first};
 }
 
 }  // namespace
@@ -85,22 +109,22 @@ step_list empty_steps(const model& hmm, const layout& job, const state_lists& al
 class word_model::cutter {
  public:
   cutter(word_model& result, bool mark_last)
-      : result_(result),
-        context_(result.steps_.plan().context),
-        ambiguous_(result.job_.source->ambiguous),
-        mark_last_(mark_last) {
+      : result_(result), context_(result.steps_.plan().context), mark_last_(mark_last) {
+    if (result.sets_.empty()) ambiguous_ = result.job_.source->ambiguous;
     for (std::size_t kind = 0; kind < result.constraints_.kinds.size(); ++kind) {
       for (std::uint64_t bits = 0; bits <= result.steps_.words().mask(1); ++bits) {
         symbol plain{.constraint = static_cast<std::uint16_t>(kind)};
-        for (std::size_t k = 0; k <= context_; ++k)
-          plain.sets = plain.sets << 4 | 1U << (bits >> (2 * k) & 3U);
+        for (std::size_t k = 0; k <= context_; ++k) {
+          const unsigned set =
+              result.sets_.empty() ? 1U << (bits >> (2 * k) & 3U) : bits >> (4 * k) & 15U;
+          plain.sets = plain.sets << 4 | (set == 0 ? 15U : set);  // No letter is the empty set.
+        }
         result.symbols_.push_back(plain);
       }
     }
   }
 
   void add_chain(const contig& chain) {
-    const packed_bases& bases = result_.job_.source->bases;
     result_.steps_.add_chain();
     const std::uint64_t end = chain.first + chain.length;
     std::uint64_t plain_from = chain.first + std::max<std::size_t>(context_, 1);
@@ -111,7 +135,7 @@ class word_model::cutter {
       const std::uint64_t plain_end = std::min(alike_end, next_ambiguous(at));
       if (at >= plain_from && at < plain_end) {
         result_.steps_.add_words(at, plain_end - at, kind);
-        for (at = plain_end - context_; at < plain_end; ++at) sets = sets << 4 | 1U << bases[at];
+        for (at = plain_end - context_; at < plain_end; ++at) sets = sets << 4 | set_at(at);
         continue;
       }
       const bool ambiguous = next_ambiguous(at) == at;
@@ -123,8 +147,7 @@ class word_model::cutter {
         continue;
       }
       if (ambiguous) plain_from = at + context_ + 1;
-      sets = sets << 4 |
-             (ambiguous ? static_cast<unsigned>(ambiguous_.front().bases) : 1U << bases[at]);
+      sets = sets << 4 | (ambiguous ? static_cast<unsigned>(ambiguous_.front().bases) : set_at(at));
       result_.steps_.add_symbol(at, number_of({sets & in_context_, kind, at == chain.first,
                                                mark_last_ && at + 1 == end}));
       ++at;
@@ -132,6 +155,12 @@ class word_model::cutter {
   }
 
  private:
+  /// Of any letter that is not in `ambiguous_`.
+  unsigned set_at(std::uint64_t at) const {
+    if (result_.sets_.empty()) return 1U << result_.job_.source->bases[at];
+    return result_.sets_[at / 2 - result_.job_.chains.front().first / 4 * 2] >> (at % 2 * 4) & 15U;
+  }
+
   /// The kind of constraint at a letter, and where it stops.
   std::pair<std::uint16_t, std::uint64_t> constraint_at(std::uint64_t at) {
     const std::span<const constrained_span> spans = result_.job_.constraints;
@@ -222,7 +251,7 @@ word_model::word_model(const model& hmm, const layout& job)
     : job_(job),
       alive_(live_states(hmm, job)),
       constraints_(job.constraints),
-      steps_(empty_steps(hmm, job, alive_, constraints_.kinds.size())) {
+      steps_(empty_steps(hmm, job, alive_, constraints_.kinds.size(), sets_)) {
   cutter steps(*this, hmm.has_end());
   for (const contig& chain : job.chains) steps.add_chain(chain);
 }

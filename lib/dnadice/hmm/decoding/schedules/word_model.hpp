@@ -54,6 +54,8 @@ class word_model {
   std::vector<std::vector<std::size_t>> alive_;  ///< One list, or one for each base.
   constraint_kinds constraints_;
   std::vector<symbol> symbols_;
+  /// Where ambiguous letters are common, words are made of these `base_set`s, two to a byte.
+  aligned_vector<std::uint8_t> sets_;
   step_list steps_;
 };
 
