@@ -74,7 +74,7 @@ TEST_CASE("normal cones hold best costs only, and fill the range") {
               {.batch = 1 + round % 5,
                .workers = 1 + round / 36,
                .limits = round % 4 < 2 ? std::optional(point_limits{corner, 1}) : std::nullopt,
-               .work_of = [](const question& asked) { return asked.within->high[1]; }});
+               .region_of = [](const vector& costs) { return costs[0] > costs[1] ? 1U : 0U; }});
   }
 }
 

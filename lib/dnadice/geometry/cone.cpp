@@ -124,12 +124,17 @@ void cone::join_rays(std::span<const index> on_wall, std::span<const index> beyo
     for (std::size_t a = 0; a < on_wall.size(); ++a)
       for_each_common(near, rays_[on_wall[a]].walls, [&](std::size_t k) { walls_of[a].set(k); });
     const std::size_t pointed_dimension = dimension_ - lines_.size();
+    // The walls of such a ray are independent, so all but one of them always hold an edge.
+    const auto is_simple = [&](std::size_t a) {
+      return rays_[on_wall[a]].walls.size() + 2 == pointed_dimension;
+    };
     for (std::size_t a = 0; a < on_wall.size(); ++a) {
       for (std::size_t b = 0; b < a; ++b) {
         const Set shared = walls_of[a] & walls_of[b];
         if (!has_at_least(shared, std::max<std::size_t>(pointed_dimension, 3) - 3)) continue;
         const auto holds_them = [&](const Set& walls) { return (walls & shared) == shared; };
-        if (std::ranges::count_if(walls_of, holds_them) > 2) continue;
+        if (!is_simple(a) && !is_simple(b) && std::ranges::count_if(walls_of, holds_them) > 2)
+          continue;
         index_list& around = rays_[on_wall[a]].neighbours;
         if (std::count(around.begin(), around.end(), on_wall[b]) > 0) continue;
         around.push_back(on_wall[b]);
@@ -149,6 +154,18 @@ cone::index cone::add_ray(ray made) {
   free_places_.pop_back();
   rays_[place] = std::move(made);
   return place;
+}
+
+void cone::prefetch(index r, int steps) const {
+  constexpr std::size_t line = 64;
+  constexpr std::size_t most_neighbours = 8;
+  if (steps == 0) {
+    for (std::size_t byte = 0; byte < sizeof(ray) + line / 2; byte += line)
+      __builtin_prefetch(reinterpret_cast<const char*>(&rays_[r]) +
+                         std::min(byte, sizeof(ray) - 1));
+  } else if (rays_[r].neighbours.size() <= most_neighbours) {
+    for (const index near : rays_[r].neighbours) prefetch(near, steps - 1);
+  }
 }
 
 std::vector<vector> cone::generators() const {

@@ -40,6 +40,9 @@ class cone {
   /// The rays that the last successful cut made.
   std::span<const index> new_rays() const { return new_rays_; }
 
+  /// Starts to load a ray into the cache, or with `steps`, the rays so many edges from it.
+  void prefetch(index r, int steps = 0) const;
+
   /// Vectors whose non-negative combinations are the cone: the rays, and each line both ways.
   std::vector<vector> generators() const;
   /// The rays on wall k are `rays[starts[k]]` up to `rays[starts[k + 1]]`.

@@ -60,6 +60,7 @@ normal_cone cone_of(const cone& envelope, const range& costs, const point& verte
                     std::span<const cone::index> rays, std::size_t least_rays) {
   normal_cone result{vertex, {}, {}};
   result.rays.reserve(rays.size());
+  for (const cone::index r : rays) envelope.prefetch(r);
   for (const cone::index r : rays) result.rays.push_back(costs_of(envelope.rays()[r].direction));
   for (const vector& line : envelope.lines())
     result.rays.insert(result.rays.end(), {costs_of(line), costs_of(negated(line))});

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <condition_variable>
 #include <mutex>
 #include <numeric>
@@ -100,6 +101,8 @@ class envelope {
   struct ray_status {
     bool settled = false;
     bool waiting = false;
+    std::uint16_t region = 0;
+    std::uint32_t batch = 0;  ///< The last that it was in.
   };
 
   bool ask_afar(std::span<const question> questions) {
@@ -119,38 +122,66 @@ class envelope {
     return best_(questions);
   }
 
-  /// The run of most even work in a pool of rays.
+  /// Goes through the open rays in waves, region by region, which also keeps them in the cache.
   std::vector<inquiry> next_batch() {
-    constexpr std::size_t spare_batches = 10;
-    fill_pool(options_.batch * (options_.limits ? 1 + spare_batches : 1));
-    const std::size_t size = std::min(options_.batch, pool_.size());
-    if (size == 0) return {};
-    const auto spread = [&](auto first) { return first[size - 1].first - first->first; };
-    auto evenest = pool_.begin();
-    for (auto first = evenest; first != pool_.end() - (size - 1); ++first)
-      evenest = spread(first) < spread(evenest) ? first : evenest;
+    constexpr std::size_t most_batches = 16;
+    constexpr std::size_t points_per_batch = 32;
+    const std::size_t size =
+        options_.batch * std::clamp<std::size_t>(cone_.walls().size() / points_per_batch, 1,
+                                                 options_.region_of ? most_batches : 1);
     std::vector<inquiry> batch;
     batch.reserve(size);
-    for (const auto& [work, slot] : std::span(evenest, size)) {
-      batch.push_back(slots_[slot]);
-      free_slots_.push_back(slot);
+    std::vector<cone::index> passed;
+    ++batches_;
+    const auto is_taken = [&](cone::index r) { return status_[r].batch == batches_; };
+    while (batch.size() < size) {
+      if (wave_.empty()) start_wave();
+      if (wave_.empty()) break;
+      const auto r = static_cast<cone::index>(wave_.back());
+      wave_.pop_back();
+      for (int steps = 0; steps < 2 && wave_.size() >= 4; ++steps)
+        cone_.prefetch(static_cast<cone::index>(wave_.end()[2 * steps - 4]), steps);
+      // A new ray in the place of an old one waits for the next wave.
+      if (!is_open(r) || status_[r].waiting) continue;
+      // Neighbours would often find the same vertex.
+      if (std::ranges::any_of(cone_.rays()[r].neighbours, is_taken)) {
+        passed.push_back(r);
+      } else if (const auto open = inquiry_about(r)) {
+        batch.push_back(*open);
+        status_[r].batch = batches_;
+      }
     }
-    pool_.erase(evenest, evenest + size);
+    std::ranges::for_each(passed, [&](cone::index r) { add_waiting(r); });
     return batch;
   }
 
+  void add_waiting(cone::index r) {
+    if (!std::exchange(status_[r].waiting, true)) waiting_.push_back(r);
+  }
+
+  /// Within a region the order is random.
+  void start_wave() {
+    for (const cone::index r : waiting_) {
+      status_[r].waiting = false;
+      if (is_open(r))
+        wave_.push_back((std::uint64_t{status_[r].region} << 20 | random_() >> 11) << 32 | r);
+    }
+    waiting_.clear();
+    std::ranges::sort(wave_);
+  }
+
   void learn(std::span<const inquiry> asked, std::span<const point> answers) {
-    // Other workers' answers may have come since these questions were put.
-    const std::size_t since_asked = 8 * options_.batch * (options_.workers - 1);
-    recent_.erase(recent_.begin(), recent_.end() - std::min(recent_.size(), since_asked));
-    for (std::size_t k = 0; k < answers.size(); ++k)
+    for (std::size_t k = 0; k < answers.size(); ++k) {
+      for (int steps = 0; steps < 3 && k + 3 < asked.size(); ++steps)
+        cone_.prefetch(asked[k + 3 - steps].ray, steps);
       learn(asked[k].ray, asked[k].direction, answers[k]);
+    }
     if (cone_.walls().size() > options_.most_vertices) {
       throw error("the result has more than {} vertices; narrow the range or use fewer counts",
                   options_.most_vertices);
     }
     report_progress(fmt::format("{} vertices found, {} facets to check", cone_.walls().size(),
-                                waiting_.size()));
+                                wave_.size() + waiting_.size()));
   }
 
   void learn(cone::index r, const vector& ray, const point& answer) {
@@ -161,16 +192,33 @@ class envelope {
       return;
     }
     if (!unchanged) {
-      // An earlier answer cut this ray off. If this one adds nothing nearby, it can wait.
-      const auto beyond = std::ranges::find_if(recent_, [&](cone::index other) {
-        return cone_.rays()[other].alive && dot(wall, cone_.rays()[other].direction) < 0;
-      });
-      if (beyond == recent_.end()) return;
+      // An earlier answer cut this ray off. If this one seems to add nothing, it can wait.
+      const std::optional<cone::index> beyond = walk_beyond(wall);
+      if (!beyond) return;
       r = *beyond;
     }
     cone_.cut(wall, r);
     note_plane({ray, dot(ray, answer)});
     note_rays(cone_.new_rays());
+  }
+
+  /// Looks for a ray beyond the wall by the simplex method, from the last cut.
+  std::optional<cone::index> walk_beyond(const vector& wall) const {
+    if (cone_.new_rays().empty()) return std::nullopt;
+    cone::index at = cone_.new_rays().front();
+    double least = HUGE_VAL;
+    for (cone::index before = UINT32_MAX; at != before && least >= 0;) {
+      before = at;
+      for (const cone::index r : cone_.rays()[before].neighbours) {
+        const vector& ray = cone_.rays()[r].direction;
+        if (total_magnitude(ray) == 0) continue;
+        const double height = to_double(dot(wall, ray)) / to_double(total_magnitude(ray));
+        if (height >= least) continue;
+        least = height;
+        at = r;
+      }
+    }
+    return least < 0 ? std::optional(at) : std::nullopt;
   }
 
   void note_plane(const half_space& plane) {
@@ -190,39 +238,9 @@ class envelope {
     if (options_.limits) planes_.resize(cone_.walls().size());
     for (const cone::index r : made) {
       status_[r].settled = total_magnitude(cone_.rays()[r].direction) == 0;
-      if (!std::exchange(status_[r].waiting, true)) waiting_.push_back(r);
-      recent_.push_back(r);
+      if (options_.region_of) status_[r].region = options_.region_of(cone_.rays()[r].direction);
+      add_waiting(r);
     }
-  }
-
-  /// Takes rays at random, because neighbours would often find the same vertex.
-  void fill_pool(std::size_t size) {
-    // A new ray in the place of a pooled one is waiting again.
-    std::erase_if(pool_, [&](const auto& each) {
-      const cone::index r = slots_[each.second].ray;
-      const bool stale = !is_open(r) || status_[r].waiting;
-      if (stale) free_slots_.push_back(each.second);
-      return stale;
-    });
-    while (pool_.size() < size && !waiting_.empty()) {
-      std::swap(waiting_[random_() % waiting_.size()], waiting_.back());
-      const cone::index r = waiting_.back();
-      waiting_.pop_back();
-      status_[r].waiting = false;
-      if (const auto open = is_open(r) ? inquiry_about(r) : std::nullopt) add_to_pool(*open);
-    }
-  }
-
-  void add_to_pool(const inquiry& open) {
-    if (free_slots_.empty()) {
-      free_slots_.push_back(slots_.size());
-      slots_.emplace_back();
-    }
-    const std::int64_t work = options_.limits ? options_.work_of(open.asked) : 0;
-    pool_.emplace(std::ranges::upper_bound(pool_, std::pair(work, SIZE_MAX)), work,
-                  free_slots_.back());
-    slots_[free_slots_.back()] = open;
-    free_slots_.pop_back();
   }
 
   /// Settles the ray instead if there is no room for a point beyond it.
@@ -261,10 +279,8 @@ class envelope {
   std::vector<half_space> far_planes_;
   std::vector<ray_status> status_;
   std::vector<cone::index> waiting_;
-  std::vector<inquiry> slots_;
-  std::vector<std::size_t> free_slots_;
-  std::vector<std::pair<std::int64_t, std::size_t>> pool_;  ///< Work and slot, by rising work.
-  std::vector<cone::index> recent_;
+  std::vector<std::uint64_t> wave_;  ///< Each ray's index, below what it is sorted by.
+  std::uint32_t batches_ = 0;
   std::minstd_rand random_;
 };
 

@@ -25,10 +25,11 @@ struct hull_options {
   /// is exact, the result depends on neither.
   std::size_t batch = 1;
   std::size_t workers = 1;
-  /// If the oracle gains by pockets: what is known of its points, and the work that it expects of a
-  /// question. A batch costs what its hardest question does, so like ones are put together.
+  /// If the oracle gains by pockets: what is known of its points.
   std::optional<point_limits> limits = std::nullopt;
-  std::function<std::int64_t(const question&)> work_of = {};
+  /// If it gains by many questions that are alike: a number below 2^12 for each region of costs. It
+  /// is then asked several batches at once, of few regions.
+  std::function<std::uint32_t(const vector& costs)> region_of = {};
   std::size_t most_vertices = SIZE_MAX;  ///< More than this is an `error`.
 };
 

@@ -56,21 +56,24 @@ class dual_simplex {
     constexpr int most_pivots = 16;
     constexpr double tolerance = 1e-3;
     for (int pivots = 0; pivots < most_pivots; ++pivots) {
-      programs depth(-tolerance);
+      program_vector away;
+      for_axes([&](std::size_t k) { away[k] = programs(0) - vertex_[k]; });
+      programs depth(tolerance);
       programs worst(0);
-      for (std::size_t p = 1; p < planes.size(); ++p) {
-        programs slack(-planes[p].offset);
+      programs number(0);
+      for (const half_space& plane : planes.subspan(1)) {
+        programs excess(plane.offset);
         for_axes([&](std::size_t k) {
-          slack = multiply_add(programs(planes[p].normal[k]), vertex_[k], slack);
+          excess = multiply_add(programs(plane.normal[k]), away[k], excess);
         });
-        worst =
-            where_above(depth, slack, programs(static_cast<double>(static_cast<int>(p))), worst);
-        depth = where_above(depth, slack, slack, depth);
+        number = number + programs(1);
+        worst = where_above(excess, depth, number, worst);
+        depth = max(depth, excess);
       }
       std::array<double, programs::size> chosen{};
       worst.store(chosen.data());
       if (std::ranges::max(chosen) == 0) return;
-      pivot(gathered(planes, chosen), programs(0) - depth);
+      pivot(gathered(planes, chosen), depth);
     }
   }
 
@@ -205,7 +208,7 @@ std::optional<geometry::pocket> geometry::pocket_of(const vector& costs, integer
 
   const double least = -bounds[pocket_dimension + limits.loose_axis];
   if (least > cheaper.offset) return std::nullopt;
-  pocket found{{}, limits.corner, least * to_double(total_magnitude(costs))};
+  pocket found{{}, limits.corner, least * to_double(total_magnitude(costs)), to_double(known_cost)};
   for (std::size_t k = 0; k < pocket_dimension; ++k) {
     if (bounds[k] < static_cast<double>(limits.corner[k]))
       found.high[k] = static_cast<std::int64_t>(bounds[k]);

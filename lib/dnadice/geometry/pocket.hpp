@@ -33,6 +33,7 @@ struct pocket {
   point low;  ///< Both corners are rounded down.
   point high;
   double least_cost;
+  double known_cost;
 };
 
 /// The pocket within the half-spaces, where the best point known costs `known_cost`; nothing if no

@@ -8,10 +8,26 @@
 #include <vector>
 
 #include "dnadice/align/alignment.hpp"
+#include "dnadice/align/parametric/corridor.hpp"
 #include "dnadice/align/sweep/free_ends.hpp"
 #include "dnadice/support/progress.hpp"
 
 namespace dnadice::align {
+
+/// Penalised gaps, in which no insertion follows a deletion: the other order has the same counts.
+/// Then a cell waits for its left neighbour through one operation, and not three.
+template <class S>
+struct insertions_first {
+  using value = typename S::value;
+  value open;
+
+  grid::by_state<value> next(const grid::by_state<value>& last) const {
+    const value undeleted = S::plus(last[grid::match], last[grid::insertion]);
+    const value opened = S::times(undeleted, open);
+    return {S::plus(undeleted, last[grid::deletion]), S::plus(opened, last[grid::insertion]),
+            S::plus(opened, last[grid::deletion])};
+  }
+};
 
 struct coded_pair {
   static constexpr std::uint8_t start = ambiguous + 1;
@@ -28,19 +44,22 @@ struct coded_pair {
   std::size_t n() const { return query.size() - 1; }
   std::size_t m() const { return target.size() - 1; }
 
-  /// The sum over global alignments that include all those with at most so many `spaces`.
+  /// The sum over global alignments that include all those with at most so many `spaces` that keep
+  /// to the corridor, if there is one. There must be some.
   template <semiring S, std::size_t Width = 1>
   typename S::value within_band(std::int64_t spaces, const std::array<typename S::value, 3>& earned,
-                                const auto& gaps) const {
-    const auto rows = static_cast<std::int64_t>(n());
-    const auto columns = static_cast<std::int64_t>(m());
-    spaces = std::clamp(spaces, std::abs(rows - columns), rows + columns);
-    const auto band = [rows, down = (spaces + rows - columns) / 2,
-                       up = (spaces + columns - rows) / 2](std::int64_t j) {
-      return grid::rows{static_cast<std::size_t>(std::max<std::int64_t>(j - up, 0)),
-                        static_cast<std::size_t>(std::min(j + down, rows) + 1)};
+                                const auto& gaps, const corridor* within = nullptr) const {
+    const auto rows_of = [within, rows = band(n(), m(), spaces)](std::size_t j) {
+      return within != nullptr ? within->common(rows(j), j) : rows(j);
     };
-    return forward<S, Width>(earned, gaps, band, grid::no_visit);
+    return forward<S, Width>(earned, gaps, rows_of, grid::no_visit);
+  }
+
+  template <semiring S, std::size_t Width = 1>
+  typename S::value whole_grid(const std::array<typename S::value, 3>& earned, const auto& gaps,
+                               const auto& visit) const {
+    return forward<S, Width>(
+        earned, gaps, [&](std::size_t) { return grid::rows{0, n() + 1}; }, visit);
   }
 
   /// The sum over the alignments of a mode with free ends. Where the query's are free too, the
@@ -50,16 +69,14 @@ struct coded_pair {
                                    const grid::affine_gaps<S>& gaps) const {
     typename S::value ended = ends == mode::semiglobal ? S::zero() : S::one();
     const auto end = [&](const typename S::value& last) { ended = S::plus(ended, last); };
-    forward<S, Width>(
-        earned, gaps, [&](std::size_t) { return grid::rows{0, n() + 1}; },
-        free_ends<S>(ends, n(), m(), gaps.open, end));
+    whole_grid<S, Width>(earned, gaps, free_ends<S>(ends, n(), m(), gaps.open, end));
     return ended;
   }
 
  private:
   template <semiring S, std::size_t Width = 1>
   typename S::value forward(const std::array<typename S::value, 3>& earned, const auto& given_gaps,
-                            const auto& corridor, const auto& visit) const {
+                            const auto& rows_of, const auto& visit) const {
     using value = typename S::value;
     value table[start + 1][start + 1];
     for (unsigned a = 0; a <= start; ++a) {
@@ -79,7 +96,7 @@ struct coded_pair {
             std::size_t i, std::size_t j) -> const value& { return columns[j][rows[i]]; },
         [&](std::size_t j) {
           if (j % 1024 == 0) check_stop();
-          return corridor(j);
+          return rows_of(j);
         },
         visit);
   }

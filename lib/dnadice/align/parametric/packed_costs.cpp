@@ -72,7 +72,8 @@ void packed_costs::pack() {
 }
 
 // Two gaps finish any alignment, so no cell scores much above the best. Any cell is reached along a
-// diagonal, or by gaps that cross the band from side to side, with a pair between each two.
+// diagonal, or by gaps that cross the band from side to side, with a pair between each two. In a
+// corridor, it is a pair and a gap away from the best alignment, whose beginnings are best too.
 bool packed_costs::pack_narrow(const geometry::question& asked, std::int64_t shorter) {
   const std::size_t space = counts_.space_axis();
   const std::int64_t most_pairs = high_[space];
@@ -91,7 +92,7 @@ bool packed_costs::pack_narrow(const geometry::question& asked, std::int64_t sho
     const std::int64_t crossings = 2 * shorter / (spaces_ - 1) + 2;
     lowest = std::min(lowest, (gap + pair) * static_cast<double>(crossings));
   }
-  const double margin = 3 * pair + 5 * gap + 1;
+  const double margin = 3 * pair + 6 * gap + 1;
   // What cannot happen scores −2^30, and must lose.
   if (!(best + margin < 0x1p31 && lowest + margin < 0x1p30)) return false;
   weights_.reach = static_cast<std::int64_t>(std::max(best, lowest) + margin);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "dnadice/align/parametric.hpp"
-#include "dnadice/align/parametric/coded_pair.hpp"
+#include "dnadice/align/parametric/landmarks.hpp"
 #include "dnadice/geometry/hull.hpp"
 
 namespace dnadice::align {
@@ -24,6 +24,7 @@ class summary_oracle {
   count_set counts_;
   std::size_t workers_;
   std::vector<coded_pair> strands_;
+  std::shared_ptr<landmarks> landmarks_;  ///< For global alignments on one strand.
 };
 
 }  // namespace dnadice::align

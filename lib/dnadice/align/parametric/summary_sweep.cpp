@@ -107,26 +107,11 @@ struct carried_scores : split_scores {
   }
 };
 
-/// Penalised gaps, in which no insertion follows a deletion: the other order has the same counts.
-/// Then a cell waits for its left neighbour through one operation, and not three.
-template <class S>
-struct insertions_first {
-  using value = typename S::value;
-  value open;
-
-  grid::by_state<value> next(const grid::by_state<value>& last) const {
-    const value undeleted = S::plus(last[grid::match], last[grid::insertion]);
-    const value opened = S::times(undeleted, open);
-    return {S::plus(undeleted, last[grid::deletion]), S::plus(opened, last[grid::insertion]),
-            S::plus(opened, last[grid::deletion])};
-  }
-};
-
 template <class S>
 HWY_FLATTEN void sweep_band(const summary_request& job,
                             const std::array<typename S::value, 3>& earned, const auto& gaps,
                             typename S::value& result) {
-  result = job.pair.within_band<S, S::strip>(job.spaces, earned, gaps);
+  result = job.pair.within_band<S, S::strip>(job.spaces, earned, gaps, job.within);
 }
 
 template <class S>
@@ -166,7 +151,7 @@ void sweep_lanes(const summary_request& job, std::span<integer> results) {
                                  [](const summary_weights& each) { return each.gap == 0; })) {
     sweep_band<S>(job, earned, grid::affine_gaps<S, unit>{}, best);
   } else if (std::ranges::all_of(weights, penalised)) {
-    sweep_band<S>(job, earned, insertions_first<S>{gap}, best);
+    sweep_band<S>(job, earned, align::insertions_first<S>{gap}, best);
   } else {
     sweep_band<S>(job, earned, grid::affine_gaps<S, value, unit>{gap, {}}, best);
   }

@@ -32,7 +32,8 @@ struct summary_request {
   const coded_pair& pair;
   mode ends;
   std::span<const summary_weights> weights;  ///< At most `summary_lanes`.
-  std::int64_t spaces;  ///< In global mode, alignments with more may be overlooked.
+  std::int64_t spaces;               ///< In global mode, alignments with more may be overlooked.
+  const corridor* within = nullptr;  ///< And so may those outside this.
 };
 
 /// The best score for each of the weights. Of alignments that differ only in their tallies, it may
