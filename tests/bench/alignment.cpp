@@ -170,8 +170,8 @@ timed_kernel fastest_profile(std::span<const letter_pair> pairs,
 
 void time_search(const std::string& path) {
   const genome records = read_genome({path});
-  std::vector<std::string> owned;
-  for (std::size_t k = 0; k < records.records.size(); ++k) owned.push_back(letters(records, k));
+  std::vector<std::string> owned(records.records.size());
+  for (std::size_t k = 0; k < owned.size(); ++k) owned[k] = letters(records, k);
   std::vector<letter_pair> pairs;
   double cells = 0;
   for (const std::string& target : std::span(owned).subspan(1)) {

@@ -94,6 +94,12 @@ struct expected_results {
     for (const record& each : source.records) bin_count += (each.length + 36) / 37;
     CHECK(bins.size() == bin_count);
     check_masses(bins);
+    std::vector<std::size_t> labels(std::min<std::size_t>(model.size(), 3));
+    std::iota(labels.rbegin(), labels.rend(), 0);
+    bins.clear();
+    hmm::binned_posteriors(model, source, labels, 37, hmm::append_to(bins));
+    CHECK(bins.size() == labels.size() * bin_count);
+    check_masses(bins);
 
     constexpr double threshold = 0.4321;
     const std::vector<hmm::segment> runs = hmm::likely_runs(model, source, 0, threshold);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "dnadice/dice/weighed_units.hpp"
+#include "dnadice/hmm/decoding/bin_list.hpp"
 #include "dnadice/support/checksum.hpp"
 #include "dnadice/support/random.hpp"
 
@@ -96,32 +97,19 @@ void decode(const mixture& model, const genome& source, decoding method, std::ui
 void binned_posteriors(const mixture& model, const genome& source,
                        std::span<const std::size_t> labels, std::uint64_t bin,
                        const hmm::segment_sink& sink) {
-  std::vector<hmm::segment> bins;
-  const auto add = [&](std::size_t record, std::uint64_t start, std::uint64_t end,
-                       std::span<const double> posteriors) {
-    if (bins.empty() || start % bin == 0 || bins.back().end != start ||
-        bins.back().record != record) {
-      if (bins.size() >= segments_at_once) sink(std::exchange(bins, {}));
-      for (const std::size_t label : labels) bins.push_back({record, start, start, label});
-    }
-    for (hmm::segment& own : std::span(bins).last(labels.size())) {
-      own.end = end;
-      own.mass += (end - start) * posteriors[own.label];
-    }
-  };
-  for_posteriors(
-      model, source, {arithmetic::log_probability},
-      [&](const unit& part, const unit_step&, std::span<const double> posteriors) {
-        for (const contig& chain : contigs_of(source, part.record, part.start, part.end)) {
-          const contig piece = chain.within(part.start, part.end);
-          const std::uint64_t last = piece.start + piece.length;
-          for (std::uint64_t start = piece.start, end = 0; start < last; start = end) {
-            end = start + std::min(last - start, bin - start % bin);
-            add(part.record, start, end, posteriors);
-          }
-        }
-      });
-  sink(bins);
+  if (labels.empty()) return;
+  hmm::bin_list bins{labels, bin};
+  for_posteriors(model, source, {arithmetic::log_probability},
+                 [&](const unit& own, const unit_step&, std::span<const double> posteriors) {
+                   for (const contig& chain : contigs_of(source, own.record, own.start, own.end)) {
+                     bins.add(chain.within(own.start, own.end),
+                              [&](std::size_t, const hmm::segment& part) {
+                                return part.length() * posteriors[part.label];
+                              });
+                   }
+                   if (bins.all.size() >= segments_at_once) bins.pass_on_finished(sink);
+                 });
+  sink(bins.all);
 }
 
 }  // namespace dnadice::dice

@@ -4,8 +4,12 @@
 #include "dnadice/hmm/posterior.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
+#include <optional>
+#include <utility>
 
+#include "dnadice/hmm/decoding/bin_list.hpp"
 #include "dnadice/hmm/decoding/column_sum.hpp"
 #include "dnadice/hmm/decoding/rings.hpp"
 #include "dnadice/hmm/decoding/schedules/sparse_model.hpp"
@@ -83,14 +87,27 @@ std::vector<std::size_t> sets_of_labels(const model& hmm, std::span<const std::s
   return sets;
 }
 
-/// Calls `visit(start, end)` on the parts of some letters that lie in one bin each.
-void for_bins(const contig& letters, std::uint64_t bin, const auto& visit) {
-  const std::uint64_t last = letters.start + letters.length;
-  for (std::uint64_t start = letters.start, edge = start - start % bin; start < last;
-       start = edge) {
-    edge += std::min(bin, last - edge);
-    visit(start, edge);
-  }
+void bins_by_words(const model& hmm, const layout& job, bin_list& bins, const segment_sink& sink) {
+  std::vector<std::vector<bool>> marks(bins.labels.size());
+  std::ranges::transform(bins.labels, marks.begin(),
+                         [&](std::size_t label) { return states_with(hmm, label); });
+  word_marginals passes(hmm, job, std::move(marks));
+  passes.stream<std::optional<bin_list>>(
+      passes.steps().all_blocks(),
+      [&](std::optional<bin_list>& found, const block_marginals& block) {
+        if (!found) found = {bins.labels, bins.width};
+        const contig letters = passes.letters(block.block());
+        std::array<double, word_marginals::most_marks> before{};
+        found->add(letters, [&](std::size_t k, const segment& part) {
+          const double after = block.marked_before(letters.first + part.end - letters.start, k);
+          return after - std::exchange(before[k], after);
+        });
+      },
+      [&](const std::optional<bin_list>& found) {
+        if (!found) return;
+        bins.append(*found);
+        bins.pass_on_finished(sink);
+      });
 }
 
 /// A word whose mass is below the threshold has no letter above it, and the same holds for the
@@ -158,51 +175,31 @@ void label_posteriors(const model& hmm, const genome& source, const posterior_si
 
 void binned_posteriors(const model& hmm, const genome& source, std::span<const std::size_t> labels,
                        std::uint64_t bin, const segment_sink& sink) {
-  const std::size_t count = labels.size();
-  if (count == 0) return;
-  std::vector<segment> bins;  // The last bin waits here for the rest of its letters.
-  const auto add = [&](const contig& letters, std::span<const double> rows) {
-    for_bins(letters, bin, [&](std::uint64_t start, std::uint64_t end) {
-      if (bins.empty() || start % bin == 0 || bins.back().end != start ||
-          bins.back().record != letters.record) {
-        for (const std::size_t label : labels) bins.push_back({letters.record, start, end, label});
-      }
-      for (std::size_t k = 0; k < count; ++k) {
-        segment& own = bins[bins.size() - count + k];
-        own.end = end;
-        own.mass += column_sum(letters, rows, k, own);
-      }
-    });
-    sink(std::span(bins).first(bins.size() - count));
-    bins.erase(bins.begin(), bins.end() - count);
-  };
-  set_posteriors(hmm, source, sets_of_labels(hmm, labels), count, add);
-  sink(bins);
+  if (labels.empty()) return;
+  // Each label costs a product for each word, and another at each edge of a bin.
+  constexpr std::uint64_t letters_for_each_label = 8;
+  const layout job{&source, chain_job::marginals};
+  const bool by_words = labels.size() <= word_marginals::most_marks &&
+                        bin >= letters_for_each_label * labels.size() && !has_rings(hmm, source) &&
+                        word_model::suits(hmm, job);
+  bin_list bins{labels, bin};
+  if (by_words) {
+    bins_by_words(hmm, job, bins, sink);
+  } else {
+    set_posteriors(hmm, source, sets_of_labels(hmm, labels), labels.size(),
+                   [&](const contig& letters, std::span<const double> rows) {
+                     bins.add(letters, [&](std::size_t k, const segment& part) {
+                       return column_sum(letters, rows, k, part);
+                     });
+                     bins.pass_on_finished(sink);
+                   });
+  }
+  sink(bins.all);
 }
 
 void binned_posteriors(const model& hmm, const genome& source, std::size_t label, std::uint64_t bin,
                        const segment_sink& sink) {
-  constexpr std::uint64_t smallest_bin_for_words = 8;
-  const layout job{
-      &source, bin < smallest_bin_for_words ? chain_job::letter_by_letter : chain_job::marginals};
-  if (has_rings(hmm, source) || !word_model::suits(hmm, job))
-    return binned_posteriors(hmm, source, std::span(&label, 1), bin, sink);
-  word_marginals passes(hmm, job, {states_with(hmm, label)});
-  segment_joiner joiner(sink, bin);
-  passes.stream<std::vector<segment>>(
-      passes.steps().all_blocks(),
-      [&](std::vector<segment>& bins, const block_marginals& block) {
-        const contig letters = passes.letters(block.block());
-        double before = 0;
-        for_bins(letters, bin, [&](std::uint64_t start, std::uint64_t end) {
-          const double after = block.marked_before(letters.first + end - letters.start);
-          const segment own{letters.record, start, end, label, after - before};
-          start == letters.start ? extend(bins, own, bin) : bins.push_back(own);
-          before = after;
-        });
-      },
-      [&](const std::vector<segment>& bins) { joiner.add(bins); });
-  joiner.finish();
+  binned_posteriors(hmm, source, std::span(&label, 1), bin, sink);
 }
 
 std::vector<segment> likely_runs(const model& hmm, const genome& source, std::size_t label,

@@ -28,8 +28,8 @@ std::span<segment> overlapping(std::span<segment> segments, const contig& letter
 class word_weigher {
  public:
   static bool suits(const model& hmm, const genome& source, std::size_t marked_tags) {
-    constexpr std::size_t most_marks = 8;
-    return marked_tags <= most_marks && word_model::suits(hmm, {&source, chain_job::marginals});
+    return marked_tags <= word_marginals::most_marks &&
+           word_model::suits(hmm, {&source, chain_job::marginals});
   }
 
   word_weigher(const model& hmm, const genome& source, const tags& all,

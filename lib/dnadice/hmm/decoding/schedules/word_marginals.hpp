@@ -13,6 +13,9 @@ namespace dnadice::hmm {
 /// Forward–backward on words, for as many lists of blocks as are asked for.
 class word_marginals {
  public:
+  /// Beyond so many marks, it is quicker to look at each letter.
+  static constexpr std::size_t most_marks = 8;
+
   /// Each of `marks` says which states it marks. `prepare` sees each trellis before it is used.
   /// The model must outlive this.
   word_marginals(const model& hmm, const layout& job, std::vector<std::vector<bool>> marks,
