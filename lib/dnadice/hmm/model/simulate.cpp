@@ -1,6 +1,7 @@
 #include "dnadice/hmm/simulate.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <iterator>
 #include <numeric>
@@ -38,7 +39,8 @@ class emitter {
       return;
     }
     draw_backwards();
-    for (std::uint64_t k = 0; k < length; ++k) put(draw(own.table, before_));
+    const std::size_t rows = rows_of(own.table);
+    for (std::uint64_t k = 0; k < length; ++k) put(draw(own.table, rows, before_));
   }
 
   void finish() {
@@ -54,15 +56,23 @@ class emitter {
     std::size_t known = 1;  ///< How many contexts have as many letters.
   };
 
-  std::uint32_t draw(std::size_t table, const context& near) {
-    const std::size_t rows = spelling_.words(hmm_.tables()[table].order);
+  std::size_t rows_of(std::size_t table) const {
+    return spelling_.words(hmm_.tables()[table].order);
+  }
+
+  /// Each letter waits for the last, so a division that DNA does not need would set the pace.
+  static std::size_t modulo(std::size_t number, std::size_t base) {
+    return std::has_single_bit(base) ? number & (base - 1) : number % base;
+  }
+
+  std::uint32_t draw(std::size_t table, std::size_t rows, const context& near) {
     std::size_t row = near.number;
     // The mean of the rows that fit a partial context is a row for random further letters.
     if (near.known < rows) {
       const auto choices = static_cast<double>(std::lcm(rows, std::size_t{1024}));
       row += static_cast<std::size_t>(random_.uniform() * choices) * near.known;
     }
-    const std::size_t first = hmm_.tables()[table].first + row % rows * spelling_.size();
+    const std::size_t first = hmm_.tables()[table].first + modulo(row, rows) * spelling_.size();
     const std::span<const double> chances =
         std::span(hmm_.weights()).subspan(first, spelling_.size());
     const std::size_t symbol = pick(chances, first);
@@ -84,13 +94,13 @@ class emitter {
   }
 
   void extend(context& near, std::uint32_t symbol) const {
-    near = {(near.number * spelling_.size() + symbol) % longest_,
+    near = {modulo(near.number * spelling_.size() + symbol, longest_),
             std::min(longest_, near.known * spelling_.size())};
   }
 
   void put(std::uint32_t symbol) {
     extend(before_, symbol);
-    text_ += hmm_.alphabet().symbols[symbol];
+    for (const char byte : hmm_.alphabet().symbols[symbol]) text_.push_back(byte);
     if (!spelling_.by_character()) text_ += ' ';
     if (text_.size() < 1 << 16) return;
     letters_(text_);
@@ -101,7 +111,7 @@ class emitter {
   void draw_backwards() {
     context after;
     for (std::size_t k = backwards_.size(); k-- > 0;)
-      extend(after, backwards_[k] = draw(backwards_[k], after));
+      extend(after, backwards_[k] = draw(backwards_[k], rows_of(backwards_[k]), after));
     for (const std::uint32_t symbol : backwards_) put(symbol);
     backwards_.clear();
   }
