@@ -82,6 +82,11 @@ std::string built_in_names() {
 model_value model_value::parse(std::string_view text, const std::string& source) {
   const auto document = std::make_shared<const toml::table>(parse_toml(text, source));
   model_value root(std::make_shared<place>(place{document, source, document.get(), ""}));
+  if (!root.find("format")) {
+    root.fail(
+        fmt::format("expected a key 'format'; an HMM begins with format = {} and kind = \"hmm\"",
+                    model_format));
+  }
   const std::int64_t format = root["format"].integer(1, INT64_MAX);
   if (format > model_format) {
     root["format"].fail(
