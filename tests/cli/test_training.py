@@ -84,6 +84,8 @@ class Scale(CommandTest):
         self.assertEqual(self.output("describe", "m.toml").split("\n")[1].split()[2:4], ["-", "-"])
         self.write("m.toml", TWO_STATES.format('freeze = ["start", "next"]'))
         self.assertAlmostEqual(described()[0]["mean_length"], 1000)
+        native = json.loads(self.output("describe", "foreign", "--json"))["states"][0]
+        self.assertIsNone(native["mean_length"])
 
     def test_maximum_likelihood_is_left_alone_where_its_segments_are_long(self):
         model = self.write("true.toml", TWO_STATES.format(""))
@@ -92,6 +94,16 @@ class Scale(CommandTest):
         self.assertEqual(self.output("train", "a.fa", "--states", 2), plain)
         self.write("b.fa", f">b\n{BASES[:100_000]}\n")
         self.assertLess(self.mean_length("b.fa", "--states", 4, "--scale", 0), 100)
+
+    def test_a_method_or_tolerance_that_is_given_holds_at_a_scale(self):
+        self.write("b.fa", f">b\n{BASES[:100_000]}\n")
+        words = ("train", "b.fa", "--states", 3, "--scale", "2k")
+        default = self.output(*words)
+        self.assertEqual(self.output(*words, "--method", "viterbi", "--tolerance", 1e-6), default)
+        summed = self.output(*words, "--method", "accelerated")
+        self.assertNotEqual(summed, default)
+        closer = self.output(*words, "--method", "accelerated", "--tolerance", 1e-9)
+        self.assertNotEqual(closer, summed)
 
     def test_the_default_makes_no_segments_of_chance(self):
         self.write("a.fa", ">a\n" + "".join(random.Random(1).choices("ACGT", k=300_000)))

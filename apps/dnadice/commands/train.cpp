@@ -3,7 +3,6 @@
 #include "cli/messages.hpp"
 #include "dnadice/dice/mixture.hpp"
 #include "dnadice/model/kinds.hpp"
-#include "dnadice/model/scale.hpp"
 #include "dnadice/support/error.hpp"
 #include "dnadice/support/numbers.hpp"
 #include "options/files.hpp"
@@ -36,7 +35,7 @@ std::uint64_t chosen_scale(const arguments& given) {
 }
 
 /// The size is one like "4", or a range like "2-8".
-fresh_start read_fresh_start(const arguments& given) {
+fresh_start read_fresh_start(const arguments& given, const em::training_options& settings) {
   const std::string_view option = given.has("dice") ? "dice" : "states";
   const std::string text = given.text(option);
   const std::size_t dash = text.find('-', 1);
@@ -47,6 +46,8 @@ fresh_start read_fresh_start(const arguments& given) {
   start.order = given.integer("order", 0, hmm::highest_order);
   if (given.has("dice")) start.window = chosen_window(given);
   if (given.has("scale")) start.scale = chosen_scale(given);
+  if (given.has("method")) start.method_at_scale = settings.method;
+  if (given.has("tolerance")) start.tolerance_at_scale = settings.tolerance;
   return start;
 }
 
@@ -101,8 +102,8 @@ void run_train(const arguments& given) {
   if (given.has("model") && given.has("scale") && chosen_scale(given) > 0)
     given.forbid({"scale"}, "with --model");
   const model_ptr start = given.has("model") ? open_model(given.text("model")) : nullptr;
-  const fresh_start fresh = start ? fresh_start{} : read_fresh_start(given);
   training_job job{read_search_options(given), read_labelling(given)};
+  const fresh_start fresh = start ? fresh_start{} : read_fresh_start(given, job.search.training);
   auto out = open_output(given);
   picture_files pictures(given);
   job.checkpoint = read_checkpoint_options(given);
@@ -116,9 +117,8 @@ void run_train(const arguments& given) {
             : train(fresh, data.records(), job);
   summarise(given, result);
   if (result.mean_length) {
-    const em::training_options used = scale_setter::for_training(job.search.training);
-    if (used.method == em::method::viterbi) pictures.assume("method", "viterbi");
-    pictures.assume("tolerance", fmt::format("{:g}", used.tolerance));
+    pictures.assume("method", "viterbi");
+    pictures.assume("tolerance", fmt::format("{:g}", fresh.tolerance_at_scale));
   }
   out.write(result.model->to_toml());
   pictures.commit_with(out, [&] { return result.model->draw_training(result.search); });

@@ -9,7 +9,6 @@
 #include "dnadice/dice/mixture.hpp"
 #include "dnadice/model/kinds.hpp"
 #include "dnadice/model/letter_arrays.hpp"
-#include "dnadice/model/scale.hpp"
 #include "dnadice/model/simulation.hpp"
 #include "dnadice/model/training.hpp"
 #include "drawing.hpp"
@@ -161,9 +160,7 @@ intervals<hmm::segment> simulate(const held_model& held, const py::kwargs& argum
 
 training_job job_from(const keywords& given) {
   training_job job;
-  job.search = {.training = {.method = em::method_named(given.text("method")),
-                             .iterations = static_cast<std::size_t>(given.integer("iterations", 0)),
-                             .tolerance = given.number("tolerance", 0, 1e12),
+  job.search = {.training = {.iterations = static_cast<std::size_t>(given.integer("iterations", 0)),
                              .pseudocount = given.number("pseudocount", 0, 1e15),
                              .anchor = given.number("anchor", 0, 1e15),
                              .freeze = given.texts("freeze"),
@@ -171,6 +168,9 @@ training_job job_from(const keywords& given) {
                 .restarts = static_cast<std::size_t>(given.integer("restarts", 1, 10'000)),
                 .seed = static_cast<std::uint64_t>(given.integer("seed", 0)),
                 .hold_out = given.choice("choose", {"bic", "held-out"}) == 1};
+  em::training_options& settings = job.search.training;
+  if (given.has("method")) settings.method = em::method_named(given.text("method"));
+  if (given.has("tolerance")) settings.tolerance = given.number("tolerance", 0, 1e12);
   if (given.has("checkpoint")) job.checkpoint = {.path = given.text("checkpoint"), .resume = true};
   if (!given.has("labels")) return job;
   job.labels.sources.push_back({"the labels", to_regions(given["labels"])});
@@ -183,7 +183,7 @@ training_job job_from(const keywords& given) {
   return job;
 }
 
-fresh_start start_from(const keywords& given) {
+fresh_start start_from(const keywords& given, const em::training_options& settings) {
   const char* const kind = given.has("dice") ? "dice" : "states";
   const std::int64_t fewest = given.integer(kind, 1, em::most_dense_states);
   fresh_start start{static_cast<std::size_t>(fewest),
@@ -193,6 +193,8 @@ fresh_start start_from(const keywords& given) {
     start.window = given.has("window") ? given.integer("window", 1) : dice::mixture::whole_record;
   if (given.has("scale")) start.scale = given.integer("scale", 0);
   if (start.scale > 0U && start.scale < 10U) throw usage_error("scale must be 0, or at least 10");
+  if (given.has("method")) start.method_at_scale = settings.method;
+  if (given.has("tolerance")) start.tolerance_at_scale = settings.tolerance;
   return start;
 }
 
@@ -200,17 +202,16 @@ py::tuple train_model(const genome_ptr& source, const held_model* start,
                       const py::kwargs& arguments) {
   const keywords given(arguments);
   const training_job job = job_from(given);
-  const fresh_start fresh = start != nullptr ? fresh_start{} : start_from(given);
+  const fresh_start fresh =
+      start != nullptr ? fresh_start{} : start_from(given, job.search.training);
   const auto work = [&] {
     return start != nullptr ? train({start->model}, data_for(*start->model, source), job)
                             : train(fresh, *source, job);
   };
   const trained_model result = result_of(work, HUGE_VAL, given.progress());
-  if (result.mean_length) {
-    const em::training_options used = scale_setter::for_training(job.search.training);
-    if (used.method == em::method::viterbi) assume("method", "viterbi");
-    assume("tolerance", used.tolerance);
-  }
+  assume("method", result.mean_length ? "viterbi" : "accelerated");
+  assume("tolerance",
+         result.mean_length ? fresh.tolerance_at_scale : job.search.training.tolerance);
   return py::make_tuple(held_model{result.model}, to_array(result.run().objectives),
                         result.run().converged, result.mean_length, drawing{[result](bool) {
                           return result.model->draw_training(result.search);

@@ -209,15 +209,6 @@ scale_setter::scale_setter(const genome& source, std::optional<std::uint64_t> sc
                 .symmetric = settings.training.symmetric},
       sample_(sample_of(source, 400 * std::clamp<std::uint64_t>(scale_, 10'000, 160'000))) {}
 
-em::training_options scale_setter::for_training(em::training_options settings) {
-  const em::training_options usual;
-  // The switches are only within a tenth of right, and closer emissions would move no boundary.
-  if (settings.tolerance == usual.tolerance) settings.tolerance = 1e-6;
-  // A sum over all paths would fit the states to switches that the best path never makes.
-  if (settings.method == usual.method) settings.method = em::method::viterbi;
-  return settings;
-}
-
 double scale_setter::switch_rate(std::uint64_t length) const {
   // A tenth of short contigs may still have a switch, unless that takes them below the least
   // default.
@@ -254,7 +245,9 @@ hmm::model scale_setter::fit_sample(const hmm::model& plain) const {
   const std::vector<double> equal(plain.size(), 1 / static_cast<double>(plain.size()));
   hmm::model hmm = with_switches(from_windows(plain, data, window, settings_),
                                  std::log(static_cast<double>(scale_) + 2), equal);
-  em::training_options settings = for_training(settings_);
+  em::training_options settings = settings_;
+  settings.method = em::method::viterbi;
+  settings.tolerance = fresh_start{}.tolerance_at_scale;
   settings.iterations = 8;
   const path_counter count(plain, data);
   for (int round = 0;; ++round) {
@@ -272,15 +265,15 @@ hmm::model scale_setter::start_from(const hmm::model& plain) const {
   return plain.size() == 1 || (by_default_ && !needs_scale(plain)) ? plain : fit_sample(plain);
 }
 
-std::optional<double> scale_setter::settle(hmm::model& fitted, const hmm::model& plain) const {
-  if (fitted.size() == 1) return std::nullopt;
+bool scale_setter::is_too_fine(const hmm::model& fitted) const {
+  return fitted.size() > 1 && fitted.freeze().empty() &&
+         path_counter(fitted, source_)(fitted).switch_rate > switch_rate(least_default_scale);
+}
+
+std::optional<double> scale_setter::settle(hmm::model& fitted) const {
+  if (fitted.freeze().empty()) return std::nullopt;
   const path_counter count(fitted, source_);
   path_summary path = count(fitted);
-  if (fitted.freeze().empty()) {
-    if (path.switch_rate <= switch_rate(least_default_scale)) return std::nullopt;
-    fitted = fit_sample(plain);
-    path = count(fitted);
-  }
   calibrate(fitted, path, count, switch_rate(scale_), 1.25, by_default_ ? chance_cost() : 0);
   return 1 / (count.breaks() + path.switch_rate);
 }

@@ -23,16 +23,18 @@ class scale_setter {
   /// The model to train in place of `plain`: fitted to a sample, and with its switches frozen.
   hmm::model start_from(const hmm::model& plain) const;
 
-  /// For models whose switches are frozen, the default method is Viterbi training.
-  static em::training_options for_training(em::training_options settings);
+  /// The same, even where `plain` seemed to need no scale.
+  hmm::model fit_sample(const hmm::model& plain) const;
+
+  /// Whether a model with free switches has come to segments that are too short after all.
+  bool is_too_fine(const hmm::model& fitted) const;
 
   /// Corrects the switches of a trained model for the whole genome, and returns the mean length of
-  /// its segments, unless it is left alone. `plain` is what `start_from` was given.
-  std::optional<double> settle(hmm::model& fitted, const hmm::model& plain) const;
+  /// its segments, unless it is left alone.
+  std::optional<double> settle(hmm::model& fitted) const;
 
  private:
   bool needs_scale(const hmm::model& plain) const;
-  hmm::model fit_sample(const hmm::model& plain) const;
   /// Cheaper switches would let chance make segments, and training fit states to runs of a few
   /// letters. Only a length that was asked for may need them, and gets them after training.
   double chance_cost() const;

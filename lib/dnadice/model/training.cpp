@@ -126,6 +126,33 @@ trained_model train_dice(const std::vector<hmm::model>& starts, std::uint64_t wi
   return result;
 }
 
+trained_model train_at_scale(const std::vector<model_ptr>& plain, const fresh_start& start,
+                             const genome& source, training_job job) {
+  const scale_setter scale(source, start.scale, job.search);
+  std::vector<model_ptr> chains(plain.size());
+  std::vector<em::training_options> methods(plain.size(), job.search.training);
+  const auto begin_with = [&](std::size_t contender, const hmm::model& chain) {
+    chains[contender] = as_any_model(chain);
+    if (chain.freeze().empty()) return;
+    methods[contender].method = start.method_at_scale;
+    methods[contender].tolerance = start.tolerance_at_scale;
+  };
+  for (std::size_t k = 0; k < plain.size(); ++k)
+    begin_with(k, scale.start_from(*plain[k]->states()));
+  trained_model result = train_each(chains, methods, source, job);
+  // Only this first search can be resumed, so its checkpoint is kept as it is.
+  const std::string checkpoint = result.checkpoint;
+  job.checkpoint = {};
+  while (scale.is_too_fine(*result.model->states())) {
+    const std::size_t winner = result.run().contender;
+    begin_with(winner, scale.fit_sample(*plain[winner]->states()));
+    result = train_each(chains, methods, source, job);
+  }
+  hmm::model fitted = *result.model->states();
+  const std::optional<double> mean_length = scale.settle(fitted);
+  return {as_any_model(fitted), std::move(result.search), checkpoint, mean_length};
+}
+
 }  // namespace
 
 trained_model train(const std::vector<model_ptr>& starts, const dataset& data,
@@ -143,21 +170,13 @@ trained_model train(const fresh_start& start, const genome& source, const traini
       source, start.fewest, start.most, start.order, job.labels.names(), job.search.seed);
   if (start.window) return train_dice(starts, *start.window, source, job);
 
-  std::optional<scale_setter> scale;
-  if (!labelled && start.scale != 0 && (start.scale || job.search.training.iterations > 0))
-    scale.emplace(source, start.scale, job.search);
-  std::vector<model_ptr> chains;
-  std::vector<em::training_options> methods(starts.size(), job.search.training);
-  for (const hmm::model& plain : starts) {
-    const hmm::model chain = scale ? scale->start_from(plain) : plain;
-    if (scale && !chain.freeze().empty())
-      methods[chains.size()] = scale_setter::for_training(job.search.training);
-    chains.push_back(as_any_model(chain));
-  }
-  trained_model result = train_each(chains, methods, source, job);
-  hmm::model fitted = *result.model->states();
-  if (scale) result.mean_length = scale->settle(fitted, starts[result.run().contender]);
-  result.model = as_any_model(hmm::ordered_by_gc(fitted));
+  const bool scaled =
+      !labelled && start.scale != 0 && (start.scale || job.search.training.iterations > 0);
+  std::vector<model_ptr> chains(starts.size());
+  std::ranges::transform(starts, chains.begin(), [](auto& each) { return as_any_model(each); });
+  trained_model result =
+      scaled ? train_at_scale(chains, start, source, job) : train(chains, source, job);
+  result.model = as_any_model(hmm::ordered_by_gc(*result.model->states()));
   return result;
 }
 

@@ -49,6 +49,11 @@ struct fresh_start {
   /// For an HMM without labels: the mean length of its decoded segments, or 0 for plain maximum
   /// likelihood. By default they average at least `least_default_scale`.
   std::optional<std::uint64_t> scale = {};
+  /// Where the switches are set for a scale, these replace the job's own. A sum over all paths
+  /// would fit the states to switches that the best path never makes, and closer emissions would
+  /// move no boundary.
+  em::method method_at_scale = em::method::viterbi;
+  double tolerance_at_scale = 1e-6;
 };
 
 inline constexpr std::uint64_t least_default_scale = 1000;

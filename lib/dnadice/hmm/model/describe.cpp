@@ -210,12 +210,19 @@ bool has_priced_switches(const model& hmm) {
 }
 
 void forget_what_prices_hide(const model& hmm, description& described) {
+  // Frozen switches that no chromosome is long enough to make are a price too.
+  const bool unheard_of = std::ranges::count(hmm.freeze(), "next") > 0 &&
+                          std::ranges::any_of(described.states, [](const auto& each) {
+                            return std::isfinite(each.mean_length) && each.mean_length > 1e11;
+                          });
+  const bool at_a_scale = has_priced_switches(hmm);
+  if (!at_a_scale && !unheard_of) return;
   // Equal shares were set, and not measured.
   bool equal = true;
   for (std::size_t i = 1; i < hmm.size(); ++i) equal = equal && hmm.start(i) == hmm.start(0);
   const auto forget = [&](auto& each) {
     each.mean_length = NAN;
-    if (equal) each.share = NAN;
+    if (equal || !at_a_scale) each.share = NAN;
   };
   std::ranges::for_each(described.states, forget);
   std::ranges::for_each(described.labels, forget);
@@ -276,7 +283,7 @@ description describe(const model& hmm) {
     if (!hmm.states()[i].silent()) result.states[hmm.states()[i].defined_by].share += visits[i];
   }
   add_telling_words(hmm, defined, result.states);
-  if (has_priced_switches(hmm)) forget_what_prices_hide(hmm, result);
+  forget_what_prices_hide(hmm, result);
   return result;
 }
 
