@@ -78,6 +78,10 @@ word_plan plan_words(const word_demand& demand) {
   if (!plan.unrolled && (plan.word < 3 || !needs_one_table(demand.job))) plan.word = 1;
   plan.factored = !plan.unrolled && plan.word == 1;
   plan.block_steps = plan.stride <= 4 ? 512 : std::max<std::size_t>(256, 8 * plan.stride);
+  // Counts keep three tables in the cache, which leaves a quarter of it for the two histories.
+  const std::size_t step_bytes = 2 * plan.lanes() * plan.stride * sizeof(double);
+  if (plan.word > 1 && !needs_one_table(demand.job))
+    plan.block_steps = std::min(plan.block_steps, table_budget(demand.job) / step_bytes);
   return plan;
 }
 
