@@ -51,14 +51,14 @@ HWY_FLATTEN void search_lanes(hmm::lane_search::tables& now, const double* rows,
       sum.store(own.sum.data());
       open_from.store(own.open_from.data());
       entering = entering + (letter - sum);
+      const lanes waited = where_equal(delay, lanes(0), entering, lanes::load(waiting + j));
       for (const std::size_t wait : own.delays) {
         double* const due = waiting + wait * 2 * width + j;
         const lanes chosen(static_cast<double>(static_cast<std::int64_t>(wait)));
         where_equal(delay, chosen, entering, lanes::load(due)).store(due);
         where_equal(delay, chosen, from, lanes::load(due + width)).store(due + width);
       }
-      const lanes arriving =
-          where_above(open_from, time, impossible, lanes::load(waiting + j) + sum);
+      const lanes arriving = where_above(open_from, time, impossible, waited + sum);
       const lanes staying = lanes::load(before + j) + stay;
       max(arriving, staying).store(after + j);
       where_above(arriving, staying, place, lanes::load(before + width + j))

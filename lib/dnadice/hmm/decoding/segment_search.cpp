@@ -185,6 +185,8 @@ void window_search::step_tag(std::size_t tag, const double* scores) {
   path* const window = waiting.entering.empty() ? nullptr : &waiting.entering[waiting.slot * size];
   if (window && size == 1) {
     slide_window(std::integral_constant<std::size_t, 1>(), waiting, moves, scores);
+  } else if (window && size == 2) {
+    slide_window(std::integral_constant<std::size_t, 2>(), waiting, moves, scores);
   } else if (window) {
     slide_window(size, waiting, moves, scores);
   }
