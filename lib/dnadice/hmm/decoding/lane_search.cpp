@@ -51,7 +51,9 @@ HWY_FLATTEN void search_lanes(hmm::lane_search::tables& now, const double* rows,
       sum.store(own.sum.data());
       open_from.store(own.open_from.data());
       entering = entering + (letter - sum);
-      const lanes waited = where_equal(delay, lanes(0), entering, lanes::load(waiting + j));
+      // Without this branch, every letter would wait for `entering`, and take twice as long.
+      lanes waited = lanes::load(waiting + j);
+      if (own.delays.front() == 0) waited = where_equal(delay, lanes(0), entering, waited);
       for (const std::size_t wait : own.delays) {
         double* const due = waiting + wait * 2 * width + j;
         const lanes chosen(static_cast<double>(static_cast<std::int64_t>(wait)));
@@ -112,6 +114,7 @@ lane_search::lane_search(const run_moves& moves, const contig& chain)
       if (std::ranges::count(made.delays, delay) == 0) made.delays.push_back(delay);
       longest_delay_ = std::max(longest_delay_, delay);
     }
+    std::ranges::sort(made.delays);
     for (const auto& [state, weights] : sources) made.sources.push_back({weights, state});
   }
   // Ending a round costs about as much for each letter of delay as reading ten.

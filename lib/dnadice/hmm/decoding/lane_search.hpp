@@ -34,7 +34,7 @@ class lane_search : public segment_search {
     lanes sum = {};    ///< Of staying all through the round, without the letters that forbid it.
     lanes open_from = {};  ///< The first letter of the round whose waiting path met none of those.
     std::vector<source> sources = {};
-    std::vector<std::size_t> delays = {};  ///< Each once.
+    std::vector<std::size_t> delays = {};  ///< Each once, ascending.
   };
   /// A row has a score for each lane, and then as many witnesses. A witness of 0 or more is the
   /// place of a waiting path; below that, it counts down the numbers of the `run_list`.
