@@ -213,6 +213,23 @@ TEST_CASE("a short sequence against a long one gets the tiles' own alignment") {
   }
 }
 
+TEST_CASE("a local score in windows holds the longest gap that pays, wherever it lies") {
+  const scoring rules{scores::of(2, 3, 3, 1, 0), mode::local};
+  const std::string_view query = "ACGGCAGCCAGACGAAGCGCACCGAGGACAGCGACCAGGA";
+  // The second half earns 1 more than the gap before it costs.
+  const std::size_t half = query.size() / 2;
+  const std::string hit = std::string(query.substr(0, query.size() - half)) +
+                          std::string(2 * half - 1, 'T') +
+                          std::string(query.substr(query.size() - half));
+  for (std::size_t start = 0; start < 1400; start += 13) {
+    std::string target(20'000, 'T');
+    target.replace(start % 2 == 0 ? start : target.size() - hit.size() - start + 13, hit.size(),
+                   hit);
+    const letter_pair pair{query, target};
+    REQUIRE(best_scores({&pair, 1}, rules)[0] == 41);
+  }
+}
+
 TEST_CASE("pairs of many tiles and blocks align as one") {
   std::mt19937 random(3);
   const random_pair square(random, 2300, 12);

@@ -166,6 +166,23 @@ class batch_solver {
   indices alone_;
 };
 
+/// Adds the pair. If it is local and its target long, it adds windows of that instead, which fill
+/// the lanes as many targets do. They overlap by the most letters that an alignment with a positive
+/// score can span.
+void add_windows(std::vector<letter_pair>& windows, letter_pair pair, const grid_rules& rules) {
+  constexpr std::size_t lanes = 32;
+  constexpr std::size_t longest = longest_without_checkpoints;
+  const std::size_t n = pair.query.size();
+  const std::size_t m = pair.target.size();
+  const bool is_bounded =
+      rules.ends == mode::local && rules.weights.space > 0 && rules.best_pair > 0 && n < longest;
+  const std::size_t overlap = is_bounded ? n + n * rules.best_pair / rules.weights.space : longest;
+  if (4 * overlap >= longest || m < 4 * lanes * overlap + longest) return windows.push_back(pair);
+  const std::size_t count = lanes * (m / (lanes * (longest - overlap - 1)) + 1);
+  for (std::size_t k = 0; k < count; ++k)
+    windows.push_back({pair.query, pair.target.substr(m * k / count, m / count + 1 + overlap)});
+}
+
 }  // namespace
 
 alignment best_alignment(letter_pair pair, const scoring& rules) {
@@ -179,9 +196,17 @@ std::vector<alignment> best_alignments(std::span<const letter_pair> pairs, const
 }
 
 std::vector<std::int64_t> best_scores(std::span<const letter_pair> pairs, const scoring& rules) {
-  std::vector<std::int64_t> found(pairs.size());
-  std::ranges::transform(batch_solver(pairs, rules, false).solve(), found.begin(),
-                         &alignment::score);
+  const grid_rules prepared(rules);
+  std::vector<letter_pair> windows;
+  std::vector<std::size_t> owners;
+  for (std::size_t k = 0; k < pairs.size(); ++k) {
+    add_windows(windows, pairs[k], prepared);
+    owners.resize(windows.size(), k);
+  }
+  const std::vector<alignment> scored = batch_solver(windows, rules, false).solve();
+  std::vector<std::int64_t> found(pairs.size(), INT64_MIN);
+  for (std::size_t w = 0; w < windows.size(); ++w)
+    found[owners[w]] = std::max(found[owners[w]], scored[w].score);
   return found;
 }
 

@@ -144,13 +144,16 @@ void pair_list::for_each_batch(std::size_t most_pairs, const batch_visitor& visi
 void pair_list::batches_in_order(const batch_task& work) const {
   constexpr std::size_t most_batches = 1024;
   constexpr std::size_t most_pairs = 8192;
-  const double letters =
-      static_cast<double>(size_) * (mean_length(*queries_) + mean_length(*targets_));
-  const auto enough = static_cast<std::uint64_t>(std::clamp<double>(
-      letters / static_cast<double>(16 * thread_count()), batch_letters >> 4, batch_letters));
+  const double pair_letters = mean_length(*queries_) + mean_length(*targets_);
+  // Large batches fill the lanes best, and small ones at the end let the threads finish together.
+  const auto enough_after = [&](std::size_t first) {
+    const double share =
+        pair_letters * static_cast<double>(size_ - first) / static_cast<double>(2 * thread_count());
+    return static_cast<std::uint64_t>(std::clamp<double>(share, batch_letters >> 4, batch_letters));
+  };
   for (std::vector<std::size_t> edges{0}; edges[0] < size_; edges = {edges.back()}) {
     while (edges.back() < size_ && edges.size() <= most_batches)
-      edges.push_back(batch_end(edges.back(), most_pairs, enough));
+      edges.push_back(batch_end(edges.back(), most_pairs, enough_after(edges.back())));
     parallel_in_order(edges.size() - 1,
                       [&](std::size_t k) { return work(unpack(edges[k], edges[k + 1])); });
   }
