@@ -70,6 +70,8 @@ struct model {
 /// Fits a model, as the command `mle` does. See counting/data.hpp for sources of data.
 fit mle(const model& chosen, const data_source& data, const fit_options& options = {});
 
+// The next four read the table of families, in model/count_families.cpp.
+
 /// The model in a file, a built-in one, or one of a family by name, such as "rank:4x4:2".
 model open_model(const std::string& path_or_name);
 model open_model(const model_value& file);

@@ -1,9 +1,9 @@
-// Every family of models that `open_model` knows. A new one is a line in one of the two lists.
+// Every family of models that `counts::open_model` knows. A new one is a line in one of the two
+// lists.
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 
 #include "dnadice/counts/closed_form/closed_form.hpp"
@@ -123,43 +123,6 @@ model open_model(const std::string& path_or_name) {
   const bool bare_tree = is_newick(path_or_name) && !find_family(path_or_name);
   const std::string name = bare_tree ? "brownian:" + path_or_name : path_or_name;
   return find_family(name)->open(name);
-}
-
-data_source noting_records(const data_source& data, std::vector<std::string>& records) {
-  return [&](const tally& asked) {
-    table counted = data(asked);
-    records = counted.records;
-    return counted;
-  };
-}
-
-fit mle(const model& chosen, const data_source& data, const fit_options& options) {
-  std::vector<std::string> records;
-  fit result = chosen.fit(noting_records(data, records), options);
-  if (!records.empty()) result.details.push_back({"records", records});
-  if (result.critical && !options.list_points) result.critical->points.clear();
-  return result;
-}
-
-std::vector<std::size_t> numbers_in(std::string_view name) {
-  std::vector<std::size_t> numbers;
-  for (const char* at = name.begin() + family_of(name).size(); at != name.end();) {
-    std::uint32_t number = 0;
-    const auto [end, failure] = std::from_chars(at + 1, name.end(), number);
-    if (failure != std::errc() || (*at != ':' && *at != 'x')) {
-      const named_family* known = find_family(name);
-      throw usage_error("'{}' is not a model's name; expected one like {}", name,
-                        known ? known->example : "rank:4x4:2");
-    }
-    numbers.push_back(number);
-    at = end;
-  }
-  return numbers;
-}
-
-tally tally::for_outcomes(std::size_t outcomes) {
-  const std::size_t length = word_length(outcomes);
-  return length > 0 ? tally{unit::words, length} : tally();
 }
 
 }  // namespace dnadice::counts

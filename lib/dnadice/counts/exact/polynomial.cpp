@@ -66,10 +66,6 @@ std::size_t polynomial::variables() const { return data_->variables; }
 std::size_t polynomial::size() const { return fmpq_mpoly_length(data_->value, data_->ring); }
 int polynomial::degree() const { return fmpq_mpoly_total_degree_si(data_->value, data_->ring); }
 
-int polynomial::degree_in(std::size_t variable) const {
-  return fmpq_mpoly_degree_si(data_->value, variable, data_->ring);
-}
-
 std::vector<term> polynomial::terms() const {
   std::vector<term> result(size());
   std::vector<ulong> exponents(data_->width());

@@ -25,7 +25,6 @@ class polynomial {
   bool is_zero() const { return size() == 0; }
   /// The total degree; −1 for zero.
   int degree() const;
-  int degree_in(std::size_t variable) const;
   /// In lexicographic order, the leading term first.
   std::vector<term> terms() const;
 
