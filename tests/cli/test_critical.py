@@ -214,6 +214,26 @@ class Polynomials(FitTest):
             self.assert_close([height(fit["theta"])], [fit["log_likelihood"]], 1e-9)
             self.assertLessEqual(max(map(height, grid)), fit["log_likelihood"] + 1e-9)
 
+    def test_a_mixture_that_reaches_the_top_of_its_variety_needs_no_faces(self):
+        dice = {die: [f"{die}1", f"{die}2", f"(1 - {die}1 - {die}2)"] for die in "abcd"}
+        a, b, c, d = dice.values()
+        p = [f"w*{a[i]}*{b[j]} + (1-w)*{c[i]}*{d[j]}" for i in range(3) for j in range(3)]
+        names = ["w", *(name for die in dice.values() for name in die[:2])]
+        positive = [f"{side} >= 0" for die in dice.values() for side in die]
+        counts = [9, 2, 3, 1, 8, 2, 4, 1, 7]
+        mixture = self.parametrised(names, p, constraints=["0 <= w <= 1", *positive])
+        fit = self.fit(mixture, counts, "--bootstrap", 0)
+        self.assertEqual(fit["maximum"], "numerical")
+        self.assert_close(fit["p"], self.fit("rank:3x3:2", counts, "--bootstrap", 0)["p"], 1e-6)
+
+    def test_a_peak_below_the_top_of_its_variety_leaves_the_faces_to_search(self):
+        ellipse = ["9 + s^2", "3 + 2*s + 7*s^2", "3 - 2*s + 7*s^2"]
+        _, lower = maxima(self.fit(self.parametrised("s", ellipse), [10, 11, 9], "--all"))
+        limits = [f"{-k - 3} <= s <= {k}/9" for k in range(4)]
+        fit = self.fit(self.parametrised("s", ellipse, constraints=limits), [10, 11, 9])
+        self.assert_close([fit["log_likelihood"]], [lower])
+        self.assertIn("complete start", " ".join(fit["notes"]))
+
     def test_a_maximum_where_the_parameter_folds(self):
         fit = self.fit(self.parametrised("s", ["1 + s^2", "2", "1 + s^4"]), [1, 20, 1], "--all")
         self.assertEqual((fit["theta"], fit["maximum"]), ([0], "numerical"))
@@ -309,6 +329,14 @@ class Scattering(FitTest):
             self.assert_close(
                 sum(sorted(point["theta"] for point in fit["points"]), []), sum(published, [])
             )
+
+    def test_a_maximum_is_proved_only_with_a_certificate(self):
+        # The last minor is x2 − x1. Its weight u parts the two from 1/2 by sqrt(u)/2.
+        fit = self.fit("cegm:2:5", [1, 1, 1, 1, "1e-20"])
+        self.assertEqual(fit["maximum"], "proved")
+        self.assertLess(abs(fit["p"][4] / 5e-11 - 1), 0.01)
+        # Here 1 − x2 is about 5e-19, and no double is within 1% of that.
+        self.assertEqual(self.fit("cegm:2:5", [1, 1, 1, "1e-18", 1])["maximum"], "numerical")
 
     def test_factorials(self):
         for m in range(4, 11):

@@ -1,5 +1,7 @@
 """Linear Gaussian models: their degrees, their fits, and the trees and tables that they read."""
 
+import itertools
+import math
 import random
 
 from fits import FitTest
@@ -10,6 +12,22 @@ TWO_PEAKS = [42, -4, 35, -4, 263, 290, 35, 290, 362]
 
 def table(rows, separator="\t"):
     return "".join(separator.join(map(str, row)) + "\n" for row in rows)
+
+
+def climb_by_branches(seen, clades):
+    """log det K − tr(SK) after giving each branch in turn its best length, from K = I."""
+    cells = list(itertools.product(range(len(seen)), repeat=2))
+    k = {(i, j): float(i == j) for i, j in cells}
+    lengths, log_det = [float(len(clade) == 1) for clade in clades], 0
+    for branch, clade in list(enumerate(clades)) * 300:
+        column = [sum(k[i, j] for j in clade) for i in range(len(seen))]
+        own = sum(column[i] for i in clade)
+        observed = sum(column[i] * seen[i][j] * column[j] for i, j in cells)
+        step = max((observed - own) / own**2, -lengths[branch])
+        lengths[branch] += step
+        log_det -= math.log1p(step * own)
+        k = {(i, j): k[i, j] - step * column[i] * column[j] / (1 + step * own) for i, j in cells}
+    return log_det - sum(seen[i][j] * k[i, j] for i, j in cells)
 
 
 class Degrees(FitTest):
@@ -53,6 +71,19 @@ class Fits(FitTest):
         fit = self.fit(STAR, [2, -1, 0, -1, 3, 0, 0, 0, 5])
         self.assert_close(fit["theta"], [2, 3, 5, 0])
         self.assertEqual((fit["boundary"], fit["maximum"]), (["root >= 0"], "numerical"))
+
+    def test_the_best_face_is_where_a_climb_by_branches_ends(self):
+        clades = [[0], [1], [0, 1], [2], [3], [2, 3], [0, 1, 2, 3]]
+        rng = random.Random(3)
+        zeros = set()
+        for _ in range(8):
+            samples = [[rng.randint(-9, 9) for _ in "ABCD"] for _ in range(7)]
+            fit = self.fit_file("brownian:((A,B),(C,D));", "-", stdin=table(samples))
+            self.assertEqual(fit["maximum"], "numerical")
+            zeros.add(len(fit.get("boundary", [])))
+            peak = climb_by_branches(fit["sample_covariance"], clades)
+            self.assert_close([fit["objective"]], [peak], 1e-8)
+        self.assertGreaterEqual(max(zeros), 3)
 
     def test_a_markov_chain_keeps_the_covariances_of_neighbours(self):
         fit = self.fit(self.chain(), [4, 1, 2, 1, 3, 2, 2, 2, 5])

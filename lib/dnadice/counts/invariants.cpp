@@ -71,7 +71,7 @@ std::size_t reachable_degree(description& result, std::size_t wanted, double mos
   return degree;
 }
 
-void add_sampled_invariants(
+std::vector<polynomial> add_sampled_invariants(
     description& result, std::size_t degree, std::size_t numbers,
     const std::function<rational_vector(const rational_vector&)>& point_for) {
   constexpr std::size_t spare_points = 8;
@@ -97,6 +97,7 @@ void add_sampled_invariants(
       result.invariants.push_back(known.back().to_string(variables_for(result.outcomes)));
     }
   }
+  return known;
 }
 
 }  // namespace dnadice::counts

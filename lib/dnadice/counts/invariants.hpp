@@ -19,10 +19,11 @@ term as_term(const rational& coefficient, const monomial& product, std::size_t v
 /// where it is recorded.
 std::size_t reachable_degree(description& result, std::size_t wanted, double most);
 
-/// Adds a least set of homogeneous polynomials that generates the invariants up to a degree, or up
-/// to the highest degree that has a few hundred monomials. They are found as the exact relations
-/// among the monomials at points of the model, which `point_for` makes from random whole numbers.
-void add_sampled_invariants(
+/// Adds and returns a least set of homogeneous polynomials that generates the invariants up to a
+/// degree, or up to the highest degree that has a few hundred monomials. They are found as the
+/// exact relations among the monomials at points of the model, which `point_for` makes from random
+/// whole numbers.
+std::vector<polynomial> add_sampled_invariants(
     description& result, std::size_t degree, std::size_t numbers,
     const std::function<rational_vector(const rational_vector&)>& point_for);
 

@@ -66,6 +66,34 @@ objective gaussian_objective(const gaussian_model& model, circuit& graph, const 
   return made;
 }
 
+std::vector<rational> exact_pivots(rational_vector entries, std::size_t size) {
+  return sweep(entries, size, [](const rational& a) { return a.is_zero() ? a : 1 / a; });
+}
+
+landscape landscape_of(const gaussian_model& model);
+
+/// A face is empty if a pivot is 0 at a random point of it, and so at all.
+std::optional<landscape> face_of(const gaussian_model& model, std::uint64_t zeros) {
+  gaussian_model rest = model;
+  rest.basis.clear();
+  std::string about = "the critical points where";
+  homotopy::random_source random(1);
+  rational_vector entries(packed(model.size(), 0));
+  for (std::size_t a = 0; a < model.basis.size(); ++a) {
+    if ((zeros >> a & 1) != 0) {
+      about += fmt::format(" {} =", model.parameters[a]);
+      continue;
+    }
+    const rational_vector own = lower_triangle(rest.basis.emplace_back(model.basis[a]));
+    const rational weight = static_cast<std::int64_t>(random.uniform(1e3, 1e9));
+    for (std::size_t at = 0; at < entries.size(); ++at) entries[at] += weight * own[at];
+  }
+  if (std::ranges::any_of(exact_pivots(entries, model.size()), &rational::is_zero)) return {};
+  landscape land = landscape_of(rest);
+  land.about = about + " 0";
+  return land;
+}
+
 landscape landscape_of(const gaussian_model& model) {
   const std::size_t size = model.size(), dimension = model.basis.size();
   landscape land{
@@ -74,7 +102,7 @@ landscape landscape_of(const gaussian_model& model) {
       .shape = {.theta = dimension, .p = size, .constraints = model.is_nonnegative ? dimension : 0},
       .build = std::bind_front(gaussian_objective, model),
       .is_concave = model.is_concentration,
-      .is_coercive = !model.is_concentration};
+      .face = std::bind_front(face_of, model)};
   std::vector<double> columns, identity;
   for (std::size_t at = 0; at < size * size; ++at) {
     identity.push_back(at / size == at % size);
@@ -107,9 +135,7 @@ void add_matrices(fit& result, const gaussian_model& model) {
 }
 
 void check_moments(const gaussian_model& model, const moments& given, const std::string& source) {
-  rational_vector entries = lower_triangle(given.covariance);
-  const auto pivots =
-      sweep(entries, model.size(), [](const rational& a) { return a.is_zero() ? a : 1 / a; });
+  const auto pivots = exact_pivots(lower_triangle(given.covariance), model.size());
   const rational least = std::ranges::min(pivots);
   if (least.sign() < 0) {
     throw error("{}: the matrix is not positive semidefinite, so it is no covariance matrix",
@@ -135,12 +161,14 @@ fit fit_gaussian(const gaussian_model& model, const data_source& source,
   const scaled_data scaled = scale_exactly(lower_triangle(given.covariance));
   const double unit = model.is_concentration ? scaled.factor : 1 / scaled.factor;
   const double shift = size * std::log(scaled.factor);
-  const landscape land = landscape_of(model);
+  landscape land = landscape_of(model);
+  const bool is_singular = rank(given.covariance) < model.size();
+  if (is_singular) land.face = {};
   const sample seen{scaled.values,
                     std::vector<double>(model.size(), model.is_concentration ? 1 : -1)};
   fit result{.dimension = model.basis.size()};
   const candidate best = maximise(land, seen, options, result);
-  if (!best.is_certified() && rank(given.covariance) < model.size()) {
+  if (!best.is_certified() && is_singular) {
     throw error(
         "{}: the sample covariance is singular, and no maximum was found; give more samples",
         data.source);

@@ -1,7 +1,9 @@
 #include "dnadice/counts/critical/landscape.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "dnadice/counts/statistics.hpp"
@@ -22,8 +24,7 @@ classified_points critical_points_of(const landscape& land, const sample& given,
   const homotopy::compiled_family system(lagrange_equations(land, given.weights, wanted));
   return solve_and_classify(
       system, land.shape, parameters_of(system, given), given.weights, options,
-      wanted == reach::faces ? "the critical points of every face of the domain"
-                             : "the critical points");
+      wanted == reach::faces ? "the critical points of every face of the domain" : land.about);
 }
 
 /// A search that may add candidates, and makes no claim to be complete.
@@ -69,48 +70,114 @@ struct global_search {
   std::optional<candidate> best = {};
   homotopy::evidence complete = homotopy::evidence::none;
   bool was_too_large = false;
+  bool meets_enclosure = false;  ///< Whether `best` is as high as the landscape's enclosure gets.
 };
 
-/// Whether the best critical point of all is a certified one that meets the constraints.
-bool holds_highest_point(const classified_points& inside) {
-  const auto best = best_of(inside.candidates);
-  return best && best->is_certified() &&
-         std::ranges::none_of(inside.critical.points, [&](const auto& each) {
-           return each.log_likelihood && beats(*each.log_likelihood, best->objective);
-         });
+/// Without the constraints, of a landscape whose maximum is then at a critical point.
+double highest_of(const classified_points& found) {
+  double highest = found.critical.complete == completeness::no ? HUGE_VAL : -HUGE_VAL;
+  for (const critical_point& each : found.critical.points)
+    highest = std::max(highest, each.log_likelihood.value_or(-HUGE_VAL));
+  return highest;
+}
+
+/// Branch and bound: a face is no higher than its span without the constraints, so the search goes
+/// on to a smaller face only if each that holds it might still beat the best point.
+homotopy::evidence search_faces(const landscape& land, const sample& given, fit_options options,
+                                double highest, const std::optional<candidate>& local,
+                                std::vector<candidate>& candidates) {
+  homotopy::evidence complete = homotopy::evidence::bound;
+  std::map<std::uint64_t, double> open{{0, highest}};
+  while (!open.empty()) {
+    const auto best = best_of(candidates);
+    std::erase_if(open, [&](const auto& face) {
+      return face.second == -HUGE_VAL || (local && face.second < local->objective - 1e-6) ||
+             (best && best->is_certified() && !beats(face.second, best->objective));
+    });
+    std::map<std::uint64_t, std::size_t> open_sides;
+    for (const auto& [zeros, height] : open) {
+      for (std::size_t j = 0; j < land.variables; ++j) {
+        if ((zeros >> j & 1) == 0) ++open_sides[zeros | std::uint64_t{1} << j];
+      }
+    }
+    open.clear();
+    for (const auto& [zeros, sides] : open_sides) {
+      const auto face =
+          std::cmp_equal(sides, std::popcount(zeros)) ? land.face(zeros) : std::nullopt;
+      if (!face) continue;
+      classified_points found = critical_points_of(*face, given, reach::inside, options);
+      options.most_points -=
+          std::min<std::uint64_t>(options.most_points, found.critical.complex + 1);
+      open[zeros] = highest_of(found);
+      complete = std::min(complete, found.complete);
+      for (candidate& each : found.candidates) {
+        for (std::size_t j = 0; j < land.variables; ++j) {
+          if ((zeros >> j & 1) != 0) each.theta.insert(each.theta.begin() + j, 0);
+        }
+        each.constraints = each.theta;
+        candidates.push_back(std::move(each));
+      }
+    }
+  }
+  return complete;
 }
 
 global_search search_globally(const landscape& land, const sample& given, fit_options options,
-                              bool may_give_up, fit& result) {
+                              const std::optional<candidate>& local, fit& result);
+
+/// Whether no point of the landscape's enclosure beats this one, so that no face need be searched.
+bool tops_enclosure(const landscape& land, const sample& given, fit_options options,
+                    const candidate& local) {
+  const auto enclosure = land.enclosure();
+  if (!enclosure) return false;
+  options.all = false;
+  fit unused;
+  const global_search found = search_globally(*enclosure, given, options, local, unused);
+  return found.best && found.complete != homotopy::evidence::none &&
+         !beats(found.best->objective - 1e-10, local.objective);
+}
+
+/// It may give up if there is a `local` maximum to fall back on.
+global_search search_globally(const landscape& land, const sample& given, fit_options options,
+                              const std::optional<candidate>& local, fit& result) {
   global_search made;
   std::vector<candidate> candidates;
   const std::uint64_t quick = std::min(options.most_points, quick_uncounted_points);
-  if (!options.all && may_give_up) {
+  if (!options.all && local) {
     if (land.variables > quick_variables) return {.was_too_large = true};
     options.most_points = quick;
   }
+  made.meets_enclosure = land.enclosure && local &&
+                         std::ranges::count(local->constraints, 0) == 0 &&
+                         tops_enclosure(land, given, options, *local);
   try {
-    bool needs_faces = land.shape.constraints > 0;
-    if (options.all || !needs_faces || land.is_coercive) {
+    double highest = HUGE_VAL;
+    const bool needs_faces = land.shape.constraints > 0 && !made.meets_enclosure;
+    if (options.all || !needs_faces || land.face) {
       classified_points inside = critical_points_of(land, given, reach::inside, options);
-      if (land.is_coercive && holds_highest_point(inside)) needs_faces = false;
       candidates = std::move(inside.candidates);
       made.complete = inside.complete;
+      highest = highest_of(inside);
       adopt(result, std::move(inside), options);
     }
     if (needs_faces) {
       // Faces multiply the solutions, and their multipliers make each path dearer.
       if (options.all) options.most_points = std::max(quick, options.most_points / 100);
       options.all = false;
+    }
+    if (needs_faces && land.face) {
+      made.complete =
+          std::min(made.complete, search_faces(land, given, options, highest, local, candidates));
+    } else if (needs_faces) {
       const classified_points faces = critical_points_of(land, given, reach::faces, options);
       candidates.insert(candidates.end(), faces.candidates.begin(), faces.candidates.end());
       made.complete = faces.complete;
     }
-    if (land.may_fold) {
+    if (land.may_fold && !made.meets_enclosure) {
       std::ranges::move(search_folds(land, given, options.seed), std::back_inserter(candidates));
     }
   } catch (const homotopy::too_large& problem) {
-    if (options.all || (!may_give_up && candidates.empty())) refuse(problem, options.most_points);
+    if (options.all || (!local && candidates.empty())) refuse(problem, options.most_points);
     made.complete = homotopy::evidence::none;
     made.was_too_large = true;
   }
@@ -142,8 +209,7 @@ candidate maximise(const landscape& land, const sample& given, const fit_options
   const auto maximum =
       land.is_concave && local ? certified_maximum(land, given, *local) : std::nullopt;
   global_search found;
-  if (!maximum || options.all)
-    found = search_globally(land, given, options, local.has_value(), result);
+  if (!maximum || options.all) found = search_globally(land, given, options, local, result);
   if (maximum) {
     grade_maximum(result, completeness::proved,
                   "it is a certified critical point of a concave function");
@@ -159,6 +225,9 @@ candidate maximise(const landscape& land, const sample& given, const fit_options
   candidate best = local_wins ? *local : *found.best;
   if (!best.is_certified() && is_saturated(land, given, best)) {
     grade_maximum(result, completeness::numerical, "it is the observed distribution");
+  } else if (found.meets_enclosure) {
+    grade_maximum(result, completeness::numerical,
+                  "no distribution that meets the model's invariants fits better");
   } else if (found.was_too_large) {
     const bool is_limit = options.all || !local;
     grade_maximum(result, completeness::no,

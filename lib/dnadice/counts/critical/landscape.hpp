@@ -16,7 +16,8 @@ struct objective {
 /// a local search all follow from that.
 struct landscape {
   std::size_t variables = 0, data_size = 0;
-  layout shape = {};  ///< Its `theta` is the variables, or nothing.
+  std::string about = "the critical points";  ///< What its proofs are called.
+  layout shape = {};                          ///< Its `theta` is the variables, or nothing.
   std::function<objective(circuit&, const expressions& variables, const expressions& data)> build =
       {};
   /// Variables that p does not need, given the others; and those that the constraints do not need
@@ -26,8 +27,12 @@ struct landscape {
   std::optional<std::uint64_t> bound = {};
   bool bound_is_attained = false;
   bool is_concave = false;
-  /// Whether, without the constraints, the maximum is surely at a critical point.
-  bool is_coercive = false;
+  /// The landscape of the other variables when those of these bits are 0, unless its domain is
+  /// empty. Only where the constraints are the variables, and without them the maximum is surely at
+  /// a critical point.
+  std::function<std::optional<landscape>(std::uint64_t zeros)> face = {};
+  /// A landscape with the same data that holds every point of this one, if one is known.
+  std::function<std::optional<landscape>()> enclosure = {};
   /// Whether the maximum may lie where the variables fold onto the model, as s = 0 does for s².
   /// Such points are critical for all data, so monodromy does not reach them.
   bool may_fold = false;

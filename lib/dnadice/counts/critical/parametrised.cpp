@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "dnadice/counts/critical/polynomial_landscape.hpp"
+#include "dnadice/counts/invariants.hpp"
 #include "dnadice/support/error.hpp"
 
 namespace dnadice::counts::critical {
@@ -30,7 +31,30 @@ std::vector<std::size_t> redundant_variables(std::span<const polynomial> tops,
   return redundant;
 }
 
+/// The variety that the invariants of low degree cut out, if it is no larger than the model.
+std::optional<landscape> variety_of(std::span<const polynomial> p, std::size_t dimension) {
+  description scratch{};
+  polynomial_model variety;
+  variety.variables = variety.outcomes = scratch.outcomes = numbered("p", 0, p.size());
+  variety.equations = add_invariants(scratch, describe_options().degree, p);
+  const auto holds = [&](const polynomial& each) { return each.substitute(p).is_zero(); };
+  if (variety.equations.empty() || !std::ranges::all_of(variety.equations, holds)) return {};
+  polynomial_landscape land = implicit_landscape(variety);
+  if (land.dimension > dimension) return {};
+  land.about = "the critical points of the variety of the model's invariants";
+  return land;
+}
+
 }  // namespace
+
+std::vector<polynomial> add_invariants(description& into, std::size_t degree,
+                                       std::span<const polynomial> p) {
+  return add_sampled_invariants(into, degree, p[0].variables(), [&](const rational_vector& theta) {
+    rational_vector values;
+    for (const polynomial& each : p) values.push_back(each(theta));
+    return values;
+  });
+}
 
 polynomial_landscape parametrised_landscape(const polynomial_model& model) {
   polynomial_landscape land;
@@ -62,6 +86,10 @@ polynomial_landscape parametrised_landscape(const polynomial_model& model) {
         "distributions, each shown with one of its many sets of parameters.",
         land.variables, land.dimension));
   }
+  // Fewer constraints have so few faces that searching them costs no more.
+  constexpr std::size_t many_constraints = 8;
+  if (model.constraints.size() >= many_constraints && tops.size() <= quick_variables + 1)
+    land.enclosure = std::bind_front(variety_of, tops, land.dimension);
   land.build = [tops, total, constraints = model.constraints](
                    circuit& graph, const expressions& theta, const expressions& counts) {
     objective made{.weights = counts};

@@ -3,7 +3,6 @@
 
 #include "dnadice/counts/critical/families.hpp"
 #include "dnadice/counts/critical/polynomial_landscape.hpp"
-#include "dnadice/counts/invariants.hpp"
 #include "dnadice/counts/statistics.hpp"
 #include "dnadice/support/error.hpp"
 
@@ -110,13 +109,7 @@ description describe_polynomial(const polynomial_model& model, const describe_op
   for (const polynomial& each : model.equations) {
     made.invariants.push_back(each.to_string(model.outcomes));
   }
-  if (!model.implicit()) {
-    add_sampled_invariants(made, options.degree, land.variables, [&](const rational_vector& theta) {
-      rational_vector p;
-      for (const polynomial& each : model.p) p.push_back(each(theta));
-      return p;
-    });
-  }
+  if (!model.implicit()) add_invariants(made, options.degree, model.p);
   if (land.bound)
     made.details.push_back({"ml_degree_bound", static_cast<std::int64_t>(*land.bound)});
   find_ml_degree(made, land, options);

@@ -15,6 +15,10 @@ struct polynomial_landscape : landscape {
 polynomial_landscape parametrised_landscape(const polynomial_model& model);
 polynomial_landscape implicit_landscape(const polynomial_model& model);
 
+/// `add_sampled_invariants` of the outcomes `p`.
+std::vector<polynomial> add_invariants(description& into, std::size_t degree,
+                                       std::span<const polynomial> p);
+
 /// Moves a maximum that has no certificate onto the equations and constraints that it touches, in
 /// exact arithmetic. Beside a cusp they vanish in doubles at points far from the model.
 void move_onto_model(fit& result, const polynomial_model& model);
