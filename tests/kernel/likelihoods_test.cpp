@@ -31,6 +31,17 @@ struct problem {
   std::size_t columns = 3;
   std::vector<double> logarithms = {};
   std::vector<std::uint64_t> lengths = {};
+  /// If the rows repeat, each of them once, and which is at each position.
+  std::vector<double> table = {};
+  std::vector<std::int64_t> symbols = {};
+
+  void read_symbols() {
+    logarithms.clear();
+    for (const std::int64_t symbol : symbols) {
+      const auto own = std::span(table).subspan(symbol * columns, columns);
+      logarithms.insert(logarithms.end(), own.begin(), own.end());
+    }
+  }
 
   likelihood_matrix matrix() const { return {columns, logarithms, lengths}; }
 };
@@ -143,6 +154,27 @@ problem random_problem(std::size_t size, shape kind, std::vector<std::uint64_t> 
   return made;
 }
 
+/// Each state has a column of its own, and moves on to the next. Half have a further move or two.
+problem with_symbols(std::uint32_t size, std::size_t rows, std::vector<std::uint64_t> lengths,
+                     std::mt19937_64& random) {
+  const auto weight = [&] { return -0.1 - static_cast<double>(random() % 1000) / 1000; };
+  problem made{{}, size, {}, std::move(lengths)};
+  for (std::uint32_t i = 0; i < size; ++i) {
+    made.moves.columns.push_back(size - 1 - i);
+    made.moves.edges.push_back({outside, i, weight()});
+    made.moves.edges.push_back({i, (i + 1) % size, i % 4 == 1 ? 0 : weight()});
+    const auto further = static_cast<std::uint32_t>(i + 2 + random() % (size - 3));
+    if (i % 2 == 0) made.moves.edges.push_back({i, further % size, weight()});
+    if (i % 4 == 0) made.moves.edges.push_back({i, i, weight()});
+  }
+  made.table.resize(rows * size);
+  std::ranges::generate(made.table, weight);
+  made.symbols.resize(std::reduce(made.lengths.begin(), made.lengths.end()));
+  for (std::int64_t& symbol : made.symbols) symbol = random() % rows;
+  made.read_symbols();
+  return made;
+}
+
 void check_close(const std::vector<double>& found, const std::vector<double>& wanted,
                  double within) {
   REQUIRE(found.size() == wanted.size());
@@ -170,6 +202,11 @@ void check_problem(const problem& given) {
   }
   check_close(path.log_probabilities, best_scores, 1e-9);
   check_close(path_scores, best_scores, 1e-9);
+  std::vector<double> table_uses(given.table.size());
+  for (std::size_t at = 0; at < given.symbols.size() * given.columns; ++at) {
+    table_uses[given.symbols[at / given.columns] * given.columns + at % given.columns] +=
+        wanted.posteriors[at];
+  }
   for_all_targets([&] {
     CHECK((best_path(given.moves, given.matrix()).states == path.states));
     check_close(log_likelihoods(given.moves, given.matrix()), wanted.log_likelihoods, 1e-12);
@@ -177,6 +214,12 @@ void check_problem(const problem& given) {
     check_close(found.log_likelihoods, wanted.log_likelihoods, 1e-12);
     check_close(found.edge_uses, wanted.edge_uses, 1e-9);
     check_close(found.posteriors, wanted.posteriors, 1e-9);
+    if (given.symbols.empty()) return;
+    const state_expectation counted =
+        expect(given.moves, {given.columns, given.table, given.lengths, given.symbols});
+    check_close(counted.log_likelihoods, wanted.log_likelihoods, 1e-12);
+    check_close(counted.edge_uses, wanted.edge_uses, 1e-9);
+    check_close(counted.posteriors, table_uses, 1e-9);
   });
 }
 
@@ -200,6 +243,44 @@ TEST_CASE("long chains are joined from stretches, whether or not the automaton f
   }
 }
 
+TEST_CASE("states with columns of their own are counted in groups, on long chains and short") {
+  std::mt19937_64 random(5);
+  for (const std::size_t rows : {4, 30}) {
+    CAPTURE(rows);
+    check_problem(with_symbols(44, rows, {9000, 40, 1, 700, 3}, random));
+  }
+}
+
+TEST_CASE("counts are right however slowly the automaton forgets") {
+  std::mt19937_64 random(6);
+  // Two states that the letters hardly tell apart, but for the two ends of the chain.
+  for (const double change : {0.4, 0.05, 0.004, 1e-5}) {
+    for (const double contrast : {0.0, 0.02}) {
+      CAPTURE(change, contrast);
+      problem given{complete_automaton(std::vector{0.5, 0.5},
+                                       std::vector{1 - change, change, change, 1 - change}),
+                    2,
+                    {},
+                    {20'000},
+                    {-1, -1 - contrast, -1 - contrast, -1, -1, -4}};
+      given.symbols.resize(given.lengths[0]);
+      for (std::int64_t& symbol : given.symbols) symbol = random() % 2;
+      given.symbols.front() = given.symbols.back() = 2;
+      given.read_symbols();
+      check_problem(given);
+    }
+  }
+}
+
+TEST_CASE("a cycle with no way out is counted") {
+  std::mt19937_64 random(7);
+  problem given = with_symbols(12, 4, {50, 31}, random);
+  std::erase_if(given.moves.edges, [](const automaton::edge& own) {
+    return own.from != outside && own.to != (own.from + 1) % 12;
+  });
+  check_problem(given);
+}
+
 TEST_CASE("a block whose history is too large runs in windows") {
   std::mt19937_64 random(3);
   check_problem(random_problem(2600, shape::mixing, {256, 70}, random));
@@ -215,6 +296,15 @@ TEST_CASE("threads change no bit of the sparse schedule's results") {
                       best_path(given.moves, given.matrix()).states);
   };
   CHECK((results(1) == results(4)));
+
+  const problem counted = with_symbols(44, 30, {300'000, 10}, random);
+  const auto counts = [&](std::size_t threads) {
+    const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
+    const state_expectation found =
+        expect(counted.moves, {counted.columns, counted.table, counted.lengths, counted.symbols});
+    return std::tuple(found.log_likelihoods, found.edge_uses, found.posteriors);
+  };
+  CHECK((counts(1) == counts(4)));
 }
 
 TEST_CASE("a matrix of moves gives what its automaton does, with or without a schedule") {
@@ -258,6 +348,15 @@ TEST_CASE("impossible chains and malformed input are named") {
       "sequence 3 is impossible under the model: no path gets past position 701";
   CHECK_THROWS_WITH(best_path(given.moves, given.matrix()), message);
   CHECK_THROWS_WITH(expect(given.moves, given.matrix()), message);
+
+  std::mt19937_64 random(8);
+  problem counted = with_symbols(12, 5, {20'000}, random);
+  std::fill_n(counted.table.begin(), counted.columns, -HUGE_VAL);
+  std::ranges::replace(counted.symbols, 0, 1);
+  counted.symbols[12'000] = counted.symbols[17'000] = 0;
+  CHECK_THROWS_WITH(
+      expect(counted.moves, {counted.columns, counted.table, counted.lengths, counted.symbols}),
+      contains("past position 12001"));
 
   given.logarithms[0] = std::nan("");
   CHECK_THROWS_WITH(expect(given.moves, given.matrix()), contains("not a number"));

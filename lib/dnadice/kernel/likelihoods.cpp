@@ -157,7 +157,7 @@ class matrix_source {
 /// Also adds to `edge_uses`, unless that is empty.
 void run_posteriors(sparse_posteriors& passes, const sparse_trellis& graph, std::size_t columns,
                     std::span<double> posteriors, std::span<double> edge_uses) {
-  const state_sets sets(graph.moves().columns, columns);
+  const state_sets sets = passes.sets(graph.moves().columns, columns);
   const auto copy_rows = [&](const posterior_rows& rows) {
     rows.copy_to(&posteriors[rows.first * rows.sets]);
   };
@@ -237,19 +237,21 @@ state_expectation expect(const automaton& moves, const likelihood_matrix& letter
   in_pieces(letters.values.size(),
             [&](std::size_t, std::size_t end) { result.posteriors.resize(end); });
   source.naming_impossible_letters([&] {
-    sparse_posteriors passes(source.graph());
     const std::size_t columns = letters.columns;
     if (letters.rows.empty()) {
+      sparse_posteriors passes(source.graph());
       run_posteriors(passes, source.graph(), columns, result.posteriors, result.edge_uses);
+      result.log_likelihoods =
+          source.totals([&](std::size_t chain) { return passes.log_total(chain); });
     } else {
-      sparse_counts found = passes.counts();
-      result.edge_uses = std::move(found.edges);
+      sparse_expectation found = expect(source.graph());
+      result.edge_uses = std::move(found.counts.edges);
       for (std::size_t row = 0; row < result.posteriors.size() / columns; ++row)
-        std::copy_n(&found.tables[0][row * pitch_for(columns)], columns,
+        std::copy_n(&found.counts.tables[0][row * pitch_for(columns)], columns,
                     &result.posteriors[row * columns]);
+      result.log_likelihoods =
+          source.totals([&](std::size_t chain) { return found.log_totals[chain]; });
     }
-    result.log_likelihoods =
-        source.totals([&](std::size_t chain) { return passes.log_totals()[chain]; });
   });
   return result;
 }
@@ -262,7 +264,7 @@ std::vector<double> write_posteriors(const automaton& moves, const likelihood_ma
   return source.naming_impossible_letters([&] {
     sparse_posteriors passes(source.graph());
     run_posteriors(passes, source.graph(), letters.columns, posteriors, {});
-    return source.totals([&](std::size_t chain) { return passes.log_totals()[chain]; });
+    return source.totals([&](std::size_t chain) { return passes.log_total(chain); });
   });
 }
 

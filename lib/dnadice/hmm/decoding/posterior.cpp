@@ -41,8 +41,8 @@ void rows_by_edges(const model& hmm, const layout& job, std::span<const std::siz
   const sparse_trellis graph = compiled.weigh(hmm, {arithmetic::probability}, {}, count);
   std::vector<std::uint32_t> emitting(set_of.begin(), set_of.end());
   for (const std::uint32_t state : hmm.silent_states()) emitting[state] = UINT32_MAX;
-  const state_sets sets(emitting, count);
   sparse_posteriors passes(graph);
+  const state_sets sets = passes.sets(emitting, count);
   const std::vector<std::size_t> all = graph.blocks().all_blocks();
   // A task has enough letters to fill its lanes, however short the chains are.
   std::vector<std::size_t> firsts;

@@ -81,12 +81,8 @@ class window_search : public segment_search {
 run_moves::run_moves(const automaton& moves, const tags& all,
                      std::span<const std::uint64_t> shortest)
     : all(all), states(moves.size()) {
-  const std::vector<std::uint32_t> places(moves.size());
-  automaton unweighed = moves;
-  for (std::uint32_t& column : unweighed.columns)
-    column = column == automaton::no_column ? column : 0;
-  const edge_walk forward(unweighed, direction::forward, {arithmetic::tropical}, places, 0);
-  const edge_walk backward(unweighed, direction::backward, {arithmetic::tropical}, places, 0);
+  const edge_walk forward(moves, direction::forward, {arithmetic::tropical});
+  const edge_walk backward(moves, direction::backward, {arithmetic::tropical});
   const auto moves_into = [&](std::size_t state) {
     state_moves own{state, forward.log_start[state], backward.log_start[state]};
     const edge_walk::way_in& in = forward.ways_in[state];

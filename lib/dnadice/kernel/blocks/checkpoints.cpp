@@ -13,8 +13,9 @@ namespace dnadice {
 struct checkpoints::stretch {
   std::size_t first;  ///< In the direction of travel.
   std::size_t blocks;
-  std::vector<double> assumed;  ///< The entry that it last ran from; empty at a chain's start.
-  std::size_t repaired = 0;     ///< Blocks that it ran again.
+  std::vector<double> assumed;   ///< The entry that it last ran from; empty at a chain's start.
+  std::size_t repaired = 0;      ///< Blocks that it ran again.
+  double correction = HUGE_VAL;  ///< The distance of `assumed` from the entry before it.
 };
 
 checkpoints::checkpoints(block_recurrence recurrence, bool entries_only)
@@ -36,10 +37,21 @@ checkpoints::checkpoints(block_recurrence recurrence, bool entries_only)
   if (!std::ranges::is_sorted(parts, longer)) std::ranges::stable_sort(parts, longer);
   run_in_parallel(parts, false);
 
-  std::erase_if(parts, [&](stretch* part) { return !adopt_true_entry(*part); });
-  run_in_parallel(parts, true);
+  // A repair that never meets changes the entry of the next stretch.
+  const auto converges = [&](stretch& part) {
+    if (part.assumed.empty() || !recurrence_.distance) return true;
+    const double before = part.correction;
+    part.correction = recurrence_.distance(part.assumed.data(), entry(part.first));
+    return part.correction < before / 8;
+  };
+  std::vector<stretch*> wrong;
+  do {
+    wrong = parts;
+    std::erase_if(wrong,
+                  [&](stretch* part) { return !converges(*part) || !adopt_true_entry(*part); });
+    run_in_parallel(wrong, true);
+  } while (recurrence_.distance && !wrong.empty());
 
-  // A repair that never met has changed the entry of the next stretch.
   for (stretch& part : stretches) {
     if (adopt_true_entry(part)) run(std::array{&part}, true);
     longest_repair_ = std::max(longest_repair_, part.repaired);

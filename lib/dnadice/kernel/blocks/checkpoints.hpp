@@ -24,6 +24,9 @@ struct block_recurrence {
   const double* guess;   ///< One that favours no state; null if guessing is known to be futile.
   /// Whether two vectors differ by rounding at most.
   std::function<bool(const double*, const double*)> agree;
+  /// How far apart they are. With it, repairs are repeated side by side while they converge. That
+  /// pays where one lane costs as much as all.
+  std::function<double(const double*, const double*)> distance = {};
   /// Carries a vector for each lane across its block, and divides it by its largest weight. The
   /// logarithm of that weight is the lane's gain.
   std::function<void(std::span<const std::size_t> blocks, double* vectors, double* gains)> advance;

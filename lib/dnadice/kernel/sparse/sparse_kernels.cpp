@@ -48,10 +48,11 @@ const sparse_kernels& sparse_kernels_for(arithmetic math) {
 void take_exponentials(std::span<double> vector) { HWY_DYNAMIC_DISPATCH(exp_in_place)(vector); }
 void take_logarithms(std::span<double> vector) { HWY_DYNAMIC_DISPATCH(log_in_place)(vector); }
 
-state_sets::state_sets(std::span<const std::uint32_t> set_of, std::size_t count) {
+state_sets::state_sets(const edge_walk& walk, std::span<const std::uint32_t> set_of,
+                       std::size_t count) {
   std::vector<std::vector<std::uint32_t>> sets(count);
   for (std::size_t state = 0; state < set_of.size(); ++state) {
-    if (set_of[state] < count) sets[set_of[state]].push_back(state * most_lanes);
+    if (set_of[state] < count) sets[set_of[state]].push_back(walk.place_of[state]);
   }
   for (const std::vector<std::uint32_t>& own : sets) {
     if (own.size() > 1) {

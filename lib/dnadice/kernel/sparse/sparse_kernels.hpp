@@ -11,13 +11,6 @@ namespace dnadice {
 
 // Every vector here holds `most_lanes` numbers for each state, one for each block.
 
-/// Where a table lies in memory, and in a row of emissions.
-struct table_layout {
-  std::size_t columns;
-  std::size_t pitch;  ///< From row to row. `most_lanes` numbers may be touched after the last.
-  std::size_t place;
-};
-
 inline constexpr std::size_t few_symbols = 4;
 
 /// The letters that the lanes read.
@@ -34,9 +27,11 @@ struct lane_letters {
 /// A walk's weights, in one arithmetic.
 struct walk_weights {
   const double* arcs;
-  const double* start;
+  const double* start;  ///< In the order of a vector, as is `finish`.
+  const double* finish;
   const double* const* tables;
-  const double* first_columns;  ///< The first `few_symbols` rows of the first table, transposed.
+  /// For each target that reads the first table, its weights of the first `few_symbols` symbols.
+  const double* picks;
 };
 
 /// The working memory of `advance`.
@@ -57,19 +52,19 @@ struct state_sets {
   std::vector<std::uint32_t> sizes;    ///< Of the sets with several members.
   std::vector<std::uint32_t> members;  ///< Their places, set after set.
 
-  /// State j is in the set `set_of[j]`, if that is below `count`.
-  state_sets(std::span<const std::uint32_t> set_of, std::size_t count);
+  state_sets(const edge_walk& walk, std::span<const std::uint32_t> set_of, std::size_t count);
 };
 
 /// The working memory of `share_back`.
 struct share_state {
-  double* posteriors;  ///< Of the states after the step, and afterwards of those before.
-  double* spare;
+  double* posteriors;     ///< Of the states after the step, and afterwards of those before.
+  double* spare;          ///< Starts as zeros.
   const double* history;  ///< The row after the step.
   const state_sets* sets;
   double* sums;               ///< If not null, takes a row of the sets for each step.
   double* const* table_uses;  ///< If not null, the sets are the columns, and are added to these.
-  double* arc_uses;           ///< May be null.
+  double* arc_uses;           ///< May be null. Links are left out.
+  double* arc_totals;         ///< Further uses of each arc, already summed over the lanes.
   double* starts;             ///< Grows by the posteriors of the chains' first letters.
 };
 

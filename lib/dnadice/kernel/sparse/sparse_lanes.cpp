@@ -8,7 +8,7 @@
 namespace dnadice {
 
 sparse_lanes& sparse_lanes::load(const sparse_trellis& graph, direction way,
-                                 std::span<const std::size_t> blocks) {
+                                 std::span<const std::size_t> blocks, std::size_t lead_in) {
   thread_local sparse_lanes own;
   const block_list& all = graph.blocks();
   own.graph_ = &graph;
@@ -16,12 +16,25 @@ sparse_lanes& sparse_lanes::load(const sparse_trellis& graph, direction way,
   own.way_ = way;
   own.size_ = blocks.size();
   own.width_ = (graph.moves().size() + 1) * most_lanes;
+  std::array<std::uint64_t, most_lanes> firsts{};
   for (std::size_t lane = 0; lane < most_lanes; ++lane) {
     const bool used = lane < blocks.size();
     own.blocks_[lane] = used ? blocks[lane] : 0;
     own.steps_[lane] = used ? all[blocks[lane]].steps : 0;
     own.starting_[lane] = used && all.starts_chain(blocks[lane], way) ? 1 : 0;
     own.ending_[lane] = used && all.ends_chain(blocks[lane], way);
+    if (!used) continue;
+    const auto& given = all[blocks[lane]];
+    firsts[lane] = given.first;
+    if (lead_in == 0) continue;
+    const chain_span& chain = graph.source().chains[given.chain];
+    const std::uint64_t end = given.first + given.letters;
+    const std::uint64_t room =
+        way == direction::forward ? given.first - chain.first : chain.first + chain.length - end;
+    own.steps_[lane] = std::min<std::uint64_t>(lead_in, room);
+    own.starting_[lane] = room <= lead_in ? 1 : 0;
+    own.ending_[lane] = false;
+    firsts[lane] = way == direction::forward ? given.first - own.steps_[lane] : end;
   }
   // An odd number of cache lines keeps the lanes' symbols in different sets of the cache.
   own.pitch_ = (own.steps() / 16 + 1) * 16 | 16;
@@ -29,8 +42,7 @@ sparse_lanes& sparse_lanes::load(const sparse_trellis& graph, direction way,
   for (std::size_t at = 0; at < graph.tables().size() * most_lanes; ++at) {
     const std::size_t lane = at % most_lanes;
     const std::span<std::uint32_t> symbols(&own.symbols_[at * own.pitch_], own.steps_[lane]);
-    if (lane < blocks.size())
-      graph.source().read(at / most_lanes, all[blocks[lane]].first, symbols);
+    if (lane < blocks.size()) graph.source().read(at / most_lanes, firsts[lane], symbols);
     if (way == direction::backward) std::ranges::reverse(symbols);
     std::fill_n(symbols.data() + symbols.size(), own.steps() - symbols.size(), 0);
   }
@@ -81,13 +93,13 @@ bool sparse_lanes::enter(const std::function<const double*(std::size_t)>& entry)
   state_ = {vector, vector + width_, vector + 3 * width_, scales_.data(), nullptr, nullptr};
   scales_.fill(0);
   std::fill_n(vector, width_, -HUGE_VAL);
-  std::fill_n(state_.spare + width_ - most_lanes, most_lanes, math_.zero());
   bool in_range = true;
   for (std::size_t lane = 0; lane < size_; ++lane) {
     const double* given = entry(lane);
-    for (std::size_t at = lane; at < width_ - most_lanes; at += most_lanes, ++given) {
-      vector[at] = *given;
-      in_range = in_range && (*given > least_exponent || std::isinf(*given));
+    for (double* at = vector + lane; const std::uint32_t state : walk_->order) {
+      *at = given[state];
+      in_range = in_range && (*at > least_exponent || std::isinf(*at));
+      at += most_lanes;
     }
   }
   if (math_.kind != arithmetic::probability) return true;
@@ -149,7 +161,7 @@ void sparse_lanes::leave() {
   if (scaled) take_logarithms({raw_exits, states * most_lanes});
   for (std::size_t lane = 0; lane < size_; ++lane) {
     const std::span<double> vector(&exits_[lane * states], states);
-    for (std::size_t j = 0; j < states; ++j) vector[j] = raw_exits[j * most_lanes + lane];
+    for (std::size_t j = 0; j < states; ++j) vector[j] = raw_exits[walk_->place_of[j] + lane];
     const double largest = std::ranges::max(vector);
     gains_[lane] =
         largest + raw_exits[states * most_lanes + lane] * (scaled ? std::numbers::ln2 : 1);

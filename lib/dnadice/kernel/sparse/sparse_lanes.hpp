@@ -16,8 +16,10 @@ class sparse_lanes {
   enum keeping : std::uint8_t { nothing, choices, history };
 
   /// Starts on `blocks`, at most one for each lane, in buffers that belong to the calling thread.
+  /// With `lead_in`, a lane takes that many letters before its block instead, or as many as there
+  /// are.
   static sparse_lanes& load(const sparse_trellis& graph, direction way,
-                            std::span<const std::size_t> blocks);
+                            std::span<const std::size_t> blocks, std::size_t lead_in = 0);
 
   std::size_t size() const { return size_; }
   std::size_t block(std::size_t lane) const { return blocks_[lane]; }

@@ -122,7 +122,7 @@ bool sparse_path::mend(std::size_t block) {
 void sparse_path::trace(const sparse_lanes& lanes) {
   const edge_walk& walk = graph_->walk(direction::forward);
   const edge_walk::way_in* const ways_in = walk.ways_in.data();
-  const std::uint32_t* const sources = walk.sources.data();
+  const std::uint16_t* const sources = walk.source_states.data();
   std::array<std::size_t, most_lanes> current{};
   std::array<std::uint16_t*, most_lanes> paths{};
   for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
@@ -139,10 +139,10 @@ void sparse_path::trace(const sparse_lanes& lanes) {
       while (ways_in[state].silent) [[unlikely]] {
         silent_visits_[lanes.block(lane)].push_back(
             {static_cast<std::uint16_t>(step), static_cast<std::uint16_t>(state)});
-        state = sources[best_arc(ways_in[state], choices, lane)] / most_lanes;
+        state = sources[best_arc(ways_in[state], choices, lane)];
       }
       paths[lane][step] = state;
-      current[lane] = sources[best_arc(ways_in[state], choices, lane)] / most_lanes;
+      current[lane] = sources[best_arc(ways_in[state], choices, lane)];
     }
   }
   for (std::size_t lane = 0; lane < lanes.size(); ++lane)
@@ -167,22 +167,23 @@ void sparse_path::count_block(std::size_t block, sparse_counts& counts) const {
       move_to(visit->state);
   }
   std::vector<std::uint32_t> symbols(path.size());
-  for (std::size_t table = 0, first_column = 0; table < counts.tables.size(); ++table) {
+  for (std::size_t table = 0; table < counts.tables.size(); ++table) {
     const table_layout& layout = graph_->tables()[table];
     graph_->source().read(table, graph_->blocks()[block].first, symbols);
     for (std::size_t t = 0; t < path.size(); ++t) {
-      const std::size_t column = graph_->moves().columns[path[t]] - first_column;
+      const std::size_t column =
+          (graph_->places()[graph_->moves().columns[path[t]]] - layout.place) / most_lanes;
       if (column < layout.columns) ++counts.tables[table][symbols[t] * layout.pitch + column];
     }
-    first_column += layout.columns;
   }
 }
 
 sparse_counts sparse_path::counts() const {
   sparse_counts found =
-      count_in_tasks(*graph_, [&](std::span<const std::size_t> blocks, sparse_counts& own) {
-        for (const std::size_t block : blocks) count_block(block, own);
-      });
+      count_in_tasks(*graph_, counting_tasks(*graph_),
+                     [&](std::span<const std::size_t> blocks, sparse_counts& own) {
+                       for (const std::size_t block : blocks) count_block(block, own);
+                     });
   const block_list& blocks = graph_->blocks();
   std::vector<double> firsts(graph_->moves().size());
   std::vector<double> lasts(firsts);
@@ -197,10 +198,7 @@ sparse_counts sparse_path::counts() const {
 
 sparse_expectation count_best_path(const sparse_trellis& graph) {
   const sparse_path path(graph);
-  sparse_expectation result{0, path.counts()};
-  for (std::size_t chain = 0; chain < graph.blocks().chain_count(); ++chain)
-    result.log_total += path.log_total(chain);
-  return result;
+  return {graph, path, path.counts()};
 }
 
 void walk_back(const sparse_trellis& graph, const checkpoints& forward,

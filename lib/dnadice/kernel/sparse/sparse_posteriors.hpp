@@ -2,10 +2,10 @@
 
 #include <array>
 #include <functional>
-#include <optional>
 #include <span>
 #include <vector>
 
+#include "dnadice/kernel/sparse/lead_ins.hpp"
 #include "dnadice/kernel/sparse/sparse_trellis.hpp"
 
 namespace dnadice {
@@ -32,28 +32,39 @@ class sparse_posteriors {
  public:
   explicit sparse_posteriors(const sparse_trellis& graph);
 
+  /// State j is in the set `set_of[j]`, if that is below `count`.
+  state_sets sets(std::span<const std::uint32_t> set_of, std::size_t count) const {
+    return {graph_->walk(direction::backward), set_of, count};
+  }
   /// Runs `blocks` on the calling thread. The rows of each come in order; the blocks do not.
   /// Adds the expected uses of the edges to `edge_uses`, unless that is empty.
   void run(std::span<const std::size_t> blocks, const state_sets& sets,
            const std::function<void(const posterior_rows&)>& visit,
            std::span<double> edge_uses = {});
-  /// Runs all blocks, for the expected number of uses of each weight.
-  sparse_counts counts();
 
-  /// The logarithm of each chain's total weight, once every block has been run.
-  const std::vector<double>& log_totals() const { return log_totals_; }
+  /// The logarithm of a chain's total weight, once all of its blocks have been run.
+  double log_total(std::size_t chain) const;
 
  private:
   class task;
+  friend sparse_expectation expect(const sparse_trellis& graph);
 
+  /// Takes guesses at the entries, and finds checkpoints in each direction that has none.
+  sparse_posteriors(const sparse_trellis& graph, block_entries forward, block_entries backward);
+  sparse_expectation count(const std::vector<std::vector<std::size_t>>& tasks);
   void report_impossible_letter() const;
 
   const sparse_trellis* graph_;
-  std::array<std::optional<checkpoints>, 2> checkpoints_;  ///< In each direction.
-  std::vector<double> log_totals_;
+  std::array<bool, 2> guessed_;  ///< In each direction.
+  std::array<block_entries, 2> entries_;
+  std::vector<double> gains_;  ///< Of each block.
 };
 
 /// The expected number of uses of each weight.
+///
+/// Counts can be thrown away, so they are first tried without checkpoints. A lane takes a stretch
+/// of blocks, each of which hands its last posteriors to the next. What else they need is guessed
+/// from lead-ins, and checked against what the neighbouring block finds.
 sparse_expectation expect(const sparse_trellis& graph);
 
 }  // namespace dnadice

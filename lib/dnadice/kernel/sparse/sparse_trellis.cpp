@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <ranges>
 #include <utility>
 
@@ -47,27 +48,31 @@ sparse_trellis::sparse_trellis(automaton moves, std::vector<weight_table> tables
       given_(std::move(tables)),
       source_(&source),
       math_(math),
-      places_(lay_out_tables()),
-      walks_{edge_walk(moves_, direction::forward, math, places_, layouts_[0].columns),
-             edge_walk(moves_, direction::backward, math, places_, layouts_[0].columns)},
+      walks_{edge_walk(moves_, direction::forward, math),
+             edge_walk(moves_, direction::backward, math)},
       log_finish_{walks_[1].log_start, walks_[0].log_start},
       origin_(moves_.size(), -HUGE_VAL),
       guess_(moves_.size(), 0) {
   for (std::vector<double>& finish : log_finish_) {
     for (const std::uint32_t state : moves_.silent) finish[state] = -HUGE_VAL;
   }
+  lay_out_tables(job);
   cut_blocks(job, outputs);
 }
 
-std::vector<std::uint32_t> sparse_trellis::lay_out_tables() {
-  std::vector<std::uint32_t> places;
+// The columns are arranged for the direction in which the job does most.
+void sparse_trellis::lay_out_tables(chain_job job) {
   for (const weight_table& table : given_) {
     layouts_.push_back({table.columns, pitch_for(table.columns), row_size_});
-    for (std::size_t column = 0; column < table.columns; ++column)
-      places.push_back(row_size_ + column * most_lanes);
+    places_.resize(places_.size() + table.columns);
     row_size_ += whole_packs(table.columns) * most_lanes;
   }
-  return places;
+  const bool backward =
+      job == chain_job::counts || job == chain_job::marginals || job == chain_job::letter_by_letter;
+  // A first table of few rows is mostly picked from, which squares would only interrupt.
+  const bool few_rows = given_[0].weights.size() <= 4 * few_symbols * given_[0].columns;
+  walks_[backward ? 1 : 0].place_columns(moves_, layouts_, places_, few_rows ? 1 : 0);
+  walks_[backward ? 0 : 1].place_columns(moves_, layouts_, places_, std::nullopt);
 }
 
 // Checkpoints take a vector for each block, so larger automata get longer blocks. So do best paths,
@@ -95,6 +100,12 @@ void sparse_trellis::cut_blocks(chain_job job, std::size_t outputs) {
   }
 }
 
+std::size_t sparse_trellis::table_entries() const {
+  std::size_t count = 0;
+  for (const weight_table& table : given_) count += table.weights.size();
+  return count;
+}
+
 std::vector<aligned_doubles> sparse_trellis::zero_tables() const {
   std::vector<aligned_doubles> tables(given_.size());
   for (std::size_t k = 0; k < given_.size(); ++k)
@@ -102,30 +113,52 @@ std::vector<aligned_doubles> sparse_trellis::zero_tables() const {
   return tables;
 }
 
-void sparse_trellis::convert(arithmetic in, converted& result) const {
-  for (std::size_t way = 0; way < 2; ++way) {
-    for (const double weight : walks_[way].log_weights)
-      result.arcs[way].push_back(convert_weight(weight, true, in));
-    for (const double weight : walks_[way].log_start)
-      result.start[way].push_back(convert_weight(weight, true, in));
+void sparse_trellis::restore_columns(std::vector<aligned_doubles>& tables) const {
+  std::vector<double> row;
+  for (std::size_t k = 0, first_column = 0; k < tables.size(); ++k) {
+    const auto [columns, pitch, place] = layouts_[k];
+    const auto places = std::span(places_).subspan(first_column, columns);
+    first_column += columns;
+    if (std::ranges::is_sorted(places)) continue;
+    for (std::size_t at = 0; at + most_lanes < tables[k].size(); at += pitch) {
+      row.assign(&tables[k][at], &tables[k][at] + columns);
+      for (std::size_t column = 0; column < columns; ++column)
+        tables[k][at + column] = row[(places[column] - place) / most_lanes];
+    }
   }
+}
+
+void sparse_trellis::convert(arithmetic in, converted& result) const {
   result.tables = zero_tables();
-  for (std::size_t k = 0; k < given_.size(); ++k) {
+  const std::uint32_t* places = places_.data();
+  for (std::size_t k = 0; k < given_.size(); places += given_[k++].columns) {
     const weight_table& table = given_[k];
     double* row = result.tables[k].data();
     result.table_data.push_back(row);
     for (std::size_t at = 0; at < table.weights.size(); row += layouts_[k].pitch) {
-      for (std::size_t column = 0; column < table.columns; ++column)
-        row[column] = convert_weight(table.weights[at++], table.logarithmic, in);
+      for (std::size_t column = 0; column < table.columns; ++column) {
+        row[(places[column] - layouts_[k].place) / most_lanes] =
+            convert_weight(table.weights[at++], table.logarithmic, in);
+      }
     }
   }
   const table_layout& first = layouts_[0];
-  result.first_columns.resize(first.columns * few_symbols);
-  for (std::size_t at = 0; at < std::min(given_[0].weights.size(), first.columns * few_symbols);
-       ++at) {
-    const std::size_t row = at / first.columns;
-    const std::size_t column = at % first.columns;
-    result.first_columns[column * few_symbols + row] = result.tables[0][row * first.pitch + column];
+  const std::size_t rows = std::min(given_[0].weights.size() / first.columns, few_symbols);
+  for (std::size_t way = 0; way < 2; ++way) {
+    const edge_walk& walk = walks_[way];
+    for (const double weight : walk.log_weights)
+      result.arcs[way].push_back(convert_weight(weight, true, in));
+    for (const std::uint32_t state : walk.order) {
+      result.start[way].push_back(convert_weight(walk.log_start[state], true, in));
+      result.finish[way].push_back(convert_weight(log_finish_[way][state], true, in));
+    }
+    result.picks[way].resize(walk.emitting_count * few_symbols);
+    for (std::size_t target = 0; target < walk.emitting_count; ++target) {
+      const std::size_t column = walk.columns[target] / most_lanes;
+      for (std::size_t row = 0; row < rows && column < first.columns; ++row)
+        result.picks[way][target * few_symbols + row] =
+            result.tables[0][row * first.pitch + column];
+    }
   }
 }
 
@@ -133,18 +166,26 @@ walk_weights sparse_trellis::weights(direction way, arithmetic in) const {
   converted& own = converted_[in.kind == arithmetic::probability ? 0 : 1];
   std::call_once(own.once, [&] { convert(in, own); });
   const auto side = static_cast<std::size_t>(way);
-  return {own.arcs[side].data(), own.start[side].data(), own.table_data.data(),
-          own.first_columns.data()};
+  return {own.arcs[side].data(), own.start[side].data(), own.finish[side].data(),
+          own.table_data.data(), own.picks[side].data()};
+}
+
+// Every state must agree, however far behind it is, because it may win later.
+bool sparse_trellis::agree(const double* a, const double* b) const {
+  const bool exact = math_.kind == arithmetic::tropical;
+  return std::equal(a, a + moves_.size(), b, [&](double x, double y) {
+    return x == y || (!exact && std::abs(x - y) < 4e-12 + 1e-14 * std::abs(x));
+  });
 }
 
 block_recurrence sparse_trellis::recurrence(direction way,
                                             std::function<void(sparse_lanes&)> traced) const {
-  // Every state must agree, however far behind it is, because it may win later.
-  const auto agree = [size = moves_.size(), exact = math_.kind == arithmetic::tropical](
-                         const double* a, const double* b) {
-    return std::equal(a, a + size, b, [&](double x, double y) {
-      return x == y || (!exact && std::abs(x - y) < 4e-12 + 1e-14 * std::abs(x));
-    });
+  const auto distance = [size = moves_.size()](const double* a, const double* b) {
+    double largest = 0;
+    for (std::size_t j = 0; j < size; ++j) {
+      if (std::isfinite(a[j] - b[j])) largest = std::max(largest, std::abs(a[j] - b[j]));
+    }
+    return largest;
   };
   return {.blocks = &blocks_,
           .way = way,
@@ -155,19 +196,20 @@ block_recurrence sparse_trellis::recurrence(direction way,
           .keeps_last_exits = false,
           .origin = origin_.data(),
           .guess = guess_.data(),
-          .agree = agree,
-          .advance = [this, way, traced = std::move(traced)](auto blocks, double* vectors,
-                                                             double* gains) {
-            sparse_lanes& lanes = sparse_lanes::load(*this, way, blocks);
-            const std::size_t size = moves_.size();
-            lanes.advance([&](std::size_t lane) { return vectors + lane * size; },
-                          traced ? sparse_lanes::choices : sparse_lanes::nothing);
-            for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
-              std::ranges::copy(lanes.exit(lane), vectors + lane * size);
-              gains[lane] = lanes.gain(lane);
-            }
-            if (traced) traced(lanes);
-          }};
+          .agree = [this](const double* a, const double* b) { return agree(a, b); },
+          .distance = distance,
+          .advance =
+              [this, way, traced = std::move(traced)](auto blocks, double* vectors, double* gains) {
+                sparse_lanes& lanes = sparse_lanes::load(*this, way, blocks);
+                const std::size_t size = moves_.size();
+                lanes.advance([&](std::size_t lane) { return vectors + lane * size; },
+                              traced ? sparse_lanes::choices : sparse_lanes::nothing);
+                for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
+                  std::ranges::copy(lanes.exit(lane), vectors + lane * size);
+                  gains[lane] = lanes.gain(lane);
+                }
+                if (traced) traced(lanes);
+              }};
 }
 
 void sparse_trellis::require_possible(const checkpoints& forward) const {
@@ -192,25 +234,34 @@ std::vector<double> log_totals(const sparse_trellis& graph) {
   return totals;
 }
 
+std::vector<std::vector<std::size_t>> counting_tasks(const sparse_trellis& graph,
+                                                     std::size_t least_blocks) {
+  // Each task clears and adds tables of its own, so it is given much more work than that.
+  const std::uint64_t task_cost = 4'000'000 + 200 * graph.table_entries();
+  std::uint64_t work = 0;
+  for (const chain_span& chain : graph.source().chains)
+    work += chain.length * (graph.moves().edges.size() + 32);
+  const std::size_t blocks = graph.blocks().block_count();
+  const std::size_t groups = (blocks + most_lanes - 1) / most_lanes;
+  const std::size_t most = std::clamp<std::size_t>(blocks / least_blocks, 2, 256);
+  std::vector<std::vector<std::size_t>> tasks(
+      std::min(groups, std::bit_floor(std::clamp<std::size_t>(work / task_cost, 1, most))));
+  for (std::size_t task = 0; task < tasks.size(); ++task) {
+    const std::size_t first = groups * task / tasks.size() * most_lanes;
+    tasks[task].resize(std::min(blocks, groups * (task + 1) / tasks.size() * most_lanes) - first);
+    std::iota(tasks[task].begin(), tasks[task].end(), first);
+  }
+  return tasks;
+}
+
 sparse_counts count_in_tasks(
-    const sparse_trellis& graph,
+    const sparse_trellis& graph, const std::vector<std::vector<std::size_t>>& tasks,
     const std::function<void(std::span<const std::size_t>, sparse_counts&)>& count) {
   const std::size_t edges = graph.moves().edges.size();
   sparse_counts total{std::vector<double>(edges), graph.zero_tables()};
-  // Each task clears and adds tables of its own, so it is given much more work than that.
-  std::uint64_t task_cost = 4'000'000;
-  for (const aligned_doubles& table : total.tables) task_cost += 200 * table.size();
-  std::uint64_t work = 0;
-  const std::vector<std::size_t> blocks = graph.blocks().all_blocks();
-  for (const std::size_t block : blocks) work += graph.blocks()[block].letters * (edges + 32);
-  const std::size_t groups = (blocks.size() + most_lanes - 1) / most_lanes;
-  const std::size_t tasks =
-      std::min(groups, std::bit_floor(std::clamp<std::size_t>(work / task_cost, 1, 256)));
-  parallel_in_order(tasks, [&](std::size_t task) {
-    const std::size_t first = groups * task / tasks * most_lanes;
-    const std::size_t end = std::min(blocks.size(), groups * (task + 1) / tasks * most_lanes);
+  parallel_in_order(tasks.size(), [&](std::size_t task) {
     sparse_counts own{std::vector<double>(edges), graph.zero_tables()};
-    count(std::span(blocks).subspan(first, end - first), own);
+    count(tasks[task], own);
     return [&total, own = std::move(own)] {
       std::ranges::transform(total.edges, own.edges, total.edges.begin(), std::plus());
       for (std::size_t k = 0; k < own.tables.size(); ++k)
@@ -218,6 +269,7 @@ sparse_counts count_in_tasks(
                                std::plus());
     };
   });
+  graph.restore_columns(total.tables);
   return total;
 }
 

@@ -38,8 +38,11 @@ class sparse_trellis {
   /// The place of each column in a row of emissions, and the size of that row.
   const std::vector<std::uint32_t>& places() const { return places_; }
   std::size_t row_size() const { return row_size_; }
+  std::size_t table_entries() const;
   /// A table of zeros with the layout of each table of weights.
   std::vector<aligned_doubles> zero_tables() const;
+  /// Puts the columns of such tables in the order in which they were given.
+  void restore_columns(std::vector<aligned_doubles>& tables) const;
 
   const edge_walk& walk(direction way) const { return walks_[static_cast<int>(way)]; }
   /// The logarithm of the weight of leaving each state after a chain's last letter.
@@ -48,6 +51,11 @@ class sparse_trellis {
   }
   walk_weights weights(direction way, arithmetic in) const;
 
+  /// Whether two vectors of logarithms differ by rounding at most.
+  bool agree(const double* a, const double* b) const;
+  /// The vector that a chain starts from, and one that favours no state.
+  const double* origin() const { return origin_.data(); }
+  const double* guess() const { return guess_.data(); }
   /// With `traced`, the lanes note their choices, and it sees them after each run.
   block_recurrence recurrence(direction way, std::function<void(sparse_lanes&)> traced = {}) const;
   /// The logarithm of a chain's total weight. Its gains hold all of that.
@@ -60,13 +68,13 @@ class sparse_trellis {
  private:
   struct converted {
     std::once_flag once;
-    std::array<std::vector<double>, 2> arcs, start;
+    std::array<std::vector<double>, 2> arcs, start, finish;
     std::vector<aligned_doubles> tables;
     std::vector<const double*> table_data;
-    aligned_doubles first_columns;
+    std::array<aligned_doubles, 2> picks;
   };
 
-  std::vector<std::uint32_t> lay_out_tables();
+  void lay_out_tables(chain_job job);
   void cut_blocks(chain_job job, std::size_t outputs);
   void convert(arithmetic in, converted& result) const;
 
@@ -95,16 +103,31 @@ struct sparse_counts {
 };
 
 struct sparse_expectation {
-  double log_total;  ///< Of all chains together.
+  std::vector<double> log_totals;  ///< Of each chain.
+  double log_total;                ///< Of all together.
   sparse_counts counts;
+
+  /// `run` has the `log_total` of each chain.
+  sparse_expectation(const sparse_trellis& graph, const auto& run, sparse_counts found)
+      : log_totals(graph.blocks().chain_count()), counts(std::move(found)) {
+    long double sum = 0;
+    for (std::size_t chain = 0; chain < log_totals.size(); ++chain)
+      sum += log_totals[chain] = run.log_total(chain);
+    log_total = static_cast<double>(sum);
+  }
 };
 
 /// The room that a row of a table takes.
 std::size_t pitch_for(std::size_t columns);
 
-/// Sums what `count(blocks, counts)` finds, over tasks that do not depend on the threads.
+/// All blocks in order, cut into tasks that do not depend on the threads. If there are more than
+/// two, each has about `least_blocks` or more.
+std::vector<std::vector<std::size_t>> counting_tasks(const sparse_trellis& graph,
+                                                     std::size_t least_blocks = 1);
+
+/// Sums what `count(a task's blocks, counts)` finds.
 sparse_counts count_in_tasks(
-    const sparse_trellis& graph,
+    const sparse_trellis& graph, const std::vector<std::vector<std::size_t>>& tasks,
     const std::function<void(std::span<const std::size_t>, sparse_counts&)>& count);
 
 }  // namespace dnadice

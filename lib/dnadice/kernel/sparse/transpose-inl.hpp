@@ -24,51 +24,76 @@ inline void transpose(const auto& get, const auto& put) {
   hn::Vec<decltype(tag)> rows[Side];
 #pragma GCC unroll 8
   for (std::size_t k = 0; k < Side; ++k) rows[k] = get(k);
-  if constexpr (Side == 4) {  // AVX2 is slow to cross the halves of a register.
-#pragma GCC unroll 2
-    for (std::size_t k = 0; k < 2; ++k) {
-      const auto low =
-          k == 0 ? InterleaveLower(tag, rows[0], rows[1]) : InterleaveUpper(tag, rows[0], rows[1]);
-      const auto high =
-          k == 0 ? InterleaveLower(tag, rows[2], rows[3]) : InterleaveUpper(tag, rows[2], rows[3]);
-      put(k, ConcatLowerLower(tag, high, low));
-      put(k + 2, ConcatUpperUpper(tag, high, low));
-    }
-    return;
-  } else if constexpr (Side > 1) {
-#pragma GCC unroll 3
-    for (std::size_t round = 1; round < Side; round *= 2) {
-      hn::Vec<decltype(tag)> next[Side];
-#pragma GCC unroll 4
-      for (std::size_t k = 0; k < Side / 2; ++k) {
-        next[k] = ConcatEven(tag, rows[2 * k + 1], rows[2 * k]);
-        next[k + Side / 2] = ConcatOdd(tag, rows[2 * k + 1], rows[2 * k]);
-      }
+  // Each round trades a bit of the register's index for one of the lane's, by a cheap shuffle.
+  const auto round = [&](std::size_t bit, const auto& low, const auto& high) {
 #pragma GCC unroll 8
-      for (std::size_t k = 0; k < Side; ++k) rows[k] = next[k];
+    for (std::size_t k = 0; k < Side; ++k) {
+      if ((k & bit) != 0) continue;
+      const auto first = rows[k];
+      rows[k] = low(first, rows[k + bit]);
+      rows[k + bit] = high(first, rows[k + bit]);
     }
+  };
+  if constexpr (Side >= 4) {
+    round(
+        2, [&](auto a, auto b) { return ConcatLowerLower(tag, b, a); },
+        [&](auto a, auto b) { return ConcatUpperUpper(tag, b, a); });
+  }
+  if constexpr (Side == 8) {
+    round(
+        4, [&](auto a, auto b) { return ConcatEven(tag, b, a); },
+        [&](auto a, auto b) { return ConcatOdd(tag, b, a); });
+  }
+  if constexpr (Side >= 2) {
+    round(
+        1, [&](auto a, auto b) { return InterleaveLower(tag, a, b); },
+        [&](auto a, auto b) { return InterleaveUpper(tag, a, b); });
   }
 #pragma GCC unroll 8
-  for (std::size_t k = 0; k < Side; ++k) put(k, rows[k]);
+  for (std::size_t k = 0; k < Side; ++k) put(k, rows[Side == 8 ? k % 2 * 4 + k / 2 : k]);
 }
 
-/// Calls `visit(first column, first lane)` for each square.
-inline void for_squares(std::size_t columns, const auto& visit) {
-  constexpr std::size_t side = lane_pack::part_size;
-  for (std::size_t column = 0; column < columns; column += side)
-    lane_pack::for_parts([&](std::size_t part) { visit(column, part * side); });
-}
+/// The columns that are transposed at a time.
+inline constexpr std::size_t side = lane_pack::part_size;
 
-inline void rows_to_packs(const double* const (&rows)[most_lanes], std::size_t columns,
-                          double* packs) {
-  const lane_pack::tag tag;
-  for_squares(columns, [&](std::size_t column, std::size_t lane) {
-    transpose<lane_pack::part_size>(
-        [&](std::size_t k) { return hn::LoadU(tag, rows[lane + k] + column); },
-        [&](std::size_t k, auto part) {
-          hn::StoreU(part, tag, packs + (column + k) * most_lanes + lane);
-        });
+/// Writes a pack for each of `side` columns of the lanes' rows.
+inline void rows_to_packs(const double* const (&rows)[most_lanes], std::size_t column,
+                          lane_pack (&packs)[side]) {
+  lane_pack::for_parts([&](std::size_t p) {
+    transpose<side>(
+        [&](std::size_t k) { return hn::LoadU(lane_pack::tag(), rows[p * side + k] + column); },
+        [&](std::size_t k, auto part) { packs[k].parts[p] = part; });
   });
+}
+
+/// Adds the pack at `pack_at(k)` to `column + k` of the lanes' rows, for `side` columns.
+inline void add_packs_to_rows(const auto& pack_at, std::size_t column,
+                              double* const (&rows)[most_lanes]) {
+  const lane_pack::tag tag;
+  lane_pack::for_parts([&](std::size_t p) {
+    transpose<side>([&](std::size_t k) { return hn::LoadU(tag, pack_at(k) + p * side); },
+                    [&](std::size_t k, auto part) {
+                      double* sum = rows[p * side + k] + column;
+                      hn::StoreU(hn::Add(hn::LoadU(tag, sum), part), tag, sum);
+                    });
+  });
+}
+
+/// Each call of `next()` gives `Width` registers. After `side` calls, this has the sum of the lanes
+/// of each of them, in order. Every round of additions halves the lanes that a register takes.
+template <std::size_t Width, std::size_t Calls = side>
+pack<double, Width * side> sums_of_lanes(const auto& next) {
+  if constexpr (Calls == 1) {
+    return next();
+  } else {
+    const auto first = sums_of_lanes<Width, Calls / 2>(next);
+    const auto second = sums_of_lanes<Width, Calls / 2>(next);
+    const auto part = [&](std::size_t k) { return (k < Width ? first : second).parts[k % Width]; };
+    return first.from_parts([&](std::size_t p) {
+      return hn::Add(ConcatEven(lane_pack::tag(), part(2 * p + 1), part(2 * p)),
+                     ConcatOdd(lane_pack::tag(), part(2 * p + 1), part(2 * p)));
+    });
+  }
 }
 
 /// Picks for each lane one of four weights, where a register holds as many.
@@ -101,21 +126,6 @@ class lane_picker {
   decltype(IndicesFromVec(Tag(),
                           hn::Zero(hn::RebindToSigned<Tag>()))) indices_[lane_pack::part_count];
 };
-
-/// Column k has the pack at `places[k]`. Those after the last, up to a multiple of `most_lanes`,
-/// must be 0.
-inline void add_packs_to_rows(const double* packs, const std::uint32_t* places, std::size_t columns,
-                              double* const (&rows)[most_lanes]) {
-  const lane_pack::tag tag;
-  for_squares(columns, [&](std::size_t column, std::size_t lane) {
-    transpose<lane_pack::part_size>(
-        [&](std::size_t k) { return hn::LoadU(tag, packs + places[column + k] + lane); },
-        [&](std::size_t k, auto part) {
-          double* sum = rows[lane + k] + column;
-          hn::StoreU(hn::Add(hn::LoadU(tag, sum), part), tag, sum);
-        });
-  });
-}
 
 }  // namespace dnadice::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
