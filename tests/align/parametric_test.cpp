@@ -3,6 +3,7 @@
 #include <set>
 
 #include "align/reference.hpp"
+#include "dnadice/align/parametric/packed_costs.hpp"
 #include "dnadice/align/parametric/questions.hpp"
 #include "dnadice/align/parametric/summary.hpp"
 #include "dnadice/geometry/measure.hpp"
@@ -198,8 +199,28 @@ TEST_CASE("each vertex is best in its cone by brute force, and the cones fill th
   }
 }
 
+TEST_CASE("a count that has no digit is read from the cost") {
+  std::mt19937 random(14);
+  const random_pair pair(random, 120, 3);
+  const count_set counts{true, true};
+  const summary_oracle oracle(pair, {counts});
+  for (unsigned round = 0; round < 40; ++round) {
+    geometry::question asked{{random() % 3000, random() % 3000, 503, random() % 5000}};
+    const point best = oracle({&asked, 1})[0];
+    geometry::pocket& box = asked.within.emplace();
+    for (std::size_t k = 0; k < 4; ++k) {
+      box.low[k] = std::max<std::int64_t>(best[k] - 20, 0);
+      box.high[k] = box.low[k] + 40;
+    }
+    box.least_cost = box.known_cost = geometry::to_double(dot(asked.costs, best));
+    // Three digits of 41 values would need 33 bits.
+    REQUIRE((packed_costs(asked, coded_pair(pair), counts).weights().unit == 41 * 41));
+    REQUIRE((oracle({&asked, 1})[0] == best));
+  }
+}
+
 // Without pockets, the oracle sweeps the whole grid and its digits span every count.
-TEST_CASE("pockets change no vertex") {
+TEST_CASE("pockets and landmarks change no vertex") {
   std::mt19937 random(13);
   for (const auto& [length, counts, kind] :
        {std::tuple{300, 1, 0}, {130, 3, 1}, {70, 3, 0}, {400, 0, 0}, {200, 2, 1}}) {

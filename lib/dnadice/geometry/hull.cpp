@@ -124,7 +124,7 @@ class envelope {
 
   /// Goes through the open rays in waves, region by region, which also keeps them in the cache.
   std::vector<inquiry> next_batch() {
-    constexpr std::size_t most_batches = 16;
+    constexpr std::size_t most_batches = 32;
     constexpr std::size_t points_per_batch = 32;
     const std::size_t size =
         options_.batch * std::clamp<std::size_t>(cone_.walls().size() / points_per_batch, 1,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace dnadice::align {
 namespace {
@@ -45,20 +46,49 @@ packed_costs::packed_costs(const geometry::question& asked, const coded_pair& pa
   if (costs_[space] != 0) implied_ = space;
 
   const geometry::point all = high_;
-  if (asked.within && pack_narrow(asked, shorter)) return;
+  if (asked.within) {
+    low_ = asked.within->low;
+    high_ = asked.within->high;
+    low_[space] = std::max<std::int64_t>(letters_ - spaces_ - 1, 0) / 2;
+    high_[space] = all[space];
+    if (pack_narrow(asked, shorter) || (spare_digit() && pack_narrow(asked, shorter))) return;
+    if (measure(shorter) >> 60 == 0) return;
+  }
   low_ = {};
   high_ = all;
+  congruent_ = none;
   pack();
-  weights_.reach = multiply_add(largest_pair(weights_) + 2 * magnitude(weights_.gap), shorter + 1,
-                                multiply_add(magnitude(weights_.space), letters_, 0));
-  weights_.narrow = weights_.reach < 1 << 29;
+  weights_.narrow = measure(shorter) < 1 << 29;
+}
+
+integer packed_costs::measure(std::int64_t shorter) {
+  return weights_.reach =
+             multiply_add(largest_pair(weights_) + 2 * magnitude(weights_.gap), shorter + 1,
+                          multiply_add(magnitude(weights_.space), letters_, 0));
+}
+
+// The cost, modulo that of the implied count, gives a second count if its span is within its
+// period.
+bool packed_costs::spare_digit() {
+  if (geometry::total_magnitude(costs_) > INT64_MAX) return false;
+  const auto modulus = static_cast<std::int64_t>(magnitude(costs_[implied_]));
+  std::int64_t longest = 0;
+  for (std::size_t k = 0; k < counts_.dimension(); ++k) {
+    const std::int64_t span = high_[k] - low_[k];
+    if (k == implied_ || span <= longest ||
+        span >= modulus / std::gcd(modulus, static_cast<std::int64_t>(costs_[k])))
+      continue;
+    longest = span;
+    congruent_ = k;
+  }
+  return congruent_ != none;
 }
 
 void packed_costs::pack() {
   geometry::vector earned{};
   integer unit = 1;
   for (std::size_t k = 0; k < counts_.dimension(); ++k) {
-    if (k == implied_) continue;
+    if (k == implied_ || k == congruent_) continue;
     earned[k] = -unit;
     unit = multiply_add(unit, high_[k] - low_[k] + 1, 0);
   }
@@ -76,11 +106,6 @@ void packed_costs::pack() {
 // corridor, it is a pair and a gap away from the best alignment, whose beginnings are best too.
 bool packed_costs::pack_narrow(const geometry::question& asked, std::int64_t shorter) {
   const std::size_t space = counts_.space_axis();
-  const std::int64_t most_pairs = high_[space];
-  low_ = asked.within->low;
-  high_ = asked.within->high;
-  low_[space] = std::max<std::int64_t>(letters_ - spaces_ - 1, 0) / 2;
-  high_[space] = most_pairs;
   pack();
   const double pair = geometry::to_double(largest_pair(weights_));
   const double gap = geometry::to_double(magnitude(weights_.gap));
@@ -104,13 +129,17 @@ geometry::point packed_costs::point_of(integer score) const {
   geometry::point x{};
   integer cost = -score;
   for (std::size_t k = 0; k < counts_.dimension(); ++k) {
-    if (k == implied_) continue;
+    if (k == implied_ || k == congruent_) continue;
     const std::int64_t radix = high_[k] - low_[k] + 1;
     const auto digit = static_cast<std::int64_t>((cost - low_[k]) % radix);
     x[k] = low_[k] + (digit < 0 ? digit + radix : digit);
     cost = (cost - x[k]) / radix;
   }
-  x[implied_] = static_cast<std::int64_t>((cost - geometry::dot(costs_, x)) / costs_[implied_]);
+  if (congruent_ != none) x[congruent_] = low_[congruent_];
+  cost -= geometry::dot(costs_, x);
+  for (; congruent_ != none && cost % costs_[implied_] != 0; cost -= costs_[congruent_])
+    ++x[congruent_];
+  x[implied_] = static_cast<std::int64_t>(cost / costs_[implied_]);
   if (!counts_.has_matches()) x[counts_.space_axis()] = letters_ - 2 * x[counts_.space_axis()];
   return counts_.counted(x);
 }

@@ -28,7 +28,11 @@ class packed_costs {
   geometry::point point_of(geometry::integer score) const;
 
  private:
+  static constexpr std::size_t none = SIZE_MAX;
+
   void pack();
+  geometry::integer measure(std::int64_t shorter);
+  bool spare_digit();
   bool pack_narrow(const geometry::question& asked, std::int64_t shorter);
 
   geometry::vector costs_;
@@ -36,7 +40,8 @@ class packed_costs {
   std::int64_t letters_;
   std::int64_t spaces_;
   std::size_t implied_ = 0;
-  geometry::point low_{};  ///< The digits span `low_` to `high_`.
+  std::size_t congruent_ = none;  ///< A second count without a digit.
+  geometry::point low_{};         ///< The digits span `low_` to `high_`.
   geometry::point high_;
   summary_weights weights_;
 };

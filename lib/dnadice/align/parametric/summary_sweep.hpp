@@ -16,8 +16,8 @@ struct summary_weights {
   /// 0 in a global alignment, where the number of spaces follows from the number of pairs.
   geometry::integer space = 0;
   geometry::integer gap = 0;
-  /// Each weight is a multiple of this, less a tally. Unless the weights are `narrow`, no
-  /// alignment's tallies add up to a unit.
+  /// Each weight is a multiple of this, less a tally. No alignment wins by its tallies over
+  /// one with more units.
   geometry::integer unit = 1;
   /// No score in the grid passes this, in magnitude.
   geometry::integer reach = 0;
