@@ -204,7 +204,10 @@ double symbol_sequences::log_probability(const categorical_model& hmm,
       moves = &hmm.next[path[t] * hmm.states()];
       if (move * emission < small) {
         total += std::log(move) + std::log(emission);
-      } else if ((product *= move * emission) < small) {
+        continue;
+      }
+      product *= move * emission;
+      if (product < small) {
         total += std::log(std::exchange(product, 1));
         check_stop();
       }

@@ -206,8 +206,10 @@ automaton complete_automaton(std::span<const double> start, std::span<const doub
   std::iota(moves.columns.begin(), moves.columns.end(), 0);
   for (std::uint32_t j = 0; j < size; ++j)
     moves.edges.push_back({automaton::outside, j, std::log(start[j])});
-  for (std::uint32_t at = 0; at < next.size(); ++at)
-    moves.edges.push_back({at / size, at % size, std::log(next[at])});
+  for (std::uint32_t i = 0; i < size; ++i) {
+    for (std::uint32_t j = 0; j < size; ++j)
+      moves.edges.push_back({i, j, std::log(next[i * start.size() + j])});
+  }
   return moves;
 }
 
