@@ -7,6 +7,30 @@
 #include "dnadice/semiring/log_probability.hpp"
 
 namespace dnadice {
+namespace {
+
+/// A state is taken once all of its own links are, which never happens on a cycle.
+std::vector<std::uint32_t> find_links(const automaton& moves,
+                                      std::span<const std::vector<edge_walk::opening>> into) {
+  const auto is_single = [&](std::uint32_t state) {
+    return !moves.is_silent(state) && into[state].size() == 1 && into[state][0].from < moves.size();
+  };
+  std::vector<std::uint32_t> waiting(moves.size());
+  for (std::uint32_t state = 0; state < moves.size(); ++state) {
+    if (is_single(state)) ++waiting[into[state][0].from];
+  }
+  std::vector<std::uint32_t> targets;
+  for (std::uint32_t state = 0; state < moves.size(); ++state) {
+    if (is_single(state) && waiting[state] == 0) targets.push_back(state);
+  }
+  for (std::size_t k = 0; k < targets.size(); ++k) {
+    const std::uint32_t source = into[targets[k]][0].from;
+    if (--waiting[source] == 0 && is_single(source)) targets.push_back(source);
+  }
+  return targets;
+}
+
+}  // namespace
 
 double log_sum(std::span<const double> logarithms, arithmetic math) {
   double largest = -HUGE_VAL;
@@ -46,17 +70,9 @@ edge_walk::edge_walk(const automaton& moves, direction way, arithmetic math)
     order.push_back(state);
     if (!forwards && !moves.has_end) direct_[state].log_weight = 0;
   }
-  std::vector<std::uint32_t> link_from(moves.size() + 1, extra);
-  for (const std::uint32_t state : order) {
-    if (!forwards && into[state].size() == 1) link_from[into[state][0].from] = state;
-  }
-  // Runs of links are followed from their starts, which leaves out the cycles.
-  std::vector<bool> is_link(moves.size() + 1);
-  for (std::uint32_t start = 0; start < moves.size(); ++start) {
-    if (link_from[into[start][0].from] == start && into[start][0].from != extra) continue;
-    for (std::uint32_t state = link_from[start]; state != extra; state = link_from[state])
-      is_link[state] = true;
-  }
+  std::vector<bool> is_link(moves.size());
+  if (!forwards) link_targets = find_links(moves, into);
+  for (const std::uint32_t state : link_targets) is_link[state] = true;
   const auto group_of = [&](std::uint32_t state) -> group {
     const bool single = into[state].size() == 1 && !moves.is_silent(state);
     return {static_cast<std::uint32_t>(into[state].size()),
@@ -84,15 +100,20 @@ edge_walk::edge_walk(const automaton& moves, direction way, arithmetic math)
     std::vector<group>& groups = moves.is_silent(state) ? silent_groups : emitting_groups;
     if (groups.empty() || groups.back().kind() != own.kind()) groups.push_back(own);
     ++groups.back().count;
-    if (own.link) {
-      linked.resize(states(), place_of[extra]);
-      linked[place_of[into[state][0].from] / most_lanes] = place_of[state];
-    }
     for (const opening& arc : into[state]) {
       sources.push_back(place_of[arc.from]);
       source_states.push_back(arc.from);
       edges.push_back(arc.edge);
       log_weights.push_back(arc.log_weight);
+    }
+  }
+  first_links.assign(link_targets.empty() ? 0 : states(), place_of[extra]);
+  for (const std::uint32_t state : link_targets) {
+    const std::uint32_t source = sources[ways_in[state].first_arc];
+    if (first_links[source / most_lanes] == place_of[extra]) {
+      first_links[source / most_lanes] = place_of[state];
+    } else {
+      further_links.push_back({source, place_of[state]});
     }
   }
   choose_kept_states();
@@ -188,18 +209,12 @@ std::vector<edge_walk::opening> edge_walk::openings(std::size_t state) const {
 }
 
 void edge_walk::count_links(std::vector<double> inflow, std::span<double> arc_uses) const {
-  std::vector<bool> is_link(states() + 1);
-  for (const std::uint32_t place : linked) is_link[place / most_lanes] = true;
   for (std::size_t arc = 0; arc < sources.size(); ++arc)
     inflow[sources[arc] / most_lanes] += arc_uses[arc];
-  for (std::size_t last = 0; last < linked.size(); ++last) {
-    if (linked[last] != place_of.back()) continue;
-    for (std::size_t target = last; is_link[target];) {
-      const std::size_t arc = ways_in[order[target]].first_arc;
-      arc_uses[arc] = std::max(0.0, inflow[target]);
-      target = sources[arc] / most_lanes;
-      inflow[target] += arc_uses[arc];
-    }
+  for (const std::uint32_t state : link_targets) {
+    const std::size_t arc = ways_in[state].first_arc;
+    arc_uses[arc] = std::max(0.0, inflow[place_of[state] / most_lanes]);
+    inflow[sources[arc] / most_lanes] += arc_uses[arc];
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -82,10 +83,13 @@ struct edge_walk {
   std::vector<std::uint32_t> kept;
   std::vector<std::uint32_t> kept_sources;
 
-  /// Backward, some arcs that are the only way into an emitting state are *links*: at most one from
-  /// each source, and none in a cycle of links. This has for each place the place that its link
-  /// leads to, or else the extra state's. It is empty if there are no links.
-  std::vector<std::uint32_t> linked;
+  /// Backward, an arc that is the only way into an emitting state is a *link*, unless it lies on a
+  /// cycle of such arcs. These are their targets, each before its source.
+  std::vector<std::uint32_t> link_targets;
+  /// If there are any: for each place, the place that one of its links leads to, or else the extra
+  /// state's; and the places of the source and target of each further link.
+  std::vector<std::uint32_t> first_links;
+  std::vector<std::array<std::uint32_t, 2>> further_links;
 
   /// The logarithm of the weight of reaching each state from outside, before any letter.
   std::vector<double> log_start;

@@ -158,16 +158,35 @@ void sparse_lanes::leave() {
   const std::size_t states = graph_->moves().size();
   const bool scaled = math_.kind == arithmetic::probability;
   double* const raw_exits = vectors_.data() + 2 * width_;
+  // Finishing is weighed before the logarithms are taken, if that sum is in range.
+  std::array<double, most_lanes> totals{};
+  if (scaled && std::ranges::count(ending_, true) > 0) {
+    const double* const finish = graph_->weights(way_, math_).finish;
+    for (std::size_t at = 0; at < states; ++at) {
+      for (std::size_t lane = 0; lane < most_lanes; ++lane)
+        totals[lane] += raw_exits[at * most_lanes + lane] * finish[at];
+    }
+  }
   if (scaled) take_logarithms({raw_exits, states * most_lanes});
+  std::array<double, most_lanes> largest_of;
+  largest_of.fill(-HUGE_VAL);
+  for (std::size_t at = 0; at < states * most_lanes; at += most_lanes) {
+    for (std::size_t lane = 0; lane < most_lanes; ++lane)
+      largest_of[lane] = std::max(largest_of[lane], raw_exits[at + lane]);
+  }
   for (std::size_t lane = 0; lane < size_; ++lane) {
     const std::span<double> vector(&exits_[lane * states], states);
     for (std::size_t j = 0; j < states; ++j) vector[j] = raw_exits[walk_->place_of[j] + lane];
-    const double largest = std::ranges::max(vector);
-    gains_[lane] =
-        largest + raw_exits[states * most_lanes + lane] * (scaled ? std::numbers::ln2 : 1);
+    const double largest = largest_of[lane];
+    const double scale = raw_exits[states * most_lanes + lane] * (scaled ? std::numbers::ln2 : 1);
+    gains_[lane] = largest + scale;
     if (std::isinf(largest)) continue;
     for (double& weight : vector) weight -= largest;
     if (!ending_[lane]) continue;
+    if (totals[lane] > 1e-250) {
+      gains_[lane] = std::log(totals[lane]) + scale;
+      continue;
+    }
     terms_.resize(states);
     std::ranges::transform(vector, graph_->log_finish(way_), terms_.begin(), std::plus());
     gains_[lane] += log_sum(terms_, math_);

@@ -121,7 +121,7 @@ class sparse_posteriors::task {
                top - from, sets, &sums[(to - top) * sets * most_lanes] + lane});
       }
     }
-    for (std::size_t k = 0; k < walk_.linked.size(); ++k)
+    for (std::size_t k = 0; k < walk_.first_links.size(); ++k)
       inflow_[k] -= over_lanes(state_.posteriors, k);
     if (!passes_.guessed_[0]) return;
     std::copy_n(state_.posteriors, width_, carried_);
@@ -146,7 +146,7 @@ class sparse_posteriors::task {
       for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
         if (lanes.steps(lane) == to) {
           start_lane(lanes, lane);
-          for (std::size_t k = 0; k < walk_.linked.size(); ++k)
+          for (std::size_t k = 0; k < walk_.first_links.size(); ++k)
             inflow_[k] += state_.posteriors[k * most_lanes + lane];
         }
         if (lanes.steps(lane) < to) stop = std::max(stop, lanes.steps(lane));

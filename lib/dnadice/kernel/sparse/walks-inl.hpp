@@ -418,10 +418,12 @@ class walks {
     const double* const from = state.posteriors;
     double* to = share.to;
 #pragma GCC unroll 4
-    for (const std::uint32_t place : edges.linked) {
+    for (const std::uint32_t place : edges.first_links) {
       lane_pack::load(from + place).store(to);
       to += most_lanes;
     }
+    for (const auto [source, target] : edges.further_links)
+      add_to(share.to + source, lane_pack::load(from + target));
     for (std::size_t end = 0, arc = 0; const edge_walk::group& group : edges.emitting_groups) {
       const std::size_t first = std::exchange(end, end + group.count);
       double* const target = state.posteriors + first * most_lanes;
