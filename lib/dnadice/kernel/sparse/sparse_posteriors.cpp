@@ -302,7 +302,7 @@ sparse_expectation expect(const sparse_trellis& graph) {
   block_entries backward =
       guess_entries(graph, direction::backward, blocks, graph.block_letters() / 3);
   const std::size_t stretch = backward ? 16 : (1 << 16) / graph.block_letters();
-  const auto tasks = counting_tasks(graph, most_lanes * stretch);
+  auto tasks = counting_tasks(graph, most_lanes * stretch);
   blocks.clear();
   for (const std::vector<std::size_t>& own : tasks) {
     const std::vector<std::size_t> rounds = in_stretches(all, own);
@@ -312,6 +312,7 @@ sparse_expectation expect(const sparse_trellis& graph) {
   block_entries forward = guess_entries(
       graph, direction::forward, blocks,
       graph.block_letters() * std::min(tasks[0].size() / most_lanes, 4 * stretch) / 3);
+  if (!forward) tasks = counting_tasks(graph);
   try {
     return sparse_posteriors(graph, std::move(forward), std::move(backward)).count(tasks);
   } catch (wrong_guess) {
