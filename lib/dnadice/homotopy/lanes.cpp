@@ -6,6 +6,7 @@
 #include "dnadice/homotopy/certify.hpp"
 #include "dnadice/homotopy/track.hpp"
 #include "dnadice/support/parallel.hpp"
+#include "dnadice/support/progress.hpp"
 #include "dnadice/support/simd/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -87,6 +88,7 @@ void track(const compiled_family& system, std::span<path> paths, precision digit
   }
   std::atomic<std::size_t> taken = 0;
   const std::function<path*()> next = [&] {
+    check_stop();
     const std::size_t index = taken++;
     return index < open.size() ? open[index] : nullptr;
   };
