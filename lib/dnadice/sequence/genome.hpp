@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "dnadice/sequence/alphabet.hpp"
+#include "dnadice/support/simd/aligned.hpp"
 
 namespace dnadice {
 
@@ -94,8 +95,8 @@ struct dash_run {
 /// Whole records. Gaps take no room: the contigs lie end to end in `bases`.
 struct genome {
   std::vector<record> records;
-  std::vector<contig> contigs;              ///< In the order of records and coordinates.
-  std::vector<ambiguous_letter> ambiguous;  ///< Sorted by index.
+  std::vector<contig> contigs;                 ///< In the order of records and coordinates.
+  aligned_vector<ambiguous_letter> ambiguous;  ///< Sorted by index.
   packed_bases bases;
   /// In an alphabet other than DNA, these codes take the place of `bases` and `ambiguous`.
   std::vector<std::uint32_t> symbols;
