@@ -58,7 +58,11 @@ class batch_solver {
     constexpr std::size_t few_cells = 1 << 22;
     const std::size_t count = pairs_.size();
     const bool possible = rules_.ends == mode::global && rules_.plain_bases;
-    const std::size_t parts = possible ? std::min(count, 4 * thread_count() - 3) : 0;
+    // Each part learns anew that tries fail, so a small batch is one.
+    std::size_t cells = 0;
+    for (const letter_pair& pair : pairs_) cells += pair.query.size() * pair.target.size();
+    const std::size_t parts =
+        possible ? std::min({count, 4 * thread_count() - 3, 1 + cells / (16 * few_cells)}) : 0;
     std::vector<char> solved(count);
     parallel_for(parts, [&](std::size_t part) {
       // A failed try is a good part of a small pair's time, so a run of failures thins them out.
