@@ -163,7 +163,7 @@ fit fit_gaussian(const gaussian_model& model, const data_source& source,
   const double shift = size * std::log(scaled.factor);
   landscape land = landscape_of(model);
   const bool is_singular = rank(given.covariance) < model.size();
-  if (is_singular || land.variables > 64) land.face = {};
+  if (is_singular) land.face = {};
   const sample seen{scaled.values,
                     std::vector<double>(model.size(), model.is_concentration ? 1 : -1)};
   fit result{.dimension = model.basis.size()};
