@@ -109,15 +109,15 @@ array<T> to_array(std::vector<T>&& values) {
 }
 
 /// For pickles.
-template <class T>
-py::bytes to_bytes(const std::vector<T>& values) {
+template <class T, class Allocator>
+py::bytes to_bytes(const std::vector<T, Allocator>& values) {
   static_assert(std::is_trivially_copyable_v<T>);
   return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
 }
-template <class T>
-std::vector<T> from_bytes(const py::handle& state) {
+template <class T, class Vector = std::vector<T>>
+Vector from_bytes(const py::handle& state) {
   const auto bytes = state.cast<std::string_view>();
-  std::vector<T> values(bytes.size() / sizeof(T));
+  Vector values(bytes.size() / sizeof(T));
   bytes.copy(reinterpret_cast<char*>(values.data()), values.size() * sizeof(T));
   return values;
 }

@@ -63,7 +63,7 @@ genome genome_from_state(const py::tuple& state) {
   genome made{
       {},
       from_bytes<contig>(state[1]),
-      from_bytes<ambiguous_letter>(state[2]),
+      from_bytes<ambiguous_letter, decltype(genome::ambiguous)>(state[2]),
       {},
       from_bytes<std::uint32_t>(state[3]),
       from_bytes<dash_run>(state[4]),
