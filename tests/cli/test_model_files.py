@@ -32,6 +32,23 @@ def states(*lines, top=TOP):
     return top + "state = [\n" + "".join(f"{{ {line} }},\n" for line in lines) + "]\n"
 
 
+class RareMoves(CommandTest):
+    def test_a_rare_move_beside_an_end_keeps_its_count(self):
+        states = {
+            "a": "start = 1\nnext = { a = 0.5, join = 0.5 }\n" + EVEN,
+            "join": "silent = true\nnext = { b = 1 }",
+            "b": "next = { c = 1e-20 }\nend = 1\n" + EVEN,
+            "c": "next = { a = 0.5 }\nend = 0.5\n" + EVEN,
+        }
+        text = "".join(f'[[state]]\nname = "{name}"\n{keys}\n' for name, keys in states.items())
+        words = "train - --method baum-welch --iterations 1 --pseudocount 0 -m".split()
+        fitted = self.output(*words, self.write("m.toml", TOP + text), stdin=">x\nACGTA\n")
+        *_, b, c = tomllib.loads(fitted)["state"]
+        # The paths aaaab, aaabc and abcab have weights 1/16, 1e-20/16 and 1e-20/8.
+        self.assertAlmostEqual(b["next"]["c"] / 3e-20, 1)
+        self.assertAlmostEqual(c["end"], 1 / 3)
+
+
 class ModelFiles(CommandTest):
     def saved(self, text):
         self.write("a.fa", ">a\nATAT\n")

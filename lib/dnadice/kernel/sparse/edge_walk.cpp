@@ -11,9 +11,11 @@ namespace {
 
 /// A state is taken once all of its own links are, which never happens on a cycle.
 std::vector<std::uint32_t> find_links(const automaton& moves,
-                                      std::span<const std::vector<edge_walk::opening>> into) {
+                                      std::span<const std::vector<edge_walk::opening>> into,
+                                      std::span<const edge_walk::opening> direct) {
   const auto is_single = [&](std::uint32_t state) {
-    return !moves.is_silent(state) && into[state].size() == 1 && into[state][0].from < moves.size();
+    return !moves.is_silent(state) && into[state].size() == 1 &&
+           into[state][0].from < moves.size() && direct[state].edge == edge_walk::none;
   };
   std::vector<std::uint32_t> waiting(moves.size());
   for (std::uint32_t state = 0; state < moves.size(); ++state) {
@@ -71,7 +73,7 @@ edge_walk::edge_walk(const automaton& moves, direction way, arithmetic math)
     if (!forwards && !moves.has_end) direct_[state].log_weight = 0;
   }
   std::vector<bool> is_link(moves.size());
-  if (!forwards) link_targets = find_links(moves, into);
+  if (!forwards) link_targets = find_links(moves, into, direct_);
   for (const std::uint32_t state : link_targets) is_link[state] = true;
   const auto group_of = [&](std::uint32_t state) -> group {
     const bool single = into[state].size() == 1 && !moves.is_silent(state);

@@ -84,7 +84,8 @@ struct edge_walk {
   std::vector<std::uint32_t> kept_sources;
 
   /// Backward, an arc that is the only way into an emitting state is a *link*, unless it lies on a
-  /// cycle of such arcs. These are their targets, each before its source.
+  /// cycle of such arcs. An end is a way in too: subtracting its uses would wipe out a rare arc's.
+  /// These are their targets, each before its source.
   std::vector<std::uint32_t> link_targets;
   /// If there are any: for each place, the place that one of its links leads to, or else the extra
   /// state's; and the places of the source and target of each further link.
