@@ -33,6 +33,13 @@ emit = [0.3, 0.2, 0.2, 0.3]
 """
 
 
+def stop_once_saved(folder, *words):
+    with subprocess.Popen([PROGRAM, *words, "--iterations", "1000000"], cwd=folder) as run:
+        while not (folder / "saved").exists() and run.poll() is None:
+            time.sleep(0.005)
+        run.terminate()
+
+
 class Scale(CommandTest):
     def segments(self, genome, *words):
         self.call("train", genome, *words, "-o", "m.toml")
@@ -105,6 +112,14 @@ class Scale(CommandTest):
         closer = self.output(*words, "--method", "accelerated", "--tolerance", 1e-9)
         self.assertNotEqual(closer, summed)
 
+    def test_a_checkpoint_knows_the_method_at_its_scale(self):
+        self.write("b.fa", f">b\n{BASES[:100_000]}\n")
+        words = "train b.fa --states 3 --scale 2k --tolerance 0 --checkpoint saved".split()
+        stop_once_saved(self.folder, *words, "--method", "accelerated")
+        words += ["--iterations", 1, "--resume"]
+        self.assertIn("other inputs or options", self.failure(*words))
+        self.assertIn("going on from saved", self.call(*words, "--method", "accelerated")[1])
+
     def test_the_default_makes_no_segments_of_chance(self):
         self.write("a.fa", ">a\n" + "".join(random.Random(1).choices("ACGT", k=300_000)))
         self.assertEqual(len(self.segments("a.fa", "--states", 4)), 1)
@@ -168,11 +183,7 @@ class Constraints(CommandTest):
         self.write("a.fa", f">a\n{BASES[:20_000]}\n")
         self.write("a.bed", "a\t100\t900\tisland\n")
         words = ["train", "a.fa", "-m", "durbin", "--tolerance", "0", "--checkpoint", "saved"]
-        endless = [PROGRAM, *words, "--labels", "a.bed", "--iterations", "1000000"]
-        with subprocess.Popen(endless, cwd=self.folder) as run:
-            while not (self.folder / "saved").exists() and run.poll() is None:
-                time.sleep(0.005)
-            run.terminate()
+        stop_once_saved(self.folder, *words, "--labels", "a.bed")
         words += ["--iterations", 1, "--resume", "--labels"]
         self.write("renamed.bed", self.read("a.bed"))
         self.write("a.bed", "a\t100\t901\tisland\n")

@@ -35,9 +35,10 @@ em::sharded_model in_shards(const any_model& model, const em::training_options& 
 /// Saves the runs of a search, and knows its own file by the contents of all inputs.
 class checkpoint_file {
  public:
-  checkpoint_file(const std::vector<model_ptr>& starts, const dataset& data, std::uint64_t labels,
-                  const training_job& job)
-      : starts_(starts), data_(data), labels_(labels), job_(job) {}
+  checkpoint_file(const std::vector<model_ptr>& starts,
+                  const std::vector<em::training_options>& methods, const dataset& data,
+                  std::uint64_t labels, const training_job& job)
+      : starts_(starts), methods_(methods), data_(data), labels_(labels), job_(job) {}
 
   std::vector<em::run> resumed(std::vector<em::run> planned) {
     const std::string& path = job_.checkpoint.path;
@@ -64,10 +65,13 @@ class checkpoint_file {
     if (identity_) return *identity_;
     std::uint64_t sum = checksum(fmt::format("{} {}", data_.as_shard("").sequence, labels_));
     for (const model_ptr& start : starts_) sum = checksum(start->to_toml(), sum);
+    for (const em::training_options& own : methods_)
+      sum = checksum(fmt::format("{} {}", em::name_of(own.method), own.tolerance), sum);
     return identity_.emplace(em::job_checksum(job_.search, sum));
   }
 
   const std::vector<model_ptr>& starts_;
+  const std::vector<em::training_options>& methods_;
   const dataset& data_;
   std::uint64_t labels_;
   const training_job& job_;
@@ -102,7 +106,7 @@ trained_model train_each(const std::vector<model_ptr>& starts,
     };
     contenders.push_back({size, std::move(space), lay_out, methods[contenders.size()]});
   }
-  checkpoint_file saved(starts, data, hmm::labels_checksum(known), job);
+  checkpoint_file saved(starts, methods, data, hmm::labels_checksum(known), job);
   em::search_result search =
       em::search(saved.resumed(em::plan_runs(contenders, job.search)), contenders, job.search,
                  [&](std::span<const em::run> runs) { saved.save(runs); });
