@@ -116,6 +116,18 @@ TEST_CASE("a mean or percentage that its name and values both show is left out")
                     contains("no table"));
 }
 
+TEST_CASE("lines that a total sums are counts, whatever their names and values") {
+  CHECK(read_for("independence", "g,a,b\nx,20,30\ny,40,60\nTotal,60,90").cells.back() == 60);
+  const char* states = "state,yes,no\nND,30,10\nSD,20,20\nMN,10,30\nTotal,60,60";
+  CHECK(read_for("independence", states).cells == plain_cells);
+}
+
+TEST_CASE("an average among ratings is not left out for its values") {
+  const char* text = "rating,a,b\nPoor,10,30\nFair,31,20\nAverage,20,25\nGood,8,9";
+  CHECK_THROWS_WITH(read_for("independence", text), contains("'Average' may be counts"));
+  CHECK(read_for("independence", text, {.totals = false}).cells.size() == 8);
+}
+
 TEST_CASE("plain tables of counts need no option") {
   for (const char* text : {"low,30,10\nmid,20,20\nhigh,10,30", "# our counts\n30 10\n20 20\n10 30",
                            "# dose, by outcome, 2024\nx,yes,no\nu,30,10\nv,20,20\nw,10,30",

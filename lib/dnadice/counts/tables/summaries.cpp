@@ -109,6 +109,21 @@ std::vector<bool> fractional_lines(const table_lines& lines) {
   return found;
 }
 
+/// How many lines there are up to the last that sums all before it, which shows them to be counts.
+std::size_t summed_lines(const table_lines& lines) {
+  rational_vector sums(lines.length());
+  std::size_t count = 0;
+  for (std::size_t line = 0; line < lines.count(); ++line) {
+    bool adds_up = line > 1;
+    for (std::size_t k = 0; k < sums.size(); ++k) {
+      adds_up = adds_up && sums[k] == lines.cell(line, k);
+      sums[k] += lines.cell(line, k);
+    }
+    if (adds_up) count = line + 1;
+  }
+  return count;
+}
+
 /// Summaries are known by their names, their fractions or their values. Only the last few lines
 /// are worked out again, and an unnamed match of whole numbers must be too close for chance.
 std::vector<summary> find_summaries(const table_lines& lines) {
@@ -123,21 +138,23 @@ std::vector<summary> find_summaries(const table_lines& lines) {
     const bool is_mean = is_checked && counted.has_mean(values);
     const bool is_percentage = is_checked && counted.has_percentage(values);
     // "Average" may also lie between poor and good.
-    const bool is_named = is_called_summary(lines.name(line)) ||
-                          (is_mean && boost::iequals(lines.name(line), "average"));
+    const bool is_average = is_mean && boost::iequals(lines.name(line), "average");
+    const bool is_named = is_called_summary(lines.name(line)) || is_average;
+    const bool is_last = line + 1 == lines.count();
     const double odds_against_percentage = std::accumulate(
         values.begin(), values.end(), 1.0, [](double a, double b) { return a * std::max(b, 1.0); });
-    const bool is_unlikely = !are_whole(values) ||
-                             (is_percentage && odds_against_percentage >= 1000) ||
-                             (is_mean && line + 1 == lines.count() && counted.count() > 2 &&
-                              counted.odds_against_mean() >= 400);
+    const bool is_unlikely =
+        !are_whole(values) || (is_percentage && odds_against_percentage >= 1000) ||
+        (is_mean && is_last && counted.count() > 2 && counted.odds_against_mean() >= 400);
     if (is_named || fractional[line] ||
         ((is_mean || is_percentage) && is_unlikely && counted.are_counts())) {
-      found.push_back({line, is_named && (is_mean || is_percentage)});
+      found.push_back({line, is_average ? is_last : is_named && (is_mean || is_percentage)});
     } else {
       counted.add(std::move(values));
     }
   }
+  const std::size_t summed = found.empty() ? 0 : summed_lines(lines);
+  std::erase_if(found, [&](const summary& each) { return each.line < summed; });
   return found.size() < lines.count() ? found : std::vector<summary>();
 }
 
