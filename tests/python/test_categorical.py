@@ -94,6 +94,13 @@ class Recurrences(unittest.TestCase):
             assert_allclose([model.score(X), model.decode(X)[0]], wanted, 1e-12)
             assert_allclose(model.predict_proba(X), [[1e-200, 1]] * len(X), 1e-6)
 
+    def test_a_state_that_falls_behind_by_exact_powers_of_two_can_still_win(self):
+        for states, run in (2, 520), (2, 9000), (64, 520):
+            emit = [[0.25, 0.25, 0.25, 0.25]] + [[0, 1, 0, 0]] * (states - 1)
+            model = given(np.full(states, 1 / states), np.eye(states), emit)
+            found = model.predict_proba([[1]] * run + [[0]])
+            assert_allclose(found[:, 0], 1, 1e-9)
+
     def test_probabilities_that_a_long_fit_has_worn_down(self):
         model = random_model(4, 6)
         model.transmat_ = normalised(model.transmat_ * np.where(np.eye(4)[::-1], 1e-250, 1))

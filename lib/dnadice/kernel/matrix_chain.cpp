@@ -186,7 +186,10 @@ class plain_chains {
     const auto may_be_lost = [&] { return !is_tropical() && std::fetestexcept(FE_UNDERFLOW) != 0; };
     double gain = 0;
     if (!may_be_lost()) gain = sweep(first, end);
-    if (may_be_lost()) {
+    // An exact subnormal raises no flag, but `share_back` cannot divide by it.
+    const auto is_subnormal = [](double p) { return std::fpclassify(p) == FP_SUBNORMAL; };
+    const auto reached = std::span(reached_).subspan(first * stride_, (end - first) * stride_);
+    if (may_be_lost() || (!is_tropical() && std::ranges::any_of(reached, is_subnormal))) {
       // What underflow takes is harmless if adding far more than that changes nothing.
       const double upper_bound = sweep(first, end, 1e-200);
       gain = sweep(first, end);
