@@ -236,6 +236,7 @@ class OutputTest(FilesTest):
             ("decode two.fa -m durbin", "x.sam", "bed"),
             ("genes two.fa", "x.bed", "bed"),
             ("align two.fa", "x.fa", "fasta"),
+            ("align two.fa", "x.FNA", "fasta"),
         ):
             self.call(*command.split(), "-o", name)
             self.assertEqual(self.read(name), self.output(*command.split(), "--format", chosen))

@@ -1,5 +1,6 @@
 #include "cli/parse.hpp"
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 
@@ -61,14 +62,15 @@ void check(const option& definition, std::string_view name,
 /// choice.
 void take_format_from_name(const option& format, arguments& result) {
   if (!result.has("output")) return;
-  std::filesystem::path name = result.text("output");
+  std::filesystem::path name = boost::to_lower_copy(result.text("output"));
   if (name.extension() == ".gz" || name.extension() == ".bgz") name = name.stem();
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 6> formats{
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 7> formats{
       {{".bed", "bed"},
        {".gff", "gff3"},
        {".gff3", "gff3"},
        {".sam", "sam"},
        {".fa", "fasta"},
+       {".fna", "fasta"},
        {".fasta", "fasta"}}};
   for (const auto& [ending, choice] : formats) {
     if (name.extension() == ending && is_choice(format, choice)) result.defaults["format"] = choice;
