@@ -394,7 +394,7 @@ TEST_CASE("an impossible letter is named by every reader, on a line and on a rin
   const hmm::model ones({{"a", "a"}}, 0, {1, 1, 0, 1, 0}, digits);
   genome source = make_genome({{"fine", "111"}, {"bad", "1121111"}}, digits);
   source.records[1].circular = GENERATE(false, true);
-  const auto message = Catch::Matches("record bad .* the 2 at position 3");
+  const auto message = Catch::Matchers::Matches("record bad .* the 2 at position 3");
   CHECK_THROWS_WITH(decoded(ones, source), message);
   CHECK_THROWS_WITH(hmm::decode_sample(ones, source, 1, [](auto) {}), message);
   CHECK_THROWS_WITH(hmm::label_posteriors(ones, source, [](const contig&, auto) {}), message);

@@ -103,7 +103,7 @@ TEST_CASE("the seeds of the built-in model hide almost none of its islands") {
 TEST_CASE("settings that cannot work are refused") {
   const genome source = make_genome({{"a", "ACGT"}});
   CHECK_THROWS_WITH(hmm::call_islands(durbin_with_seeds(18, 30, 10), source),
-                    Catch::Contains("cannot hold"));
+                    contains("cannot hold"));
   CHECK_THROWS_WITH(hmm::call_islands(durbin_with_seeds(1, 30, -1), source),
-                    Catch::Contains("whole number"));
+                    contains("whole number"));
 }

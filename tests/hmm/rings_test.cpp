@@ -113,8 +113,9 @@ TEST_CASE("the counts of a ring are the derivatives of its likelihood, wherever 
           Approx((moved(step) - moved(-step)) / (2 * step)).margin(1e-4));
   }
   for (const em::method method : {em::method::baum_welch, em::method::viterbi}) {
-    CHECK_THAT(count(0, method, {{100, 40, 2}}).uses,
-               Catch::Approx(count(120, method, {{0, 20, 2}, {280, 20, 2}}).uses).margin(1e-8));
+    CHECK_THAT(
+        count(0, method, {{100, 40, 2}}).uses,
+        Catch::Matchers::Approx(count(120, method, {{0, 20, 2}, {280, 20, 2}}).uses).margin(1e-8));
   }
 }
 
