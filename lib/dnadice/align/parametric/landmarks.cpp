@@ -85,7 +85,7 @@ HWY_NOINLINE HWY_FLATTEN scores sweep_both_ways(const align::coded_pair& pair,
 
 /// For each grade, how many rows come before the first that falls no further short of `best`.
 template <class Row>
-HWY_INLINE auto rows_short(Row row, Row end, const scores& best) {
+HWY_INLINE auto rows_short(Row row, const Row& end, const scores& best) {
   std::array<scores, align::grades.size()> counts;
   counts.fill(scores(0));
   for (scores least(INT32_MAX); row != end; ++row) {

@@ -109,7 +109,7 @@ std::vector<std::string> labelling::names() const {
 std::vector<constrained_span> to_constraints(const labelling& given, const model& hmm,
                                              const genome& source) {
   const labelling known = placed_in(source, given);
-  const std::vector<std::string> labels = hmm.labels();
+  const std::vector<std::string>& labels = hmm.labels();
   const std::uint16_t unlabelled = known.unlabelled ? hmm.label_index(*known.unlabelled) + 1 : 0;
   std::map<std::string_view, std::vector<stage>> stages;
   for (auto& [name, edges] : collect_edges(known, labels))

@@ -11,6 +11,7 @@ std::vector<bool> ring_counter::rings_among(const model& structure, const genome
   if (!has_rings(structure, source)) return {};
   const auto extent = [](const contig& chain) { return std::pair(chain.first, chain.length); };
   std::vector<bool> rings;
+  rings.reserve(source.records.size());
   for (const record& own : source.records) {
     rings.push_back(
         is_ring(own) &&
