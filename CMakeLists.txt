@@ -17,6 +17,10 @@ option(DNADICE_PYTHON "Build the Python module" OFF)
 # A fused multiply-add is asked for by name, so that results do not depend on the optimiser.
 # Vectors cross no library boundary, so GCC's notes on their calling convention do not apply.
 add_compile_options(-Wall -Wextra -Wno-psabi -ffp-contract=off $<$<BOOL:${DNADICE_WERROR}>:-Werror>)
+# With these passes GCC 14 miscompiles the sparse kernels, and leaves their recurrence a call.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  add_compile_options(-fno-ipa-modref -fno-ipa-sra)
+endif()
 
 include(GNUInstallDirs)
 add_subdirectory(lib)
