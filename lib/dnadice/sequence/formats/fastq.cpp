@@ -54,11 +54,9 @@ class line_buffer : public std::streambuf {
     after_line({eback(), egptr()});
     line_.clear();
     for (std::string_view line; line_.empty() && lines_.next(line);) {
-      line_ = with_plain_blanks(line);
-      // SeqAn3 would take an indent for part of the record before.
-      const std::size_t indent = line_.find_first_not_of(' ');
-      line_.push_back('\n');
-      line_.erase(0, indent);
+      // SeqAn3 would take blanks around a line for part of a record's qualities.
+      line_ = trimmed(with_plain_blanks(line));
+      if (!line_.empty()) line_.push_back('\n');
     }
     setg(line_.data(), line_.data(), line_.data() + line_.size());
   }
