@@ -98,7 +98,7 @@ class Installed(ScratchTest):
             ["groff", "-man", "-ww", "-Tutf8", "-P-cbou", page], capture_output=True, text=True
         )
         self.assertEqual((shown.returncode, shown.stderr), (0, ""))
-        common, *sections = re.split(r"^   dnadice (?=\w)", shown.stdout, flags=re.MULTILINE)
+        common, *sections = re.split(r"^   dnadice +(?=\w)", shown.stdout, flags=re.MULTILINE)
         commands = re.findall(r"^  (\w+) ", self.call(self.program, "--help"), re.MULTILINE)
         self.assertEqual([section.split()[0] for section in sections], commands)
         for command, section in zip(commands, sections):
