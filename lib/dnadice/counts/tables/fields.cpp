@@ -6,6 +6,7 @@
 #include <set>
 
 #include "dnadice/counts/table.hpp"
+#include "dnadice/support/input_file.hpp"
 #include "dnadice/support/numbers.hpp"
 
 namespace dnadice::counts {
@@ -17,12 +18,6 @@ struct text_line {
   bool follows_blank_line;
   std::string_view comment_above;
 };
-
-std::string_view trimmed(std::string_view text) {
-  while (text.starts_with(' ') || text.starts_with('\t')) text.remove_prefix(1);
-  while (text.ends_with(' ') || text.ends_with('\t')) text.remove_suffix(1);
-  return text;
-}
 
 /// The end of the first row. A field that begins with a quote may hold line breaks.
 std::size_t row_end(std::string_view text) {
