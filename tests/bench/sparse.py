@@ -1,7 +1,7 @@
 """Times random models with two moves a state, beside GHMM where they have order 0.
 
 Usage: sparse.py BUILD GENOME.fa
-BUILD is a build folder with the target bench_chain. Needs Debian's ghmm. Rates are million bases a
+BUILD is a build folder with the target bench_chain. Needs libghmm-dev. Rates are million bases a
 CPU second, for likelihood, Viterbi and Baum-Welch. GHMM takes 20,000 random bases.
 """
 
