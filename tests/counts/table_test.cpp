@@ -106,6 +106,8 @@ TEST_CASE("a mean or percentage that its name and values both show is left out")
         "x,yes,%,no,%\nu,30,50.0,10,16.7\nv,20,33.3,20,33.3\nw,10,16.7,30,50.0",
         "x,yes,no,n,pct\nu,30,10,40,33\nv,20,20,40,33\nw,10,30,40,33\nTotal,60,60,120,100",
         "x,yes,no,Mean\nu,30,10,20\nv,20,20,20\nw,10,30,20\nAverage,20,20,20",
+        "x,yes,no\nu,30,10\nv,20,20\nw,10,30\nAverage,20,20\nTotal,60,60",
+        "x,yes,no\nu,30,10\nv,20,20\nw,10,30\nAverage,20,20\nMedian,20,20",
         "x,yes,no\nu,30,10\nv,20,20\nw,10,30\nAll,60,60\nPercent,50,50"}) {
     INFO(text);
     const table_read found = read_for("independence", text);

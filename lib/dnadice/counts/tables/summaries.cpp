@@ -51,11 +51,12 @@ class counted_lines {
   std::size_t count() const { return lines_.size(); }
   bool are_counts() const { return std::ranges::all_of(lines_, are_whole); }
 
-  /// Passes over a total.
-  void add(line_values line) {
-    if (count() > 1 && line == sums_) return;
+  /// Passes over a total, and then returns false.
+  bool add(line_values line) {
+    if (count() > 1 && line == sums_) return false;
     std::ranges::transform(sums_, line, sums_.begin(), std::plus());
     lines_.push_back(std::move(line));
+    return true;
   }
 
   bool has_mean(const line_values& line) const {
@@ -94,6 +95,7 @@ class counted_lines {
 struct summary {
   std::size_t line;
   bool is_sure;
+  bool may_be_rating;  ///< "Average" may also lie between poor and good.
 };
 
 /// Lines that are mostly fractions, if they are at most half of all and the others have none.
@@ -137,20 +139,20 @@ std::vector<summary> find_summaries(const table_lines& lines) {
     const bool is_checked = line + most_checked >= lines.count();
     const bool is_mean = is_checked && counted.has_mean(values);
     const bool is_percentage = is_checked && counted.has_percentage(values);
-    // "Average" may also lie between poor and good.
     const bool is_average = is_mean && boost::iequals(lines.name(line), "average");
     const bool is_named = is_called_summary(lines.name(line)) || is_average;
-    const bool is_last = line + 1 == lines.count();
     const double odds_against_percentage = std::accumulate(
         values.begin(), values.end(), 1.0, [](double a, double b) { return a * std::max(b, 1.0); });
-    const bool is_unlikely =
-        !are_whole(values) || (is_percentage && odds_against_percentage >= 1000) ||
-        (is_mean && is_last && counted.count() > 2 && counted.odds_against_mean() >= 400);
+    const bool is_unlikely = !are_whole(values) ||
+                             (is_percentage && odds_against_percentage >= 1000) ||
+                             (is_mean && line + 1 == lines.count() && counted.count() > 2 &&
+                              counted.odds_against_mean() >= 400);
     if (is_named || fractional[line] ||
         ((is_mean || is_percentage) && is_unlikely && counted.are_counts())) {
-      found.push_back({line, is_average ? is_last : is_named && (is_mean || is_percentage)});
-    } else {
-      counted.add(std::move(values));
+      found.push_back(
+          {line, is_named && (is_mean || is_percentage), is_average && are_whole(values)});
+    } else if (counted.add(std::move(values))) {
+      for (summary& above : found) above.is_sure = above.is_sure && !above.may_be_rating;
     }
   }
   const std::size_t summed = found.empty() ? 0 : summed_lines(lines);
