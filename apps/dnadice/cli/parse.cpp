@@ -64,13 +64,14 @@ void take_format_from_name(const option& format, arguments& result) {
   if (!result.has("output")) return;
   std::filesystem::path name = boost::to_lower_copy(result.text("output"));
   if (name.extension() == ".gz" || name.extension() == ".bgz") name = name.stem();
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 7> formats{
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 8> formats{
       {{".bed", "bed"},
        {".gff", "gff3"},
        {".gff3", "gff3"},
        {".sam", "sam"},
        {".fa", "fasta"},
        {".fna", "fasta"},
+       {".ffn", "fasta"},
        {".fasta", "fasta"}}};
   for (const auto& [ending, choice] : formats) {
     if (name.extension() == ending && is_choice(format, choice)) result.defaults["format"] = choice;
