@@ -237,6 +237,7 @@ class OutputTest(FilesTest):
             ("genes two.fa", "x.bed", "bed"),
             ("align two.fa", "x.fa", "fasta"),
             ("align two.fa", "x.FNA", "fasta"),
+            ("align two.fa", "x.ffn", "fasta"),
         ):
             self.call(*command.split(), "-o", name)
             self.assertEqual(self.read(name), self.output(*command.split(), "--format", chosen))

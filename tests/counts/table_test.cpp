@@ -107,6 +107,7 @@ TEST_CASE("a mean or percentage that its name and values both show is left out")
         "x,yes,no,n,pct\nu,30,10,40,33\nv,20,20,40,33\nw,10,30,40,33\nTotal,60,60,120,100",
         "x,yes,no,Mean\nu,30,10,20\nv,20,20,20\nw,10,30,20\nAverage,20,20,20",
         "x,yes,no\nu,30,10\nv,20,20\nw,10,30\nAverage,20,20\nTotal,60,60",
+        "x,yes,no\nu,30,10\nv,20,20\nw,10,30\nAverage,20,20\nSum,60,60",
         "x,yes,no\nu,30,10\nv,20,20\nw,10,30\nAverage,20,20\nMedian,20,20",
         "x,yes,no\nu,30,10\nv,20,20\nw,10,30\nAll,60,60\nPercent,50,50"}) {
     INFO(text);
@@ -125,9 +126,22 @@ TEST_CASE("lines that a total sums are counts, whatever their names and values")
 }
 
 TEST_CASE("an average among ratings is not left out for its values") {
-  const char* text = "rating,a,b\nPoor,10,30\nFair,31,20\nAverage,20,25\nGood,8,9";
-  CHECK_THROWS_WITH(read_for("independence", text), contains("'Average' may be counts"));
-  CHECK(read_for("independence", text, {.totals = false}).cells.size() == 8);
+  for (const char* text :
+       {"rating,a,b\nPoor,10,30\nFair,31,20\nAverage,20,25\nGood,8,9",
+        "rating,a,b\nPoor,10.5,30.5\nFair,30.5,20.5\nAverage,20.5,25.5\nGood,8.5,9.5",
+        "rating,a,b\nPoor,0.08,0.14\nFair,0.12,0.16\nAverage,0.14,0.11\nGood,0.16,0.09",
+        // Here Good is also the sum of Poor and Fair.
+        "rating,a,b\nPoor,10,30\nFair,30,20\nAverage,20,25\nGood,40,50",
+        "group,Poor,Fair,Average,Good\nm,1,3,2,4\nf,2,3,3,5"}) {
+    INFO(text);
+    CHECK_THROWS_WITH(read_for("independence", text), contains("may be counts"));
+    CHECK(read_for("independence", text, {.totals = false}).cells.size() == 8);
+  }
+}
+
+TEST_CASE("an average with fractions among whole counts is a mean wherever it stands") {
+  const char* text = "x,a,b\nu,10,30\nv,31,21\nAverage,20.5,25.5\nw,8,9";
+  CHECK(read_for("independence", text).cells.size() == 6);
 }
 
 TEST_CASE("plain tables of counts need no option") {

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "dnadice/counts/tables/lines.hpp"
+#include "dnadice/counts/tables/totals.hpp"
 
 namespace dnadice::counts {
 namespace {
@@ -26,6 +27,10 @@ bool is_called_summary(std::string_view name) {
   return text.find('%') != std::string::npos ||
          words.contains(text.substr(0, text.find_first_of(marks))) ||
          words.contains(text.substr(text.find_last_of(marks) + 1));
+}
+
+bool is_called_sum(std::string_view name) {
+  return is_called_total(name) || boost::iequals(name, "sum") || boost::iequals(name, "all");
 }
 
 bool are_whole(const line_values& line) {
@@ -149,9 +154,10 @@ std::vector<summary> find_summaries(const table_lines& lines) {
                               counted.odds_against_mean() >= 400);
     if (is_named || fractional[line] ||
         ((is_mean || is_percentage) && is_unlikely && counted.are_counts())) {
-      found.push_back(
-          {line, is_named && (is_mean || is_percentage), is_average && are_whole(values)});
-    } else if (counted.add(std::move(values))) {
+      // Fractions give a mean away only among whole counts.
+      const bool may_be_rating = is_average && (are_whole(values) || !counted.are_counts());
+      found.push_back({line, is_named && (is_mean || is_percentage), may_be_rating});
+    } else if (counted.add(std::move(values)) || !is_called_sum(lines.name(line))) {
       for (summary& above : found) above.is_sure = above.is_sure && !above.may_be_rating;
     }
   }

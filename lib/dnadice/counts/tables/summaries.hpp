@@ -7,7 +7,7 @@
 namespace dnadice::counts {
 
 /// The table without its summaries, and then with them, unless name and values both give one away.
-/// `leaves_out` settles which comes into use.
+/// An "Average" that counts follow may be a rating. `leaves_out` settles which comes into use.
 std::vector<table> readings_of_summaries(table whole, std::optional<bool> leaves_out);
 
 }  // namespace dnadice::counts
