@@ -11,7 +11,7 @@
 #include "dnadice/support/simd/targets.hpp"
 
 // This needs the choice of targets, which comes above.
-#include "dnadice/kernel/sparse/walks-inl.hpp"
+#include "dnadice/kernel/sparse/advance-inl.hpp"
 #include "dnadice/kernel/words/extended-inl.hpp"
 
 using namespace dnadice;

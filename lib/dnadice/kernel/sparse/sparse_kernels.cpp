@@ -8,16 +8,17 @@
 #define HWY_TARGET_INCLUDE "dnadice/kernel/sparse/sparse_kernels.cpp"
 #include <hwy/foreach_target.h>
 
-#include "dnadice/kernel/sparse/walks-inl.hpp"
+#include "dnadice/kernel/sparse/advance-inl.hpp"
+#include "dnadice/kernel/sparse/share_back-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace dnadice::HWY_NAMESPACE {
 
 const sparse_kernels* select_walks(arithmetic math) {
   static constexpr sparse_kernels by_kind[] = {
-      {walks<probability>::advance, walks<probability>::share_back},
-      {walks<log_probability>::advance, walks<log_probability>::share_back},
-      {walks<tropical>::advance, nullptr}};
+      {forward_walk<probability>::advance, backward_walk<probability>::share_back},
+      {forward_walk<log_probability>::advance, backward_walk<log_probability>::share_back},
+      {forward_walk<tropical>::advance, nullptr}};
   return &by_kind[math.kind];
 }
 
